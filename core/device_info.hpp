@@ -1,0 +1,86 @@
+// What is known of a device, as plain data.
+#pragma once
+
+#include <optional>
+
+#include "core/value.hpp"
+
+namespace hnstune {
+
+/// The source of a warp width that no vendor query gave.
+inline constexpr const char* preferred_multiple_hint = "hint: the preferred work-group multiple";
+
+/// The identity and the limits of a device: all that spaces, plans and lookups need.
+struct DeviceInfo {
+  std::string name, platform, vendor, driver;
+  std::string board;  ///< the model, where the driver hides it outside the name
+  std::string type;   ///< gpu, accelerator, cpu or other
+  int64_t compute_units = 1;
+  int64_t max_work_group = 1;
+  std::vector<int64_t> max_work_items{1, 1, 1};
+  int64_t local_bytes = 0, constant_bytes = 0, global_bytes = 0, max_allocation = 0, cache_bytes = 0;
+  int64_t preferred_long_width = 0;
+  int64_t warp = 0;  ///< orders searches; zero where unknown
+  std::string warp_source = "unknown";
+  bool int64 = true, unified_memory = false;
+  std::vector<std::string> extensions;
+
+  [[nodiscard]] std::string model() const;
+  [[nodiscard]] std::string title() const { return board.empty() ? name : name + " (" + board + ")"; }
+  [[nodiscard]] bool is_cpu() const { return type == "cpu"; }
+  [[nodiscard]] bool has(const std::string& extension) const;
+  /// The largest one-dimensional work-group.
+  [[nodiscard]] int64_t widest_group() const { return std::min(max_work_group, max_work_items.at(0)); }
+  /// The bytes that a streaming kernel must touch for the cache not to flatter it.
+  [[nodiscard]] int64_t streaming_bytes() const;
+};
+
+/// An installable client driver: its file in the vendors folder, and the library that the file names.
+struct Runtime {
+  std::string file, library;
+};
+
+/// One device of one host, and how a worker finds it again.
+struct Instance {
+  DeviceInfo info;
+  int index = 0;
+  std::string host, uuid;
+  Runtime runtime;
+  int ordinal = 0;       ///< among the devices of its runtime
+  std::string unusable;  ///< the reason, if no kernel can be tuned on it
+
+  [[nodiscard]] std::string id() const;
+};
+
+using Properties = std::map<std::string, Value>;
+
+/// All that a driver says of a device.
+struct Snapshot {
+  Instance instance;
+  Properties properties;
+  std::map<std::string, std::string> failed_queries;
+  std::map<std::string, Properties> kernels;
+  std::map<std::string, std::string> memory_flags;  ///< "ok", or what went wrong
+};
+
+struct TransferRates {
+  double upload = 0, download = 0;  ///< bytes a second, from and to the application's array
+  std::string verdict, evidence;
+};
+
+/// What a device really does. Rates are a second, and zero or absent where the device lacks the feature.
+struct Measured {
+  std::map<std::string, double> bandwidth;  ///< bytes read, by word type
+  double stream = 0;                        ///< bytes moved by o = a + b on float4
+  std::vector<std::pair<int64_t, double>> cache_curve;
+  int64_t cache_bytes = 0;
+  std::map<std::string, double> popcounts;  ///< XOR-popcounts of one lane, by word type
+  double popcount_bits = 0;
+  double local_atomics = 0, global_atomics = 0;
+  double launch_seconds = 0, build_seconds = 0;
+  bool events_trusted = false;
+  int64_t preferred_multiple = 0;
+  std::map<std::string, TransferRates> transfers;
+};
+
+}  // namespace hnstune

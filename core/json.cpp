@@ -1,0 +1,106 @@
+#include "core/json.hpp"
+
+#include "core/error.hpp"
+
+void nlohmann::adl_serializer<hnstune::Value>::to_json(json& out, const hnstune::Value& value) {
+  std::visit(
+      [&]<class T>(const T& held) {
+        if constexpr (std::is_same_v<T, hnstune::List>) {
+          out = *held;
+        } else {
+          out = held;
+        }
+      },
+      static_cast<const hnstune::Value::variant&>(value));
+}
+
+void nlohmann::adl_serializer<hnstune::Value>::from_json(const json& in, hnstune::Value& value) {
+  if (in.is_boolean()) {
+    value = in.get<bool>();
+  } else if (in.is_number_integer()) {
+    value = in.get<int64_t>();
+  } else if (in.is_number()) {
+    value = in.get<double>();
+  } else if (in.is_array()) {
+    value = hnstune::make_list(in.get<std::vector<hnstune::Value>>());
+  } else {
+    value = in.get<std::string>();
+  }
+}
+
+namespace hnstune {
+
+void to_json(Json& out, const Outcome& value) { out = to_string(value); }
+void from_json(const Json& in, Outcome& value) { value = parse_outcome(in.get<std::string>()); }
+void to_json(Json& out, const Scenario& value) { out = to_string(value); }
+void from_json(const Json& in, Scenario& value) { value = parse_scenario(in.get<std::string>()); }
+
+HNSTUNE_DEFINE_JSON(DeviceInfo, name, platform, vendor, driver, board, type, compute_units, max_work_group, max_work_items,
+                    local_bytes, constant_bytes, global_bytes, max_allocation, cache_bytes, preferred_long_width, warp,
+                    warp_source, int64, unified_memory, extensions)
+HNSTUNE_DEFINE_JSON(Runtime, file, library)
+HNSTUNE_DEFINE_JSON(Instance, info, index, host, uuid, runtime, ordinal, unusable)
+HNSTUNE_DEFINE_JSON(Snapshot, instance, properties, failed_queries, kernels, memory_flags)
+HNSTUNE_DEFINE_JSON(TransferRates, upload, download, verdict, evidence)
+HNSTUNE_DEFINE_JSON(Measured, bandwidth, stream, cache_curve, cache_bytes, popcounts, popcount_bits, local_atomics,
+                    global_atomics, launch_seconds, build_seconds, events_trusted, preferred_multiple, transfers)
+HNSTUNE_DEFINE_JSON(Plan, config, entry, options, size_defines, global, local, local_bytes, constant_bytes, conditions,
+                    extensions, needs_int64, buffers, in_place)
+HNSTUNE_DEFINE_JSON(Launch, options, global, local, local_bytes, constant_bytes)
+HNSTUNE_DEFINE_JSON(Trial, config, outcome, samples, cause, checked, clock, build_seconds, run, sequence, local_bytes)
+HNSTUNE_DEFINE_JSON(Worth, parameter, value, share, alone)
+HNSTUNE_DEFINE_JSON(Effort, seconds, trials)
+
+/// The members of a result that stand in its JSON under their own names.
+#define HNSTUNE_RESULT_MEMBERS(action)                                                                               \
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(action, plan, default_plan, default_seconds, tie, checked, clock,         \
+                                           weak_check, ceiling, ceiling_share, drift, trials, worth, baselines,      \
+                                           effort, exhaustive, run, sequence, finished, spec, revoked))
+
+void to_json(Json& out, const Result& value) {
+  const auto& [question, work, time] = std::tie(value.question, value.work, value.time);
+  const bool timed = time.median > 0;
+  out = {{"kernel", question.kernel},
+         {"hash", question.hash},
+         {"model", question.model},
+         {"driver", question.driver},
+         {"size", question.shape},
+         {"scenario", question.scenario},
+         {"config", value.plan.config},
+         {"unit", work.unit},
+         {"operation", work.operation},
+         {"operations", work.operations},
+         {"bytes", work.bytes},
+         {"seconds", timed ? Json(time.median) : Json()},
+         {"seconds_interval", timed ? Json{time.low, time.high} : Json()},
+         {"rate", timed ? Json(value.rate()) : Json()},
+         {"speedup", timed && value.default_seconds > 0 ? Json(value.default_seconds / time.median) : Json()}};
+  HNSTUNE_RESULT_MEMBERS(HNSTUNE_JSON_TO)
+}
+
+void from_json(const Json& in, Result& value) {
+  value.question = {in.at("model"), in.at("driver"), in.at("kernel"), in.at("hash"), in.at("size"), in.at("scenario")};
+  value.work = {in.at("unit"), in.at("operation"), in.at("operations"), in.at("bytes")};
+  value.time = {in.at("seconds"), in.at("seconds_interval").at(0), in.at("seconds_interval").at(1)};
+  HNSTUNE_RESULT_MEMBERS(HNSTUNE_JSON_FROM)
+}
+
+namespace {
+
+void limit_depth(const Json& json, int levels_left) {
+  if (!json.is_structured()) return;
+  if (levels_left == 0) refuse("the JSON nests deeper than 32 levels");
+  for (const Json& child : json) limit_depth(child, levels_left - 1);
+}
+
+}  // namespace
+
+Json parse_untrusted(const std::string& text) {
+  Json json = Json::parse(text, nullptr, true, true);
+  limit_depth(json, 32);
+  return json;
+}
+
+std::string dump(const Json& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
+
+}  // namespace hnstune

@@ -1,0 +1,26 @@
+// Spreads a loop over the host's cores.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
+#include <vector>
+
+namespace hnstune {
+
+/// Calls body(begin, end) for each block of `grain` indices below `count`. Blocks don't depend on the core count.
+template <class Body>
+void parallel_blocks(size_t count, size_t grain, const Body& body) {
+  std::atomic<size_t> next = 0;
+  const auto drain = [&] {
+    for (size_t begin = 0; (begin = next.fetch_add(grain)) < count;) body(begin, std::min(begin + grain, count));
+  };
+  std::vector<std::future<void>> helpers;
+  static const size_t cores = std::min(std::thread::hardware_concurrency(), 16U);
+  for (size_t i = 1; i < std::min(cores, count / grain); ++i) helpers.push_back(std::async(std::launch::async, drain));
+  drain();
+  for (auto& helper : helpers) helper.get();
+}
+
+}  // namespace hnstune

@@ -1,0 +1,31 @@
+// The size of a problem: named whole numbers.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+namespace hnstune {
+
+/// A number that was given without a name stands under the empty name.
+using Shape = std::map<std::string, int64_t>;
+
+/// Reads "4096" or "n=500,k=32"; empty text gives an empty shape.
+Shape parse_shape(const std::string& text);
+std::string to_string(const Shape& shape);
+/// `base` with the numbers of `asked` in place of its own. A bare number is "n", or every size where there is no "n".
+Shape overlay(Shape base, const Shape& asked);
+/// The sum of the differences of logarithms; a name that one side lacks counts as zero there.
+double distance(const Shape& a, const Shape& b);
+
+template <class T>
+constexpr T ceil_div(T amount, T unit) {
+  return (amount + unit - 1) / unit;
+}
+
+template <class T>
+constexpr T round_up(T amount, T unit) {
+  return ceil_div(amount, unit) * unit;
+}
+
+}  // namespace hnstune

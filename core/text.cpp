@@ -1,0 +1,62 @@
+#include "core/text.hpp"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+namespace hnstune {
+
+std::string_view trim(std::string_view text, std::string_view junk) {
+  const size_t first = text.find_first_not_of(junk);
+  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(junk) - first + 1);
+}
+
+std::string lower(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return result;
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  for (size_t at = text.find_first_not_of(separators); at != std::string_view::npos;) {
+    const size_t end = text.find_first_of(separators, at);
+    pieces.push_back(text.substr(at, end - at));
+    at = text.find_first_not_of(separators, end);
+  }
+  return pieces;
+}
+
+bool is_identifier(std::string_view text) {
+  return !text.empty() && !std::isdigit(static_cast<unsigned char>(text[0])) &&
+         std::all_of(text.begin(), text.end(), [](unsigned char c) { return std::isalnum(c) || c == '_'; });
+}
+
+std::string excerpt(std::string_view text) {
+  std::string shown(text.substr(0, 40));
+  std::replace_if(shown.begin(), shown.end(), [](unsigned char c) { return !std::isprint(c); }, '?');
+  return "'" + shown + (text.size() > shown.size() ? "...'" : "'");
+}
+
+std::string digest(std::string_view bytes) { return fmt::format("{:016x}", XXH3_64bits(bytes.data(), bytes.size())); }
+
+std::string with_prefix(double amount) {
+  const std::array prefixes{"", "k", "M", "G"};
+  size_t step = 0;
+  for (; amount >= 1000 && step + 1 < prefixes.size(); ++step) amount /= 1000;
+  return std::string(trim(fmt::format("{:.{}f} {}", amount, amount >= 100 ? 0 : amount >= 10 ? 1 : 2, prefixes[step])));
+}
+
+std::string duration_text(double seconds) {
+  const std::array<std::pair<double, const char*>, 6> units{
+      {{31557600, "years"}, {86400, "days"}, {3600, "h"}, {60, "min"}, {1, "s"}, {1e-3, "ms"}}};
+  for (const auto& [size, name] : units) {
+    if (seconds >= size) return fmt::format("{:.3g} {}", seconds / size, name);
+  }
+  return fmt::format("{:.3g} us", seconds * 1e6);
+}
+
+}  // namespace hnstune

@@ -1,0 +1,35 @@
+// Small operations on strings.
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hnstune {
+
+std::string_view trim(std::string_view text, std::string_view junk = " \t\r\n");
+std::string lower(std::string_view text);
+/// The non-empty pieces between any of the separators.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators = " \t");
+bool is_identifier(std::string_view text);
+/// The start of `text`, quoted and fit for an error message.
+std::string excerpt(std::string_view text);
+/// Sixteen hexadecimal digits, the same on every machine.
+std::string digest(std::string_view bytes);
+/// "2.81 G" for 2.81e9.
+std::string with_prefix(double amount);
+/// "350 us", "4.2 min", "12 years"
+std::string duration_text(double seconds);
+
+/// The number that the whole of `text` spells.
+template <class T>
+std::optional<T> parse_number(std::string_view text) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+}  // namespace hnstune

@@ -1,0 +1,156 @@
+#include "opencl/pipeline.hpp"
+
+#include <cstring>
+
+#include "core/clock.hpp"
+#include "core/error.hpp"
+#include "core/parallel.hpp"
+#include "core/text.hpp"
+
+namespace hnstune {
+
+Transfer parse_transfer(const std::string& name) {
+  const auto* found = std::find(transfer_names.begin(), transfer_names.end(), name);
+  if (found == transfer_names.end()) refuse("{} is none of {}", excerpt(name), fmt::join(transfer_names, ", "));
+  return static_cast<Transfer>(found - transfer_names.begin());
+}
+
+/// On all cores, since one core moves less than the bus to a GPU does.
+static void copy_bytes(void* to, const void* from, size_t size) {
+  parallel_blocks(size, 4 << 20, [&](size_t begin, size_t end) {
+    std::memcpy(static_cast<char*>(to) + begin, static_cast<const char*>(from) + begin, end - begin);
+  });
+}
+
+Link::Link(const cl::Context& context, cl::CommandQueue queue, Transfer transfer, Array array)
+    : context_(context),
+      queue_(std::move(queue)),
+      transfer_(transfer),
+      array_(std::move(array)),
+      host_(array_.is_input() ? array_.source.data() : array_.result.data()) {
+  const bool wraps = transfer == Transfer::use_host_ptr;
+  const cl_mem_flags place = wraps ? CL_MEM_USE_HOST_PTR : transfer == Transfer::alloc_host_ptr ? CL_MEM_ALLOC_HOST_PTR : 0;
+  buffer_ = cl::Buffer(context, array_.access() | place, array_.size(), wraps ? host_ : nullptr);
+  if (wraps) {
+    request();
+    queue_.finish();
+  } else if (transfer == Transfer::pinned) {
+    staging_ = cl::Buffer(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, array_.size());
+    map(staging_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE);
+  }
+}
+
+Link::~Link() {
+  // The C calls, because a destructor must not throw on a lost device.
+  if (mapped_ != nullptr) {
+    clEnqueueUnmapMemObject(queue_(), transfer_ == Transfer::pinned ? staging_() : buffer_(), mapped_, 0, nullptr, nullptr);
+  }
+  clFinish(queue_());
+}
+
+void Link::map(const cl::Buffer& buffer, cl_bool blocking, cl_map_flags flags) {
+  mapped_ = queue_.enqueueMapBuffer(buffer, blocking, flags, 0, array_.size());
+}
+
+void Link::unmap(const cl::Buffer& buffer) { queue_.enqueueUnmapMemObject(buffer, std::exchange(mapped_, nullptr)); }
+
+void Link::copy(void* to, const void* from) {
+  const Stopwatch watch;
+  copy_bytes(to, from, array_.size());
+  copy_seconds_ += watch.seconds();
+}
+
+const cl::Buffer& Link::send() {
+  const size_t size = array_.size();
+  if (transfer_ == Transfer::use_host_ptr) unmap(buffer_);
+  if (array_.is_output()) return buffer_;
+  switch (transfer_) {
+    case Transfer::plain: queue_.enqueueWriteBuffer(buffer_, CL_FALSE, 0, size, host_); break;
+    case Transfer::copy_host_ptr: buffer_ = cl::Buffer(context_, array_.access() | CL_MEM_COPY_HOST_PTR, size, host_); break;
+    case Transfer::alloc_host_ptr:
+      map(buffer_, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION);
+      copy(mapped_, host_);
+      unmap(buffer_);
+      break;
+    case Transfer::pinned:
+      copy(mapped_, host_);
+      queue_.enqueueWriteBuffer(buffer_, CL_FALSE, 0, size, mapped_);
+      break;
+    case Transfer::use_host_ptr: break;
+  }
+  return buffer_;
+}
+
+void Link::request() {
+  if (transfer_ == Transfer::use_host_ptr) {
+    // An input is mapped only to hand it back to the host, which needs no download.
+    map(buffer_, CL_FALSE,
+        array_.is_input() ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ | (array_.is_output() ? 0 : CL_MAP_WRITE));
+  } else if (array_.is_input()) {
+    return;
+  } else if (transfer_ == Transfer::alloc_host_ptr) {
+    map(buffer_, CL_FALSE, CL_MAP_READ);
+  } else {
+    queue_.enqueueReadBuffer(buffer_, CL_FALSE, 0, array_.size(), transfer_ == Transfer::pinned ? mapped_ : host_);
+  }
+}
+
+void Link::receive() {
+  if (array_.is_input() || (transfer_ != Transfer::pinned && transfer_ != Transfer::alloc_host_ptr)) return;
+  copy(host_, mapped_);
+  if (transfer_ == Transfer::alloc_host_ptr) unmap(buffer_);
+}
+
+Pipeline::Pipeline(Session& session, std::vector<Part> parts, Transfer transfer) {
+  // With three queues, one part can upload while another computes and a third downloads.
+  constexpr size_t queues = 3;
+  for (Part& part : parts) {
+    const cl::CommandQueue queue = session.queue(stages_.size() % queues);
+    Stage& stage = stages_.emplace_back(Stage{std::move(part), queue, {}});
+    for (const Array& array : stage.part.arrays) {
+      stage.links.push_back(std::make_unique<Link>(session.context(), queue, transfer, array));
+    }
+  }
+}
+
+void Pipeline::restore() const {
+  for (const Stage& stage : stages_) {
+    for (const Array& array : stage.part.arrays) {
+      if (array.is_input() || array.is_output() || array.source.data() == array.result.data()) continue;
+      copy_bytes(array.result.data(), array.source.data(), array.size());
+    }
+  }
+}
+
+void Pipeline::poison() const {
+  for (const Stage& stage : stages_) {
+    for (const Array& array : stage.part.arrays) {
+      if (!array.is_output()) continue;
+      parallel_blocks(array.size(), 4 << 20, [&](size_t begin, size_t end) {
+        for (; begin + 4 <= end; begin += 4) std::memcpy(&array.result[begin], &poison_word, 4);
+        std::memcpy(array.result.data() + begin, &poison_word, end - begin);
+      });
+    }
+  }
+}
+
+void Pipeline::run() {
+  std::vector<cl::Event> done(stages_.size());
+  for (size_t i = 0; i < stages_.size(); ++i) {
+    Stage& stage = stages_[i];
+    std::vector<cl::Buffer> buffers;
+    for (const auto& link : stage.links) buffers.push_back(link->send());
+    launcher_ = {stage.queue};
+    stage.part.enqueue(launcher_, buffers);
+    for (const auto& link : stage.links) link->request();
+    stage.queue.enqueueMarkerWithWaitList(nullptr, &done[i]);
+    stage.queue.flush();
+  }
+  for (size_t i = 0; i < stages_.size(); ++i) {
+    done[i].wait();
+    for (const auto& link : stages_[i].links) link->receive();
+  }
+  for (Stage& stage : stages_) stage.queue.finish();
+}
+
+}  // namespace hnstune

@@ -1,0 +1,67 @@
+// The round trip: from the application's arrays through the device and back, by one of five transfer strategies.
+#pragma once
+
+#include <array>
+
+#include "opencl/part.hpp"
+
+namespace hnstune {
+
+enum class Transfer { plain, copy_host_ptr, alloc_host_ptr, use_host_ptr, pinned };
+inline constexpr std::array<const char*, 5> transfer_names{"plain", "copy_host_ptr", "alloc_host_ptr", "use_host_ptr",
+                                                           "pinned"};
+Transfer parse_transfer(const std::string& name);
+
+/// Ties one host array to a device buffer. Between `receive` and the next `send` the array is the host's.
+class Link {
+ public:
+  Link(const cl::Context& context, cl::CommandQueue queue, Transfer transfer, Array array);
+  Link(const Link&) = delete;
+  Link& operator=(const Link&) = delete;
+  ~Link();
+
+  /// Enqueues the upload, and returns the buffer for kernels on the same queue.
+  const cl::Buffer& send();
+  void request();
+  /// To be called once the queue has done what `request` enqueued.
+  void receive();
+  /// The time spent so far in copies between the array and the driver's memory.
+  [[nodiscard]] double copy_seconds() const { return copy_seconds_; }
+
+ private:
+  void map(const cl::Buffer& buffer, cl_bool blocking, cl_map_flags flags);
+  void unmap(const cl::Buffer& buffer);
+  void copy(void* to, const void* from);
+
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  Transfer transfer_;
+  Array array_;
+  std::byte* host_;
+  cl::Buffer buffer_, staging_;
+  void* mapped_ = nullptr;
+  double copy_seconds_ = 0;
+};
+
+class Pipeline {
+ public:
+  Pipeline(Session& session, std::vector<Part> parts, Transfer transfer);
+
+  /// Gives in-place arrays their sources again.
+  void restore() const;
+  void poison() const;
+  void run();
+  /// After a run: the local memory that the last kernel took.
+  [[nodiscard]] int64_t local_bytes() const { return launcher_.local_bytes(); }
+
+ private:
+  struct Stage {
+    Part part;
+    cl::CommandQueue queue;
+    std::vector<std::unique_ptr<Link>> links;
+  };
+  std::vector<Stage> stages_;
+  Launcher launcher_;
+};
+
+}  // namespace hnstune

@@ -1,0 +1,24 @@
+#include "opencl/workload.hpp"
+
+#include "opencl/pipeline.hpp"
+
+namespace hnstune {
+
+std::vector<Parameter> Workload::transfers() const { return {{"buffers", {transfer_names.begin(), transfer_names.end()}, false}}; }
+
+Space space_for(const Workload& workload, const DeviceInfo& device, const Shape& shape) {
+  Space space = workload.space(device, shape);
+  space.require([&workload, device, shape](const Config& config) {
+    return broken_limit(workload.plan(config), shape, device).empty();
+  });
+  return space;
+}
+
+Config with_transfers(const Workload& workload, Config config) {
+  for (const Parameter& parameter : workload.transfers()) config.emplace(parameter.name, parameter.values[0]);
+  return config;
+}
+
+std::string buffers_of(const Config& config) { return config.contains("buffers") ? text(config, "buffers") : "plain"; }
+
+}  // namespace hnstune

@@ -1,0 +1,82 @@
+// The seam between the tuner and a kernel. Only `problem` needs a driver.
+#pragma once
+
+#include "core/result.hpp"
+#include "core/space.hpp"
+#include "opencl/part.hpp"
+
+namespace hnstune {
+
+/// Inputs of one shape, and their right answer.
+class Problem {
+ public:
+  virtual ~Problem() = default;
+  /// Builds the configuration's program and lays its work out. The arrays live, unchanged, as long as the problem.
+  virtual std::vector<Part> prepare(const Config& config) = 0;
+  /// What is wrong with the results of the work prepared last.
+  [[nodiscard]] virtual std::optional<std::string> check() const = 0;
+  /// What `check` compares with.
+  [[nodiscard]] virtual std::string reference() const = 0;
+};
+
+/// The least that one run must do, to be set against a device's ceilings.
+struct Demand {
+  double bytes_in = 0, bytes_out = 0;
+  double popcounts = 0, popcount_bits = 0;
+};
+
+struct Traits {
+  std::string name;
+  std::string source;
+  std::string hash;         ///< changes whenever stored results stop being valid
+  std::string spec;         ///< the file of a user's kernel
+  bool weak_check = false;  ///< the reference is only the default configuration's output
+  Effort effort;            ///< the limits that the workload itself asks for
+  std::string strategy = "model";
+  std::vector<std::string> grid;  ///< a width and a work-group parameter, whose grid explains a winner
+};
+
+class Workload {
+ public:
+  explicit Workload(Traits traits) : traits_(std::move(traits)) {}
+  virtual ~Workload() = default;
+
+  [[nodiscard]] const Traits& traits() const { return traits_; }
+
+  /// The shapes to tune: the defaults where nothing is asked, else what is asked, completed. Refuses a bad shape.
+  [[nodiscard]] virtual std::vector<Shape> shapes(const DeviceInfo& device, const Shape& asked) const = 0;
+  /// Further shapes at which a winner must be right.
+  [[nodiscard]] virtual std::vector<Shape> awkward_shapes(const Config& config, const Shape& shape) const = 0;
+
+  /// The resident scenario's space, before `space_for` applies the device's limits.
+  [[nodiscard]] virtual Space space(const DeviceInfo& device, const Shape& shape) const = 0;
+  /// The parameters that the round trip adds, each with its default first; none where it has no round trip.
+  [[nodiscard]] virtual std::vector<Parameter> transfers() const;
+  /// What a careful programmer would write untuned.
+  [[nodiscard]] virtual Config default_config(const DeviceInfo& device, const Shape& shape) const = 0;
+  /// Promising configurations by what the device reports. The first is sound on any device.
+  [[nodiscard]] virtual std::vector<Config> guesses(const DeviceInfo& device, const Shape& shape) const = 0;
+  /// Labelled configurations that every tuning times.
+  [[nodiscard]] virtual std::map<std::string, Config> baselines(const DeviceInfo& /*device*/, const Shape& /*shape*/) const {
+    return {};
+  }
+  /// How much more time than an element-wise kernel a default search deserves.
+  [[nodiscard]] virtual double weight(const Shape& /*shape*/) const { return 1; }
+
+  [[nodiscard]] virtual Plan plan(const Config& config) const = 0;
+  [[nodiscard]] virtual Work work(const Shape& shape) const = 0;
+  [[nodiscard]] virtual Demand demand(const Config& config, const Shape& shape) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Problem> problem(Session& session, const Shape& shape, uint64_t seed) const = 0;
+
+ private:
+  Traits traits_;
+};
+
+/// The workload's space, without what would break the device's limits.
+Space space_for(const Workload& workload, const DeviceInfo& device, const Shape& shape);
+/// `config` with the default of each round-trip parameter that it lacks.
+Config with_transfers(const Workload& workload, Config config);
+/// The name of the configuration's transfer strategy.
+std::string buffers_of(const Config& config);
+
+}  // namespace hnstune
