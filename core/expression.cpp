@@ -14,7 +14,8 @@ using Node = Expression::Node;
 using Kind = Node::Kind;
 using Values = std::vector<Value>;
 
-void bind_names(Node& node, const std::vector<std::string>& names, std::vector<std::string>& loops, std::set<size_t>& used) {
+void bind_names(Node& node, const std::vector<std::string>& names, std::vector<std::string>& loops,
+                std::set<size_t>& used) {
   if (node.kind == Kind::loop) {
     bind_names(node.children[0], names, loops, used);
     loops.push_back(node.name);
@@ -149,7 +150,8 @@ class Interpreter {
       default: break;
     }
     const List items = list_of(b);
-    return std::any_of(items->begin(), items->end(), [&](const Value& x) { return equal(a, x); }) == (op == Operator::in);
+    return std::any_of(items->begin(), items->end(), [&](const Value& x) { return equal(a, x); }) ==
+           (op == Operator::in);
   }
 
   bool chain(const Node& node) {

@@ -26,11 +26,11 @@ const Spellings comparisons{{"<=", Operator::less_equal}, {">=", Operator::great
                             {"in", Operator::in},         {"not", Operator::not_in}};
 
 const std::map<std::string, Function> functions{
-    {"range", Function::range}, {"list", Function::list},   {"min", Function::min},    {"max", Function::max},
-    {"sum", Function::sum},     {"len", Function::len},     {"any", Function::any},    {"all", Function::all},
-    {"abs", Function::abs},     {"int", Function::integer}, {"float", Function::real}, {"bool", Function::boolean},
+    {"range", Function::range}, {"list", Function::list},   {"min", Function::min},     {"max", Function::max},
+    {"sum", Function::sum},     {"len", Function::len},     {"any", Function::any},     {"all", Function::all},
+    {"abs", Function::abs},     {"int", Function::integer}, {"float", Function::real},  {"bool", Function::boolean},
     {"round", Function::round}, {"pow", Function::pow},     {"floor", Function::floor}, {"ceil", Function::ceil},
-    {"sqrt", Function::sqrt},   {"log2", Function::log2},   {"exp", Function::exp},    {"sin", Function::sin},
+    {"sqrt", Function::sqrt},   {"log2", Function::log2},   {"exp", Function::exp},     {"sin", Function::sin},
     {"cos", Function::cos}};
 
 class Parser {

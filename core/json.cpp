@@ -35,9 +35,9 @@ void from_json(const Json& in, Outcome& value) { value = parse_outcome(in.get<st
 void to_json(Json& out, const Scenario& value) { out = to_string(value); }
 void from_json(const Json& in, Scenario& value) { value = parse_scenario(in.get<std::string>()); }
 
-HNSTUNE_DEFINE_JSON(DeviceInfo, name, platform, vendor, driver, board, type, compute_units, max_work_group, max_work_items,
-                    local_bytes, constant_bytes, global_bytes, max_allocation, cache_bytes, preferred_long_width, warp,
-                    warp_source, int64, unified_memory, extensions)
+HNSTUNE_DEFINE_JSON(DeviceInfo, name, platform, vendor, driver, board, type, compute_units, max_work_group,
+                    max_work_items, local_bytes, constant_bytes, global_bytes, max_allocation, cache_bytes,
+                    preferred_long_width, warp, warp_source, int64, unified_memory, extensions)
 HNSTUNE_DEFINE_JSON(Runtime, file, library)
 HNSTUNE_DEFINE_JSON(Instance, info, index, host, uuid, runtime, ordinal, unusable)
 HNSTUNE_DEFINE_JSON(Snapshot, instance, properties, failed_queries, kernels, memory_flags)
@@ -52,9 +52,9 @@ HNSTUNE_DEFINE_JSON(Worth, parameter, value, share, alone)
 HNSTUNE_DEFINE_JSON(Effort, seconds, trials)
 
 /// The members of a result that stand in its JSON under their own names.
-#define HNSTUNE_RESULT_MEMBERS(action)                                                                               \
-  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(action, plan, default_plan, default_seconds, tie, checked, clock,         \
-                                           weak_check, ceiling, ceiling_share, drift, trials, worth, baselines,      \
+#define HNSTUNE_RESULT_MEMBERS(action)                                                                          \
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(action, plan, default_plan, default_seconds, tie, checked, clock,    \
+                                           weak_check, ceiling, ceiling_share, drift, trials, worth, baselines, \
                                            effort, exhaustive, run, sequence, finished, spec, revoked))
 
 void to_json(Json& out, const Result& value) {

@@ -35,12 +35,12 @@ HNSTUNE_DECLARE_JSON(Result);
 #define HNSTUNE_JSON_TO(member) out[#member] = value.member;
 #define HNSTUNE_JSON_FROM(member) \
   if (in.contains(#member)) in.at(#member).get_to(value.member);
-#define HNSTUNE_DEFINE_JSON(Type, ...)                                          \
-  void to_json(Json& out, const Type& value) {                                  \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(HNSTUNE_JSON_TO, __VA_ARGS__))     \
-  }                                                                             \
-  void from_json(const Json& in, Type& value) { /* NOLINT(*-parentheses) */     \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(HNSTUNE_JSON_FROM, __VA_ARGS__))   \
+#define HNSTUNE_DEFINE_JSON(Type, ...)                                        \
+  void to_json(Json& out, const Type& value) {                                \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(HNSTUNE_JSON_TO, __VA_ARGS__))   \
+  }                                                                           \
+  void from_json(const Json& in, Type& value) { /* NOLINT(*-parentheses) */   \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(HNSTUNE_JSON_FROM, __VA_ARGS__)) \
   }
 
 /// Parses a user's file, comments allowed. Refuses nesting deep enough to overflow the stack when it is copied.

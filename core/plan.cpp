@@ -21,7 +21,8 @@ Launch resolve(const Plan& plan, const Shape& shape) {
   for (const Rule& condition : plan.conditions) {
     if (!is_true(evaluate(condition))) refuse("the condition '{}' does not hold", condition);
   }
-  Launch launch{plan.options, {}, {}, as_integer(evaluate(plan.local_bytes)), as_integer(evaluate(plan.constant_bytes))};
+  Launch launch{
+      plan.options, {}, {}, as_integer(evaluate(plan.local_bytes)), as_integer(evaluate(plan.constant_bytes))};
   for (const auto& [name, rule] : plan.size_defines) {
     launch.options += fmt::format("{}-D{}={}", launch.options.empty() ? "" : " ", name, as_integer(evaluate(rule)));
   }
@@ -52,7 +53,8 @@ std::string broken_limit(const Plan& plan, const Shape& shape, const DeviceInfo&
     }
   }
   if (launch.local_bytes > device.local_bytes) {
-    return fmt::format("{} bytes of local memory are more than the device's {}", launch.local_bytes, device.local_bytes);
+    return fmt::format("{} bytes of local memory are more than the device's {}", launch.local_bytes,
+                       device.local_bytes);
   }
   if (launch.constant_bytes > device.constant_bytes) return "the device has too little constant memory";
   return {};

@@ -20,10 +20,15 @@ std::vector<size_t> all_parameters(const Space& space) {
 class SpaceWalk {
  public:
   SpaceWalk(const Space& space, std::vector<size_t> order)
-      : space_(space), order_(std::move(order)), due_(order_.size()), point_(space.parameters.size()), values_(point_.size()) {
+      : space_(space),
+        order_(std::move(order)),
+        due_(order_.size()),
+        point_(space.parameters.size()),
+        values_(point_.size()) {
     for (const Condition& condition : space.conditions) {
       if (condition.uses.empty()) possible_ = possible_ && condition.holds(values_);
-      const auto last = std::find_first_of(order_.rbegin(), order_.rend(), condition.uses.begin(), condition.uses.end());
+      const auto last =
+          std::find_first_of(order_.rbegin(), order_.rend(), condition.uses.begin(), condition.uses.end());
       if (last != order_.rend()) due_[order_.rend() - last - 1].push_back(&condition);
     }
   }

@@ -27,7 +27,8 @@ Estimate estimate(std::vector<double> samples) {
   size_t outside = 0;
   const auto log_factorial = [](size_t k) { return std::lgamma(static_cast<double>(k) + 1); };
   const auto chance = [&](size_t k) {
-    return std::exp(log_factorial(n) - log_factorial(k) - log_factorial(n - k) - static_cast<double>(n) * std::numbers::ln2);
+    return std::exp(log_factorial(n) - log_factorial(k) - log_factorial(n - k) -
+                    static_cast<double>(n) * std::numbers::ln2);
   };
   for (double tail = chance(0); outside + 1 < n / 2 && (tail += chance(outside + 1)) <= 0.025;) ++outside;
   return {(samples.at((n - 1) / 2) + samples.at(n / 2)) / 2, samples[outside], samples[n - 1 - outside]};

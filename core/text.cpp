@@ -37,7 +37,8 @@ bool is_identifier(std::string_view text) {
 
 std::string excerpt(std::string_view text) {
   std::string shown(text.substr(0, 40));
-  std::replace_if(shown.begin(), shown.end(), [](unsigned char c) { return !std::isprint(c); }, '?');
+  std::replace_if(
+      shown.begin(), shown.end(), [](unsigned char c) { return !std::isprint(c); }, '?');
   return "'" + shown + (text.size() > shown.size() ? "...'" : "'");
 }
 

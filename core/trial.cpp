@@ -23,7 +23,8 @@ Outcome parse_outcome(std::string_view name) { return parse_name<Outcome>(name, 
 Scenario parse_scenario(std::string_view name) { return parse_name<Scenario>(name, scenario_names); }
 
 std::string Question::id() const {
-  return digest(fmt::format("{}\n{}\n{}\n{}\n{}\n{}", model, driver, kernel, hash, to_string(shape), to_string(scenario)));
+  return digest(
+      fmt::format("{}\n{}\n{}\n{}\n{}\n{}", model, driver, kernel, hash, to_string(shape), to_string(scenario)));
 }
 
 double Trial::seconds() const { return samples.empty() ? 0 : median(samples); }

@@ -27,7 +27,9 @@ std::string to_string(const Config& config) {
 
 int64_t number(const Config& config, const std::string& name) { return std::get<int64_t>(config.at(name)); }
 
-const std::string& text(const Config& config, const std::string& name) { return std::get<std::string>(config.at(name)); }
+const std::string& text(const Config& config, const std::string& name) {
+  return std::get<std::string>(config.at(name));
+}
 
 Config with(Config base, const Config& changes) {
   for (const auto& [name, value] : changes) base[name] = value;

@@ -39,6 +39,8 @@ std::string error_name(cl_int code) {
 #undef HNSTUNE_NAME
 }
 
-std::string describe(const cl::Error& error) { return fmt::format("{} failed with {}", error.what(), error_name(error.err())); }
+std::string describe(const cl::Error& error) {
+  return fmt::format("{} failed with {}", error.what(), error_name(error.err()));
+}
 
 }  // namespace hnstune

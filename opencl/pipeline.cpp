@@ -29,7 +29,9 @@ Link::Link(const cl::Context& context, cl::CommandQueue queue, Transfer transfer
       array_(std::move(array)),
       host_(array_.is_input() ? array_.source.data() : array_.result.data()) {
   const bool wraps = transfer == Transfer::use_host_ptr;
-  const cl_mem_flags place = wraps ? CL_MEM_USE_HOST_PTR : transfer == Transfer::alloc_host_ptr ? CL_MEM_ALLOC_HOST_PTR : 0;
+  const cl_mem_flags place = wraps                                  ? CL_MEM_USE_HOST_PTR
+                             : transfer == Transfer::alloc_host_ptr ? CL_MEM_ALLOC_HOST_PTR
+                                                                    : 0;
   buffer_ = cl::Buffer(context, array_.access() | place, array_.size(), wraps ? host_ : nullptr);
   if (wraps) {
     request();
@@ -43,7 +45,8 @@ Link::Link(const cl::Context& context, cl::CommandQueue queue, Transfer transfer
 Link::~Link() {
   // The C calls, because a destructor must not throw on a lost device.
   if (mapped_ != nullptr) {
-    clEnqueueUnmapMemObject(queue_(), transfer_ == Transfer::pinned ? staging_() : buffer_(), mapped_, 0, nullptr, nullptr);
+    clEnqueueUnmapMemObject(queue_(), transfer_ == Transfer::pinned ? staging_() : buffer_(), mapped_, 0, nullptr,
+                            nullptr);
   }
   clFinish(queue_());
 }
@@ -66,7 +69,9 @@ const cl::Buffer& Link::send() {
   if (array_.is_output()) return buffer_;
   switch (transfer_) {
     case Transfer::plain: queue_.enqueueWriteBuffer(buffer_, CL_FALSE, 0, size, host_); break;
-    case Transfer::copy_host_ptr: buffer_ = cl::Buffer(context_, array_.access() | CL_MEM_COPY_HOST_PTR, size, host_); break;
+    case Transfer::copy_host_ptr:
+      buffer_ = cl::Buffer(context_, array_.access() | CL_MEM_COPY_HOST_PTR, size, host_);
+      break;
     case Transfer::alloc_host_ptr:
       map(buffer_, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION);
       copy(mapped_, host_);

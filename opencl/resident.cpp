@@ -12,7 +12,9 @@ constexpr size_t guard_bytes = 64 << 10;
 /// Reading larger inputs back for every candidate would cost more than the candidate.
 constexpr size_t largest_watched_input = 16 << 20;
 
-bool same_memory(std::span<std::byte> a, std::span<std::byte> b) { return a.data() == b.data() && a.size() == b.size(); }
+bool same_memory(std::span<std::byte> a, std::span<std::byte> b) {
+  return a.data() == b.data() && a.size() == b.size();
+}
 
 }  // namespace
 

@@ -50,7 +50,8 @@ cl::Kernel Session::kernel(const std::string& source, const std::string& options
   }
 }
 
-void Launcher::enqueue(const cl::Kernel& kernel, const std::vector<int64_t>& global, const std::vector<int64_t>& local) {
+void Launcher::enqueue(const cl::Kernel& kernel, const std::vector<int64_t>& global,
+                       const std::vector<int64_t>& local) {
   queue.enqueueNDRangeKernel(kernel, cl::NullRange, nd_range(global), nd_range(local), nullptr, &last);
   if (first() == nullptr) first = last;
   last_kernel = kernel;

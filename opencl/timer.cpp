@@ -13,7 +13,8 @@ Timer::Reading Timer::read(const Launches& launches, int runs) {
   Reading reading{0, watch.seconds(), runs};
   cl_ulong start = 0;
   cl_ulong end = 0;
-  if (clGetEventProfilingInfo(launcher.first(), CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr) == CL_SUCCESS &&
+  if (clGetEventProfilingInfo(launcher.first(), CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr) ==
+          CL_SUCCESS &&
       clGetEventProfilingInfo(launcher.last(), CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr) == CL_SUCCESS &&
       end > start) {
     reading.events = static_cast<double>(end - start) * 1e-9;

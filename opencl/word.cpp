@@ -7,8 +7,12 @@
 namespace hnstune {
 
 Word::Word(const std::string& name)
-    : scalar(name.starts_with("long") ? "ulong" : name.starts_with("short") ? "ushort" : "uint"),
-      lane_bits(scalar == "ulong" ? 64 : scalar == "ushort" ? 16 : 32),
+    : scalar(name.starts_with("long")    ? "ulong"
+             : name.starts_with("short") ? "ushort"
+                                         : "uint"),
+      lane_bits(scalar == "ulong"    ? 64
+                : scalar == "ushort" ? 16
+                                     : 32),
       lanes(parse_number<int64_t>(name.substr(name.find_last_not_of("0123456789") + 1)).value_or(1)) {}
 
 std::string Word::options() const { return fmt::format("-DSCALAR={} -DVECTOR={} -DLANES={}", scalar, vector(), lanes); }

@@ -4,7 +4,9 @@
 
 namespace hnstune {
 
-std::vector<Parameter> Workload::transfers() const { return {{"buffers", {transfer_names.begin(), transfer_names.end()}, false}}; }
+std::vector<Parameter> Workload::transfers() const {
+  return {{"buffers", {transfer_names.begin(), transfer_names.end()}, false}};
+}
 
 Space space_for(const Workload& workload, const DeviceInfo& device, const Shape& shape) {
   Space space = workload.space(device, shape);

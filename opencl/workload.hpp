@@ -57,7 +57,8 @@ class Workload {
   /// Promising configurations by what the device reports. The first is sound on any device.
   [[nodiscard]] virtual std::vector<Config> guesses(const DeviceInfo& device, const Shape& shape) const = 0;
   /// Labelled configurations that every tuning times.
-  [[nodiscard]] virtual std::map<std::string, Config> baselines(const DeviceInfo& /*device*/, const Shape& /*shape*/) const {
+  [[nodiscard]] virtual std::map<std::string, Config> baselines(const DeviceInfo& /*device*/,
+                                                                const Shape& /*shape*/) const {
     return {};
   }
   /// How much more time than an element-wise kernel a default search deserves.

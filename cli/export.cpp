@@ -1,0 +1,62 @@
+// hnstune export: one config file for each device.
+#include "cli/export.hpp"
+
+#include "cli/commands.hpp"
+#include "core/text.hpp"
+
+namespace hnstune::cli {
+namespace {
+
+struct ExportOptions {
+  Selection selection{"all"};
+  std::string folder = "configs", format = "json";
+};
+
+void run_export(Context& context, const ExportOptions& options) {
+  const Database database = context.read_db();
+  const std::vector<std::string> names = options.selection.names();
+  std::vector<std::string> files;
+  for (const DeviceInfo& device : stored_devices(database, options.selection.device)) {
+    const Catalog own({device}, database.entries({device.model(), ""}));
+    DeviceResults results = results_for_export(own, device, current_kernel);
+    for (auto* list : {&results.current, &results.other_drivers}) {
+      std::erase_if(*list, [&](const Result& result) { return !options.selection.matches(result.question, names); });
+    }
+    if (results.current.empty()) {
+      if (!own.entries_of(device.model()).empty())
+        warn(fmt::format("{} has no current winner of that kind, and gets no file.", device.title()));
+      continue;
+    }
+    const Exported exported = render_export(options.format, results, database);
+    std::error_code reported_by_write;
+    std::filesystem::create_directories(options.folder, reported_by_write);
+    write_file(files.emplace_back(std::filesystem::path(options.folder) / exported.file_name), exported.text);
+  }
+  if (files.empty()) fail(Status::no_result, "There is no current winner to export; run 'hnstune tune'.");
+  context.json ? print_json({{"files", files}}) : print(fmt::format("{}\n", fmt::join(files, "\n")));
+}
+
+}  // namespace
+
+Exported render_export(const std::string& format, const DeviceResults& results, const Database& database) {
+  const std::string stem = file_stem(results.device);
+  if (format == "json") return {stem + ".json", export_json(results)};
+  if (format == "header") return {stem + ".h", export_header(results)};
+  if (format == "flags") return {stem + ".mk", export_flags(results)};
+  if (format != "t4") refuse("The format {} is none of json, header, flags, t4.", excerpt(format));
+  std::vector<std::pair<Result, std::vector<Trial>>> searches;
+  for (const Result& result : results.current) searches.emplace_back(result, database.trials(result.question));
+  return {stem + ".t4.json", export_t4(results.device, searches)};
+}
+
+void add_export(CLI::App& app, Context& context) {
+  const auto [command, options] =
+      add_command(app, context, "export", "Write one config file for each device", run_export);
+  add_selection(*command, options->selection);
+  command->add_option("--out", options->folder, "The folder for the files")->capture_default_str();
+  command->add_option("--format", options->format, "Their format")
+      ->transform(CLI::IsMember({"json", "header", "flags", "t4"}, CLI::ignore_case))
+      ->capture_default_str();
+}
+
+}  // namespace hnstune::cli

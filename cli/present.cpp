@@ -1,0 +1,141 @@
+#include "cli/present.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/text.hpp"
+
+namespace hnstune::cli {
+namespace {
+
+void append(std::string& list, const std::string& item) { list += (list.empty() ? "" : ", ") + item; }
+
+/// With long2 before long16.
+std::string rates_by_word(const std::map<std::string, double>& rates, const std::string& suffix) {
+  std::vector<std::pair<std::string, double>> sorted(rates.begin(), rates.end());
+  std::stable_sort(sorted.begin(), sorted.end(),
+                   [](const auto& a, const auto& b) { return a.first.size() < b.first.size(); });
+  std::string list;
+  for (const auto& [word, rate] : sorted) append(list, fmt::format("{} {}{}", word, with_prefix(rate), suffix));
+  return list;
+}
+
+std::string byte_rate(double rate) { return with_prefix(rate) + (rate < 1000 ? " B/s" : "B/s"); }
+
+}  // namespace
+
+std::string rate_text(double rate, const std::string& unit) { return fmt::format("{} {}/s", with_prefix(rate), unit); }
+
+std::string bytes_text(int64_t bytes) {
+  const std::array units{"B", "KiB", "MiB", "GiB"};
+  auto amount = static_cast<double>(bytes);
+  size_t unit = 0;
+  for (; amount >= 1024 && unit + 1 < units.size(); ++unit) amount /= 1024;
+  return fmt::format("{:.4g} {}", amount, units[unit]);
+}
+
+std::string first_line(const std::string& text) { return text.substr(0, std::min<size_t>(text.find('\n'), 200)); }
+
+std::string heading(const Question& question) {
+  return fmt::format("{}, {}{}{}", question.kernel, to_string(question.scenario), question.shape.empty() ? "" : ", ",
+                     to_string(question.shape));
+}
+
+std::string outcome_counts(const std::map<std::string, int64_t>& counts) {
+  std::string list;
+  for (const std::string_view name : outcome_names) {
+    if (const auto found = counts.find(std::string(name)); found != counts.end())
+      append(list, fmt::format("{} {}", found->second, name));
+  }
+  return list;
+}
+
+Facts device_facts(const DeviceInfo& device) {
+  return {
+      {"platform", fmt::format("{}, driver {}", device.platform, device.driver)},
+      {"kind", fmt::format("{} by {}, {} compute units", device.type, device.vendor, device.compute_units)},
+      {"work-group", fmt::format("up to {} ({})", device.max_work_group, fmt::join(device.max_work_items, " x "))},
+      {"warp", device.warp > 0 ? fmt::format("{} ({})", device.warp, device.warp_source) : "unknown"},
+      {"memory",
+       fmt::format("{} {}, {} in one buffer, {} local, {} constant, {} cache", bytes_text(device.global_bytes),
+                   device.unified_memory ? "shared with the host" : "of its own", bytes_text(device.max_allocation),
+                   bytes_text(device.local_bytes), bytes_text(device.constant_bytes), bytes_text(device.cache_bytes))},
+      {"64 bits", !device.int64                             ? "no integers"
+                  : device.has("cl_khr_int64_base_atomics") ? "integers and atomics"
+                                                            : "integers, no atomics"}};
+}
+
+Facts measured_facts(const DeviceInfo& device, const Measured& measured) {
+  Facts facts{
+      {"reads", fmt::format("{}; the driver's preferred long width is {}", rates_by_word(measured.bandwidth, "B/s"),
+                            device.preferred_long_width)},
+      {"a + b stream", byte_rate(measured.stream)},
+      {"cache", measured.cache_bytes > 0 ? fmt::format("speeds up reads up to {}; the driver reports {}",
+                                                       bytes_text(measured.cache_bytes), bytes_text(device.cache_bytes))
+                                         : "no step in the bandwidth curve"},
+      {"popcounts", rates_by_word(measured.popcounts, "/s") + ", counted by lane"},
+      {"atomics", fmt::format("local {}/s, global {}/s", with_prefix(measured.local_atomics),
+                              with_prefix(measured.global_atomics))},
+      {"latency", fmt::format("{} a launch, {} a build", duration_text(measured.launch_seconds),
+                              duration_text(measured.build_seconds))},
+      {"event times", measured.events_trusted ? "agree with the host's clock" : "false; the host's clock stands in"}};
+  for (const auto& [name, rates] : measured.transfers) {
+    facts.emplace_back(name, fmt::format("up {}, down {}; {}: {}", byte_rate(rates.upload), byte_rate(rates.download),
+                                         rates.verdict, rates.evidence));
+  }
+  return facts;
+}
+
+Facts result_facts(const Result& result) {
+  const Work& work = result.work;
+  Facts facts{{"settings", to_string(result.plan.config) + (result.tie ? " (a tie with another)" : "")}};
+  if (result.time.median == 0) return facts;
+  facts.emplace_back(
+      "rate",
+      fmt::format("{} ({} to {}), {} a run by the {} clock", rate_text(result.rate(), work.unit),
+                  with_prefix(work.operations / result.time.high), with_prefix(work.operations / result.time.low),
+                  duration_text(result.time.median), result.clock == "events" ? "device's" : "host's"));
+  facts.emplace_back("operation", work.operation);
+  if (result.default_seconds > 0)
+    facts.emplace_back("speed-up",
+                       fmt::format("{:.2f} times the default", result.default_seconds / result.time.median));
+  facts.emplace_back("ceiling", result.ceiling.empty() ? "none of the measured ones applies"
+                                                       : fmt::format("{:.0f}% of the measured {}",
+                                                                     100 * result.ceiling_share, result.ceiling));
+  facts.emplace_back("checked", "against " + result.checked);
+  if (!result.trials.empty())
+    facts.emplace_back("trials", outcome_counts(result.trials) + (result.exhaustive ? " (the whole space)" : ""));
+  return facts;
+}
+
+Facts worth_facts(const Result& result) {
+  Facts facts;
+  for (const Worth& worth : result.worth) {
+    if (facts.empty() || facts.back().first != worth.parameter) facts.emplace_back(worth.parameter, "");
+    append(facts.back().second,
+           fmt::format("{} {}{:.0f}%", to_string(worth.value), worth.alone ? "" : "~", 100 * worth.share));
+  }
+  if (!result.baselines.empty()) facts.emplace_back("baselines", rates_by_word(result.baselines, "/s"));
+  return facts;
+}
+
+std::string facts_text(const Facts& facts) {
+  constexpr size_t width = 110;
+  size_t column = 14;
+  for (const auto& fact : facts) column = std::max(column, fact.first.size());
+  std::string text;
+  for (const auto& [label, value] : facts) {
+    std::string line = fmt::format("  {:<{}} ", label, column);
+    for (const std::string_view word : split(value, " ")) {
+      if (line.size() + word.size() > width && line.size() > column + 3)
+        text += std::exchange(line, std::string(column + 3, ' ')) + '\n';
+      line.append(" ").append(word);
+    }
+    text += line + '\n';
+  }
+  return text;
+}
+
+}  // namespace hnstune::cli

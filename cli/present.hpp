@@ -1,0 +1,28 @@
+// Results and measurements in words, for the terminal and the report.
+#pragma once
+
+#include "core/result.hpp"
+
+namespace hnstune::cli {
+
+/// Labels, and what stands beside them.
+using Facts = std::vector<std::pair<std::string, std::string>>;
+
+std::string rate_text(double rate, const std::string& unit);
+std::string bytes_text(int64_t bytes);
+std::string first_line(const std::string& text);
+/// "hns-add, resident, n=4096"
+std::string heading(const Question& question);
+std::string outcome_counts(const std::map<std::string, int64_t>& counts);
+
+Facts device_facts(const DeviceInfo& device);
+Facts measured_facts(const DeviceInfo& device, const Measured& measured);
+/// The winner, its rate and how far to trust it.
+Facts result_facts(const Result& result);
+/// What each parameter was worth, and the rates of the workload's baselines.
+Facts worth_facts(const Result& result);
+
+/// Indented, with aligned columns and long lines folded.
+std::string facts_text(const Facts& facts);
+
+}  // namespace hnstune::cli

@@ -1,0 +1,140 @@
+// hnstune probe: what each device reports, and with --measure what it really does.
+#include "cli/commands.hpp"
+#include "cli/present.hpp"
+#include "cli/progress.hpp"
+#include "core/text.hpp"
+#include "kernels/table.hpp"
+#include "tuner/runtimes.hpp"
+
+namespace hnstune::cli {
+namespace {
+
+struct ProbeOptions {
+  std::string device = "all";
+  bool measure = false;
+  double timeout = 20;
+};
+
+/// What needs a build. A driver that fails here costs only its own entries.
+void inspect(RemoteDevice& device, Snapshot& snapshot) {
+  ProgressBar bar;
+  snapshot.kernels.clear();
+  for (const auto& workload : builtin_workloads()) {
+    bar.show(static_cast<double>(snapshot.kernels.size()) / static_cast<double>(builtin_workloads().size() + 1),
+             "building " + workload->traits().name);
+    Properties& found = snapshot.kernels[workload->traits().name];
+    try {
+      found = device.call({{"do", "kernel"}}, *workload).get<Properties>();
+    } catch (const Error& error) {
+      found["error"] = error.what();
+    }
+    // A device with no vendor query still has a hint at its warp.
+    DeviceInfo& info = snapshot.instance.info;
+    if (const auto multiple = found.find("CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE");
+        info.warp == 0 && multiple != found.end()) {
+      info.warp = std::get<int64_t>(multiple->second);
+      info.warp_source = preferred_multiple_hint;
+    }
+  }
+  try {
+    device.call({{"do", "flags"}}).get_to(snapshot.memory_flags);
+  } catch (const Error& error) {
+    snapshot.memory_flags = {{"error", error.what()}};
+  }
+}
+
+std::string probe_summary(const Snapshot& snapshot, const std::optional<Measured>& measured) {
+  const Instance& device = snapshot.instance;
+  const auto property = [&](const std::string& name) {
+    const auto found = snapshot.properties.find("CL_DEVICE_" + name);
+    return found == snapshot.properties.end() ? "?" : to_string(found->second);
+  };
+  Facts facts = device_facts(device.info);
+  facts.insert(facts.begin() + 1, {"version", property("VERSION") + ", " + property("OPENCL_C_VERSION")});
+  std::vector<std::string> items;
+  for (const char* type : {"INT", "LONG", "FLOAT"}) {
+    items.push_back(fmt::format("{} {}/{}", lower(type), property(std::string("PREFERRED_VECTOR_WIDTH_") + type),
+                                property(std::string("NATIVE_VECTOR_WIDTH_") + type)));
+  }
+  facts.emplace_back("vector widths", fmt::format("{} (preferred/native); buffers align to {} bits",
+                                                  fmt::join(items, ", "), property("MEM_BASE_ADDR_ALIGN")));
+  facts.emplace_back("extensions", fmt::format("{}, listed by --json", device.info.extensions.size()));
+  const auto add_list = [&](const char* label, const auto& entries, const auto& words) {
+    items.clear();
+    for (const auto& [name, entry] : entries) items.push_back(name + " " + words(entry));
+    if (!items.empty()) facts.emplace_back(label, fmt::format("{}", fmt::join(items, ", ")));
+  };
+  add_list("kernel groups", snapshot.kernels, [](const Properties& p) {
+    return p.contains("error") ? "fails: " + first_line(text(p, "error"))
+                               : fmt::format("{}/{}", number(p, "CL_KERNEL_WORK_GROUP_SIZE"),
+                                             number(p, "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"));
+  });
+  if (!items.empty()) facts.back().second += " (largest/preferred multiple)";
+  add_list("memory flags", snapshot.memory_flags, first_line);
+  add_list("failed queries", snapshot.failed_queries, first_line);
+  if (!device.unusable.empty()) facts.emplace_back("unusable", device.unusable);
+  std::string summary = fmt::format("Device {}: {}\n{}", device.index, device.info.title(), facts_text(facts));
+  if (measured)
+    summary += fmt::format("Measured:\n{}Advice:\n  {}\n", facts_text(measured_facts(device.info, *measured)),
+                           fmt::join(advice(device.info, *measured), "\n  "));
+  return summary;
+}
+
+Json probe_json(const Snapshot& snapshot, const std::optional<Measured>& measured) {
+  const Instance& device = snapshot.instance;
+  Json json = device.info;
+  json.update({{"index", device.index},
+               {"model", device.info.model()},
+               {"usable", device.unusable.empty()},
+               {"unusable", device.unusable},
+               {"properties", snapshot.properties},
+               {"failed_queries", snapshot.failed_queries},
+               {"kernels", snapshot.kernels},
+               {"memory_flags", snapshot.memory_flags},
+               {"measured", measured ? Json(*measured) : Json::object()},
+               {"advice", measured ? Json(advice(device.info, *measured)) : Json::array()}});
+  return json;
+}
+
+void run_probe(Context& context, const ProbeOptions& options) {
+  const Database database = context.write_db();
+  std::vector<Snapshot> snapshots = find_devices(database, Seconds(options.timeout));
+  database.save_probe(host_name(), snapshots);
+  Json devices = Json::array();
+  for (const size_t index : pick_devices(infos_of(snapshots), options.device)) {
+    Snapshot& snapshot = snapshots[index];
+    std::optional<Measured> measured = database.measured(snapshot.instance.info);
+    if (snapshot.instance.unusable.empty()) {
+      RemoteDevice device(snapshot.instance, with_timeout(options.timeout), database, warn);
+      inspect(device, snapshot);
+      try {
+        const Descriptor turn = options.measure ? take_turn(snapshot.instance) : Descriptor();
+        if (options.measure) measured = device.measure();
+      } catch (const Error& error) {
+        warn(fmt::format("Device {} could not be measured: {}", index, error.what()));
+        context.status = Status::failed;
+        measured.reset();
+      }
+    }
+    if (!context.json) print((devices.empty() ? "" : "\n") + probe_summary(snapshot, measured));
+    devices.push_back(probe_json(snapshot, measured));
+  }
+  database.save_probe(host_name(), snapshots);
+  if (context.json) print_json({{"devices", devices}});
+  if (!snapshots[0].instance.unusable.empty())
+    fail(Status::no_device, "No device is usable; install your GPU's driver, or pocl-opencl-icd for the CPU.");
+}
+
+}  // namespace
+
+void add_probe(CLI::App& app, Context& context) {
+  const auto [command, options] =
+      add_command(app, context, "probe", "What each device reports, and really does", run_probe);
+  add_device_option(*command, options->device);
+  command->add_flag("--measure", options->measure, "Measure bandwidth, popcounts, atomics, latency and transfers");
+  command->add_option("--timeout", options->timeout, "Seconds that a runtime may take to list its devices")
+      ->check(above_zero())
+      ->capture_default_str();
+}
+
+}  // namespace hnstune::cli

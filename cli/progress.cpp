@@ -1,0 +1,38 @@
+#include "cli/progress.hpp"
+
+#include <spdlog/spdlog.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.hpp"
+
+namespace hnstune::cli {
+namespace {
+
+bool draws_bars() { return isatty(STDERR_FILENO) == 1 && spdlog::get_level() == spdlog::level::info; }
+
+}  // namespace
+
+void ProgressBar::show(double done, const std::string& label) {
+  const double elapsed = watch_.seconds();
+  if (elapsed < next_draw_ || !draws_bars()) return;
+  next_draw_ = elapsed + 0.1;
+  done = done > 0 ? std::min(done, 1.0) : 0;
+  constexpr int cells = 20;
+  const std::string left =
+      done > 0 ? duration_text(std::max(std::ceil(elapsed * (1 - done) / done), 1.0)) + " left" : "starting";
+  const std::string line = fmt::format("[{:<{}}] {:3.0f}%  {}  {}", std::string(static_cast<size_t>(done * cells), '#'),
+                                       cells, 100 * done, left, label);
+  winsize window{};
+  ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+  fmt::print(stderr, "\r{}\033[K", line.substr(0, window.ws_col > 1 ? window.ws_col - 1 : 79));
+}
+
+void ProgressBar::erase() {
+  if (draws_bars()) std::fputs("\r\033[K", stderr);
+}
+
+}  // namespace hnstune::cli

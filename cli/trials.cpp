@@ -1,0 +1,61 @@
+// hnstune trials: every stored candidate.
+#include "cli/commands.hpp"
+#include "cli/present.hpp"
+#include "core/text.hpp"
+
+namespace hnstune::cli {
+namespace {
+
+struct TrialsOptions {
+  Selection selection;
+  std::string outcome;
+};
+
+void run_trials(Context& context, const TrialsOptions& options) {
+  const Selection& selection = options.selection;
+  const std::string outcome = options.outcome.empty() ? "" : to_string(parse_outcome(options.outcome));
+  const std::vector<std::string> names = selection.names();
+  const Database database = context.read_db();
+  Json rows = Json::array();
+  for (const DeviceInfo& device : stored_devices(database, selection.device)) {
+    const Catalog own({device}, database.entries({device.model(), ""}));
+    for (const Question& question : database.questions({device.model(), ""})) {
+      if (!selection.matches(question, names)) continue;
+      const auto result = database.result(question);
+      const bool stale =
+          question.driver != device.driver || (result && question.hash != current_kernel(*result).hash(own, device));
+      std::string text;
+      for (const Trial& trial : database.trials(question)) {
+        if (!outcome.empty() && outcome != to_string(trial.outcome)) continue;
+        Json& row = rows.emplace_back(trial);
+        row.erase("local_bytes");
+        row.update({{"kernel", question.kernel},
+                    {"device", device.title()},
+                    {"driver", question.driver},
+                    {"size", question.shape},
+                    {"scenario", question.scenario},
+                    {"stale", stale},
+                    {"seconds", trial.ok() ? Json(trial.seconds()) : Json()}});
+        text += fmt::format("  {:<13} {:>9}  {}\n", to_string(trial.outcome),
+                            trial.ok() ? duration_text(trial.seconds()) : "", to_string(trial.config));
+        for (const std::string_view line : split(trial.cause, "\n")) text += fmt::format("{:27}{}\n", "", line);
+      }
+      if (context.json || text.empty()) continue;
+      print(fmt::format("{} on {}{}{}\n{}", heading(question), device.title(), stale ? " (stale)" : "",
+                        result && result->weak_check ? " (weaker check: against the default's output)" : "", text));
+    }
+  }
+  if (context.json) print_json({{"trials", rows}});
+  if (rows.empty()) fail(Status::no_result, "No such trials are stored; run 'hnstune tune'.");
+}
+
+}  // namespace
+
+void add_trials(CLI::App& app, Context& context) {
+  const auto [command, options] =
+      add_command(app, context, "trials", "Every stored candidate, with its outcome", run_trials);
+  add_selection(*command, options->selection);
+  command->add_option("--outcome", options->outcome, "Only trials that ended so, such as wrong");
+}
+
+}  // namespace hnstune::cli

@@ -1,0 +1,181 @@
+#include "db/database.hpp"
+
+#include <random>
+
+#include "core/clock.hpp"
+#include "core/error.hpp"
+#include "core/json.hpp"
+#include "db/schema.hpp"
+
+namespace hnstune {
+namespace {
+
+template <class T>
+T from_column(const std::string& json) {
+  try {
+    return Json::parse(json).get<T>();
+  } catch (const Json::exception& error) {
+    fail(Status::failed, "A stored row is damaged ({}); restore the database, or name a new one with --db.",
+         error.what());
+  }
+}
+
+const std::string question_columns = "model, driver, kernel, hash, shape, scenario";
+
+Question question_in(const SqlRow& row) {
+  return {row.text(0), row.text(1), row.text(2), row.text(3), parse_shape(row.text(4)), parse_scenario(row.text(5))};
+}
+
+/// Written so that SQLite can use an index for whichever members are set.
+std::string filter_clause(const Filter& filter) {
+  return fmt::format(" WHERE {} = ?1 AND {} = ?2 ORDER BY {}", filter.model.empty() ? "''" : "model",
+                     filter.kernel.empty() ? "''" : "kernel", question_columns);
+}
+
+}  // namespace
+
+Result Entry::result() const { return from_column<Result>(json); }
+
+Database::Database(Connection connection) : connection_(std::move(connection)) {
+  migrate(connection_);
+  connection_.script("PRAGMA foreign_keys = ON");
+}
+
+Database Database::for_writing(const std::filesystem::path& path) {
+  std::error_code reported_by_open;
+  std::filesystem::create_directories(path.parent_path(), reported_by_open);
+  return Database(Connection(path, true));
+}
+
+Database Database::for_reading(const std::filesystem::path& path) {
+  if (std::filesystem::exists(path)) {
+    Connection connection(path, false);
+    if (schema_version(connection) > 0) return Database(std::move(connection));
+  }
+  return Database(Connection({}, true));
+}
+
+void Database::save_probe(const std::string& host, const std::vector<Snapshot>& snapshots) const {
+  const int64_t now = microseconds_now();
+  connection_.transaction([&] {
+    connection_.run("REPLACE INTO probes VALUES (?, ?, ?)", {host, dump(snapshots), now});
+    for (const Snapshot& snapshot : snapshots) {
+      const DeviceInfo& info = snapshot.instance.info;
+      connection_.run(
+          "INSERT INTO devices VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET driver = ?3, info = ?4, seen = ?5",
+          {info.model(), info.title(), info.driver, dump(info), now});
+    }
+  });
+}
+
+std::vector<Snapshot> Database::probe(const std::string& host) const {
+  std::vector<Snapshot> snapshots;
+  connection_.run("SELECT snapshots FROM probes WHERE host = ?", {host},
+                  [&](const SqlRow& row) { snapshots = from_column<std::vector<Snapshot>>(row.text(0)); });
+  return snapshots;
+}
+
+std::vector<DeviceInfo> Database::devices(const std::string& name) const {
+  std::vector<DeviceInfo> found;
+  connection_.run(
+      "SELECT info FROM devices WHERE ?1 = '' OR instr(lower(name), lower(?1)) OR model = ?1 ORDER BY name, model",
+      {name}, [&](const SqlRow& row) { found.push_back(from_column<DeviceInfo>(row.text(0))); });
+  return found;
+}
+
+void Database::save_measured(const DeviceInfo& device, const Measured& measured) const {
+  connection_.run("REPLACE INTO ceilings VALUES (?, ?, ?, ?)",
+                  {device.model(), device.driver, dump(measured), microseconds_now()});
+}
+
+std::optional<Measured> Database::measured(const DeviceInfo& device) const {
+  std::optional<Measured> found;
+  connection_.run("SELECT measured FROM ceilings WHERE model = ? AND driver = ?", {device.model(), device.driver},
+                  [&](const SqlRow& row) { found = from_column<Measured>(row.text(0)); });
+  return found;
+}
+
+std::string Database::start_run(const Instance& instance) const {
+  std::random_device entropy;
+  std::string id = fmt::format("{:08x}{:08x}{:08x}", entropy(), entropy(), entropy());
+  connection_.run("INSERT INTO runs VALUES (?, ?, ?, ?, ?)",
+                  {id, instance.host, instance.id(), HNSTUNE_VERSION, microseconds_now()});
+  return id;
+}
+
+void Database::add_trial(const std::string& run, const Question& question, Trial& trial) const {
+  connection_.transaction([&] {
+    connection_.run("INSERT INTO questions VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                    {question.id(), question.model, question.driver, question.kernel, question.hash,
+                     to_string(question.shape), to_string(question.scenario)});
+    trial.run = run;
+    connection_.run("SELECT coalesce(max(sequence), 0) + 1 FROM trials WHERE run = ?", {run},
+                    [&](const SqlRow& row) { trial.sequence = row.integer(0); });
+    connection_.run(
+        "INSERT INTO trials VALUES (?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?)",
+        {run, trial.sequence, question.id(), dump(trial.config), to_string(trial.outcome), trial.seconds(),
+         dump(trial.samples), trial.cause, trial.checked, trial.clock, trial.build_seconds, microseconds_now()});
+  });
+}
+
+std::vector<Question> Database::questions(const Filter& filter) const {
+  std::vector<Question> found;
+  connection_.run("SELECT " + question_columns + " FROM questions" + filter_clause(filter),
+                  {filter.model, filter.kernel}, [&](const SqlRow& row) { found.push_back(question_in(row)); });
+  return found;
+}
+
+std::vector<Trial> Database::trials(const Question& question) const {
+  std::vector<Trial> found;
+  connection_.run(
+      "SELECT config, outcome, samples, cause, checked, clock, build_seconds, run, sequence FROM trials "
+      "WHERE question = ? ORDER BY finished, run, sequence",
+      {question.id()}, [&](const SqlRow& row) {
+        found.push_back({from_column<Config>(row.text(0)), parse_outcome(row.text(1)),
+                         from_column<std::vector<double>>(row.text(2)), row.text(3), row.text(4), row.text(5),
+                         row.real(6), row.text(7), row.integer(8)});
+      });
+  return found;
+}
+
+void Database::save_result(const Result& result) const {
+  connection_.run(
+      "REPLACE INTO winners VALUES (?, ?, ?, ?, ?, ?)",
+      {result.question.id(), result.run, result.sequence, result.time.median, dump(result), result.finished});
+}
+
+void Database::revoke(Result result) const {
+  result.revoked = true;
+  result.finished = microseconds_now();
+  save_result(result);
+}
+
+std::optional<Result> Database::result(const Question& question) const {
+  std::optional<Result> found;
+  connection_.run("SELECT result FROM winners WHERE question = ?", {question.id()},
+                  [&](const SqlRow& row) { found = from_column<Result>(row.text(0)); });
+  return found;
+}
+
+std::vector<Entry> Database::entries(const Filter& filter) const {
+  std::vector<Entry> found;
+  connection_.run("SELECT " + question_columns + ", finished, result FROM questions JOIN winners ON question = id" +
+                      filter_clause(filter),
+                  {filter.model, filter.kernel}, [&](const SqlRow& row) {
+                    found.push_back({question_in(row), row.integer(6), row.text(7)});
+                  });
+  return found;
+}
+
+std::string Database::revision() const {
+  std::string revision;
+  connection_.run(
+      "SELECT count(*) || ' ' || coalesce(sum(t % 1000000007), 0) "
+      "FROM (SELECT finished AS t FROM winners UNION ALL SELECT seen FROM devices)",
+      {}, [&](const SqlRow& row) { revision = row.text(0); });
+  return revision;
+}
+
+void Database::merge(const std::vector<std::filesystem::path>& files) const { merge_files(connection_, files); }
+
+}  // namespace hnstune

@@ -1,0 +1,64 @@
+// What hnstune stores and reads back.
+#pragma once
+
+#include <optional>
+
+#include "core/result.hpp"
+#include "db/sqlite.hpp"
+
+namespace hnstune {
+
+/// A stored winner, whose JSON is parsed only if it is wanted.
+struct Entry {
+  Question question;
+  int64_t finished = 0;
+  std::string json;
+
+  [[nodiscard]] Result result() const;
+};
+
+/// An empty member matches everything.
+struct Filter {
+  std::string model, kernel;
+};
+
+class Database {
+ public:
+  /// Creates the file and its folder if need be.
+  static Database for_writing(const std::filesystem::path& path);
+  /// A missing file reads as an empty database, and is not created.
+  static Database for_reading(const std::filesystem::path& path);
+
+  void save_probe(const std::string& host, const std::vector<Snapshot>& snapshots) const;
+  [[nodiscard]] std::vector<Snapshot> probe(const std::string& host) const;
+  /// By name, then model. With `name`, those whose name holds it or whose model it is.
+  [[nodiscard]] std::vector<DeviceInfo> devices(const std::string& name = "") const;
+
+  void save_measured(const DeviceInfo& device, const Measured& measured) const;
+  [[nodiscard]] std::optional<Measured> measured(const DeviceInfo& device) const;
+
+  /// Returns the new run's id.
+  [[nodiscard]] std::string start_run(const Instance& instance) const;
+  /// Commits the trial under the run, and gives it its key.
+  void add_trial(const std::string& run, const Question& question, Trial& trial) const;
+  [[nodiscard]] std::vector<Question> questions(const Filter& filter) const;
+  /// Oldest first.
+  [[nodiscard]] std::vector<Trial> trials(const Question& question) const;
+
+  void save_result(const Result& result) const;
+  /// Keeps a winner that has gone wrong, but out of every lookup and export.
+  void revoke(Result result) const;
+  [[nodiscard]] std::optional<Result> result(const Question& question) const;
+  [[nodiscard]] std::vector<Entry> entries(const Filter& filter) const;
+  /// Changes when a winner or a device does.
+  [[nodiscard]] std::string revision() const;
+
+  void merge(const std::vector<std::filesystem::path>& files) const;
+
+ private:
+  explicit Database(Connection connection);
+
+  Connection connection_;
+};
+
+}  // namespace hnstune

@@ -1,0 +1,227 @@
+#include "db/export.hpp"
+
+#include <cctype>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+
+namespace hnstune {
+namespace {
+
+constexpr const char* export_format = "hnstune-config";
+constexpr const char* weak_check_note = "weaker check: compared only with the default configuration's output";
+
+/// The ASCII letters and digits of `text`, with one `joint` for each run of anything else.
+std::string slug(const std::string& text, char joint, int (*change_case)(int)) {
+  std::string result;
+  for (const unsigned char c : text) {
+    if (std::isalnum(c) != 0) {
+      result += static_cast<char>(change_case(c));
+    } else if (!result.empty() && result.back() != joint) {
+      result += joint;
+    }
+  }
+  return std::string(trim(result, {&joint, 1}));
+}
+
+std::string c_string(const std::string& text) {
+  std::string literal = "\"";
+  for (const unsigned char c : text) {
+    const bool plain =
+        std::isprint(c) != 0 && std::string_view("\"\\?*").find(static_cast<char>(c)) == std::string_view::npos;
+    literal += plain ? std::string(1, static_cast<char>(c)) : fmt::format("\\{:03o}", c);
+  }
+  return literal + '"';
+}
+
+/// A value for `NAME := value` whose words reach a recipe's shell as they are.
+std::string make_words(const std::string& options) {
+  std::string words;
+  bool quoted = false;
+  for (const unsigned char c : options) {
+    if (c == '"') quoted = !quoted;
+    if (c == '"') continue;
+    if (std::isalnum(c) != 0 || (c == ' ' && !quoted) ||
+        std::string_view("-_=.,+/:").find(static_cast<char>(c)) != std::string_view::npos) {
+      words += static_cast<char>(c);
+    } else {
+      words += c == '$'               ? "\\$$"
+               : c == '#'             ? "'\\#'"
+               : std::iscntrl(c) != 0 ? " "
+                                      : std::string{'\\', static_cast<char>(c)};
+    }
+  }
+  return words;
+}
+
+/// The macro prefix of each result: kernel and scenario, and the size where those two do not tell results apart.
+std::vector<std::pair<std::string, const Result*>> with_prefixes(const std::vector<Result>& results) {
+  std::vector<std::pair<std::string, const Result*>> named;
+  std::set<std::string> taken;
+  for (const Result& result : results) {
+    const Question& question = result.question;
+    const auto sizes = std::count_if(results.begin(), results.end(), [&](const Result& other) {
+      return other.question.kernel == question.kernel && other.question.scenario == question.scenario;
+    });
+    std::string prefix = slug(fmt::format("hnstune {} {} {}", question.kernel, to_string(question.scenario),
+                                          sizes > 1 ? to_string(question.shape) : ""),
+                              '_', std::toupper);
+    if (!taken.insert(prefix).second) prefix += "_" + question.id();
+    named.emplace_back(prefix, &result);
+  }
+  return named;
+}
+
+Json exported_results(const DeviceInfo& device, const std::vector<Result>& results) {
+  Json list = Json::array();
+  for (const Result& result : results) {
+    list.push_back(result_json(result, device.title(), result.question.shape));
+    list.back().erase("spec");  // A path on the tuning machine means nothing where the file goes.
+  }
+  return list;
+}
+
+}  // namespace
+
+Json result_json(const Result& result, const std::string& device, const Shape& shape) {
+  Json json = result;
+  json["device"] = device;
+  json["launch"] = resolve(result.plan, shape);
+  return json;
+}
+
+Json answer_json(const Answer& answer, const DeviceInfo& asking) {
+  Json json = result_json(answer.result, asking.title(), answer.shape);
+  json["match"] = to_string(answer.match);
+  json["stale"] = answer.match == Match::other_driver;
+  json["asked_size"] = answer.shape;
+  json["tuned_on"] = answer.tuned_on;
+  return json;
+}
+
+std::string file_stem(const DeviceInfo& device) {
+  const std::string name = slug(device.title(), '-', std::tolower).substr(0, 80);
+  return (name.empty() ? "device" : name) + "-" + device.model().substr(0, 12);
+}
+
+std::string export_json(const DeviceResults& results) {
+  Json device = results.device;
+  device["model"] = results.device.model();
+  return dump({{"format", export_format},
+               {"version", export_version},
+               {"device", device},
+               {"results", exported_results(results.device, results.current)},
+               {"stale", exported_results(results.device, results.other_drivers)}},
+              2) +
+         '\n';
+}
+
+std::string export_header(const DeviceResults& results) {
+  std::string out =
+      fmt::format("/* Written by hnstune export. */\n#ifndef HNSTUNE_CONFIG_{0}\n#define HNSTUNE_CONFIG_{0}\n\n",
+                  results.device.model());
+  const auto define = [&](const std::string& name, const auto& value) {
+    out += fmt::format("#define {} {}\n", name, value);
+  };
+  define("HNSTUNE_FORMAT_VERSION", export_version);
+  define("HNSTUNE_DEVICE_NAME", c_string(results.device.title()));
+  define("HNSTUNE_DEVICE_DRIVER", c_string(results.device.driver));
+  for (const auto& [prefix, result] : with_prefixes(results.current)) {
+    const Launch launch = resolve(result->plan, result->question.shape);
+    out += result->weak_check ? fmt::format("\n/* {} */\n", weak_check_note) : "\n";
+    define(prefix + "_SIZE", c_string(to_string(result->question.shape)));
+    define(prefix + "_ENTRY", c_string(result->plan.entry));
+    define(prefix + "_OPTIONS", c_string(launch.options));
+    define(prefix + "_DIMENSIONS", launch.global.size());
+    for (size_t axis = 0; axis < launch.global.size(); ++axis) {
+      define(fmt::format("{}_GLOBAL_{}", prefix, "XYZ"[axis]), launch.global[axis]);
+      define(fmt::format("{}_GLOBAL_RULE_{}", prefix, "XYZ"[axis]), c_string(result->plan.global[axis]));
+      define(fmt::format("{}_LOCAL_{}", prefix, "XYZ"[axis]), launch.local.empty() ? 0 : launch.local[axis]);
+    }
+    define(prefix + "_LOCAL_BYTES", launch.local_bytes);
+    define(prefix + "_BUFFERS", c_string(result->plan.buffers));
+    define(prefix + "_IN_PLACE", int{result->plan.in_place});
+    define(prefix + "_WEAK_CHECK", int{result->weak_check});
+    for (const auto& [name, value] : result->plan.config) {
+      const auto* flag = std::get_if<bool>(&value);
+      define(fmt::format("{}_PARAM_{}", prefix, name), std::holds_alternative<std::string>(value)
+                                                           ? c_string(to_string(value))
+                                                       : flag != nullptr ? std::to_string(int{*flag})
+                                                                         : to_string(value));
+    }
+  }
+  return out + "\n#endif\n";
+}
+
+std::string export_flags(const DeviceResults& results) {
+  std::string out =
+      fmt::format("# Written by hnstune export, format {}, for {}\n", export_version, c_string(results.device.title()));
+  for (const auto& [prefix, result] : with_prefixes(results.current)) {
+    const Launch launch = resolve(result->plan, result->question.shape);
+    out += result->weak_check ? fmt::format("\n# {}\n", weak_check_note) : "\n";
+    out += fmt::format("{0}_FLAGS := {1}\n{0}_GLOBAL := {2}\n{0}_LOCAL := {3}\n{0}_BUFFERS := {4}\n", prefix,
+                       make_words(launch.options), fmt::join(launch.global, " "), fmt::join(launch.local, " "),
+                       make_words(result->plan.buffers));
+  }
+  return out;
+}
+
+std::string export_t4(const DeviceInfo& device, const std::vector<std::pair<Result, std::vector<Trial>>>& searches) {
+  const std::array invalidity{"correct", "correctness", "compile", "runtime", "runtime", "timeout", "runtime"};
+  Json rows = Json::array();
+  for (const auto& [result, trials] : searches) {
+    for (const Trial& trial : trials) {
+      std::vector<double> runtimes = trial.samples;
+      for (double& time : runtimes) time *= 1e3;
+      const Json time = trial.ok() ? Json(trial.seconds() * 1e3) : Json(to_string(trial.outcome));
+      rows.push_back({{"configuration", trial.config},
+                      {"objectives", {"time"}},
+                      {"times", {{"compilation_time", trial.build_seconds * 1e3}, {"runtimes", runtimes}}},
+                      {"invalidity", invalidity.at(static_cast<size_t>(trial.outcome))},
+                      {"correctness", trial.ok() ? 1 : 0},
+                      {"measurements", Json::array({{{"name", "time"}, {"value", time}, {"unit", "ms"}}})},
+                      {"kernel", result.question.kernel},
+                      {"size", result.question.shape},
+                      {"scenario", result.question.scenario},
+                      {"checked", trial.checked},
+                      {"weak_check", result.weak_check}});
+    }
+  }
+  const Json metadata{{"timeunit", "milliseconds"}, {"device", device.title()}, {"driver", device.driver}};
+  return dump({{"schema_version", "1.0.0"}, {"metadata", metadata}, {"results", rows}}, 1) + '\n';
+}
+
+Catalog read_exports(const std::filesystem::path& path) {
+  std::set<std::filesystem::path> files;
+  if (!std::filesystem::is_directory(path)) {
+    files = {path};
+  } else {
+    for (const auto& file : std::filesystem::directory_iterator(path)) {
+      if (file.path().extension() == ".json") files.insert(file);
+    }
+  }
+  std::vector<DeviceInfo> devices;
+  std::vector<Entry> entries;
+  for (const auto& file : files) {
+    try {
+      const Json json = Json::parse(read_file(file, 1 << 28));
+      if (!json.contains("format") || json["format"] != export_format) continue;
+      if (json.at("version") > export_version)
+        refuse("{} was written by a newer hnstune; upgrade the library.", file.string());
+      devices.push_back(json.at("device"));
+      for (const char* list : {"results", "stale"}) {
+        for (const Json& item : json.at(list)) {
+          const Result result = item;
+          entries.push_back({result.question, result.finished, dump(item)});
+        }
+      }
+    } catch (const Json::exception& error) {
+      refuse("{} is damaged ({}); export it again.", file.string(), error.what());
+    }
+  }
+  return {devices, std::move(entries)};
+}
+
+}  // namespace hnstune

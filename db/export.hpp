@@ -1,0 +1,32 @@
+// One device's winners as text. The same results always give the same bytes.
+#pragma once
+
+#include "core/json.hpp"
+#include "db/catalog.hpp"
+
+namespace hnstune {
+
+constexpr int export_version = 1;
+
+struct DeviceResults {
+  DeviceInfo device;
+  std::vector<Result> current;
+  std::vector<Result> other_drivers;
+};
+
+/// A result with its device's name and its plan worked out for `shape`.
+Json result_json(const Result& result, const std::string& device, const Shape& shape);
+Json answer_json(const Answer& answer, const DeviceInfo& asking);
+
+/// Safe in any file system, and different for different models of one name.
+std::string file_stem(const DeviceInfo& device);
+std::string export_json(const DeviceResults& results);
+std::string export_header(const DeviceResults& results);
+std::string export_flags(const DeviceResults& results);
+/// The trials behind some results, in the T4 format.
+std::string export_t4(const DeviceInfo& device, const std::vector<std::pair<Result, std::vector<Trial>>>& searches);
+
+/// Reads an exported JSON file, or all of them in a folder.
+Catalog read_exports(const std::filesystem::path& path);
+
+}  // namespace hnstune

@@ -1,0 +1,53 @@
+#include "kernels/builtin.hpp"
+
+#include <bit>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace hnstune {
+
+Traits builtin_traits(const std::string& name, const char* source, int revision, const std::string& width_parameter) {
+  Traits traits;
+  traits.name = name;
+  traits.source = std::string(
+#include "common.cl.inc"
+                      ) +
+                  source;
+  traits.hash = digest(fmt::format("{}\n{}\n{}", name, revision, traits.source));
+  traits.grid = {width_parameter, "work_group"};
+  return traits;
+}
+
+Parameter work_group_parameter(const DeviceInfo& device, bool driver_may_choose) {
+  const int64_t widest = device.widest_group();
+  std::set<int64_t> sizes{widest};
+  for (int64_t size = 1; size < widest; size *= 2) sizes.insert(size);
+  if (device.warp > 0 && 3 * device.warp <= widest) sizes.insert(3 * device.warp);
+  if (driver_may_choose) sizes.insert(0);
+  return {"work_group", {sizes.begin(), sizes.end()}, false};
+}
+
+int64_t group_up_to(const DeviceInfo& device, int64_t wanted) {
+  return static_cast<int64_t>(std::bit_floor<uint64_t>(std::min(wanted, device.widest_group())));
+}
+
+void set_launch_rules(Plan& plan, int64_t per_item) {
+  if (number(plan.config, "work_group") > 0) {
+    plan.local = {to_string(plan.config.at("work_group"))};
+    plan.global = {per_item == 1 ? "n" : fmt::format("(n + {}) // {}", per_item - 1, per_item)};
+  } else {  // A round global size leaves the driver a choice.
+    plan.global = {fmt::format("(n + {}) // {} * 256", 256 * per_item - 1, 256 * per_item)};
+  }
+}
+
+void check_shape(const std::string& kernel, const Shape& shape, const Shape& limits) {
+  for (const auto& [name, amount] : shape) {
+    if (!limits.contains(name) || amount > limits.at(name)) {
+      refuse("{} cannot take the size {}={}; its sizes go up to {}.", kernel, name, amount, to_string(limits));
+    }
+  }
+}
+
+}  // namespace hnstune

@@ -1,0 +1,23 @@
+// The xor-hamming kernel as a workload. A shape with "top" is a search for the nearest; one without, all distances.
+#pragma once
+
+#include "opencl/workload.hpp"
+
+namespace hnstune::hamming {
+
+class HammingWorkload : public Workload {
+ public:
+  HammingWorkload();
+
+  [[nodiscard]] std::vector<Shape> shapes(const DeviceInfo& device, const Shape& asked) const override;
+  [[nodiscard]] std::vector<Shape> awkward_shapes(const Config& config, const Shape& shape) const override;
+  [[nodiscard]] Space space(const DeviceInfo& device, const Shape& shape) const override;
+  [[nodiscard]] Config default_config(const DeviceInfo& device, const Shape& shape) const override;
+  [[nodiscard]] std::vector<Config> guesses(const DeviceInfo& device, const Shape& shape) const override;
+  [[nodiscard]] Plan plan(const Config& config) const override;
+  [[nodiscard]] Work work(const Shape& shape) const override;
+  [[nodiscard]] Demand demand(const Config& config, const Shape& shape) const override;
+  [[nodiscard]] std::unique_ptr<Problem> problem(Session& session, const Shape& shape, uint64_t seed) const override;
+};
+
+}  // namespace hnstune::hamming

@@ -1,0 +1,42 @@
+// NumPy's .npy format, and the scalar types that it shares with OpenCL.
+#pragma once
+
+#include <cstdint>
+#include <istream>
+#include <string>
+#include <vector>
+
+namespace hnstune {
+
+struct ScalarType {
+  char kind = 'f';  ///< i, u, f or b
+  size_t bytes = 4;
+
+  bool operator==(const ScalarType&) const = default;
+  /// Little-endian. Integers beyond 2^53 lose their low bits.
+  [[nodiscard]] double read(const void* at) const;
+};
+
+struct NpyHeader {
+  ScalarType type;
+  bool big_endian = false, fortran_order = false;
+  std::vector<uint64_t> shape;
+  uint64_t count = 1;       ///< of all elements
+  std::string description;  ///< "<f4 of shape (3, 4)"
+};
+
+constexpr char npy_first_byte = '\x93';
+
+/// Leaves the stream at the first element. `name` is for messages.
+NpyHeader read_npy_header(std::istream& in, const std::string& name);
+/// Refuses a file that ends early.
+void read_exactly(std::istream& in, void* to, size_t bytes, const std::string& name);
+/// All elements, little-endian and in C order.
+std::string read_npy_data(std::istream& in, const NpyHeader& header, const std::string& name);
+/// Reads `rows` rows from row `first` of a matrix, little-endian and in C order. Rows must be asked for in order.
+void read_npy_rows(std::istream& in, const NpyHeader& header, uint64_t first, size_t rows, char* to,
+                   const std::string& name);
+/// The header of a float32 matrix, of the same length for any number of rows.
+std::string npy_float_header(uint64_t rows, uint64_t columns);
+
+}  // namespace hnstune

@@ -1,0 +1,90 @@
+#include "kernels/weights/settings.hpp"
+
+#include <bit>
+
+#include "core/error.hpp"
+#include "kernels/builtin.hpp"
+
+namespace hnstune::weights {
+namespace {
+
+int64_t exponent(int64_t power_of_two) { return std::countr_zero(static_cast<uint64_t>(power_of_two)); }
+
+}  // namespace
+
+Settings::Settings(const Config& config)
+    : word(text(config, "word")),
+      fold(number(config, "fold")),
+      pack_bits(exponent(number(config, "pack"))),
+      step_bits(exponent(number(config, "steps"))),
+      lane_bits(fold > 0 ? exponent(word.lanes) : 0),
+      copies(number(config, "copies")),
+      group(number(config, "work_group")),
+      histogram(text(config, "histogram")),
+      rows(text(config, "rows")) {}
+
+int64_t Settings::fewest_words(int64_t length) const { return ceil_div(length, class_word_bits() << fold); }
+
+bool Settings::sound() const {
+  if (histogram != "private" && (histogram == "replicated") != (copies > 1)) return false;
+  // Walks come in powers of two, and 16-bit lanes only pay as walks.
+  if (fold == 0 ? pack_bits > 0 || word.lane_bits == 16 : word.lanes == 3) return false;
+  if (16 << pack_bits > word.lane_bits) return false;
+  return group << (fixed_bits() + step_bits) <= int64_t{1} << 31;
+}
+
+Plan make_plan(const Config& config) {
+  const Settings s(config);
+  const auto place = [](const std::string& name) {
+    return name == "private"    ? "IN_PRIVATE"
+           : name == "global"   ? "IN_GLOBAL"
+           : name == "constant" ? "IN_CONSTANT"
+                                : "IN_LOCAL";
+  };
+  Plan plan{config, "weights"};
+  plan.options = fmt::format("{} -DFOLD={} -DPACK_BITS={} -DHISTOGRAM={} -DCOPIES={} -DROWS={}", s.word.options(),
+                             s.fold, s.pack_bits, place(s.histogram), s.copies, place(s.rows));
+  const int64_t row_word_bits = s.class_word_bits() << s.fold;
+  const Rule words = fmt::format("(n + {}) // {}", row_word_bits - 1, row_word_bits);
+  plan.size_defines = {{"LENGTH", "n"}, {"WORDS", words}};
+  plan.global = {fmt::format("2 ** max(min(k, 40) - {}, 0)", s.fixed_bits() + s.step_bits)};
+  plan.local = {std::to_string(s.group)};
+  const bool local_bins = s.histogram == "local" || s.histogram == "replicated";
+  plan.local_bytes = fmt::format("(n // 2 + 1) * {} + {} * {}", local_bins ? 4 * s.copies : 0, words,
+                                 s.rows == "local" ? (s.pack_bits + 15) * row_word_bits / 8 : 0);
+  if (s.rows == "constant") plan.constant_bytes = fmt::format("{} * {} * (k + 2)", words, row_word_bits / 8);
+  if (s.pack_bits > 0 || s.word.lane_bits == 16)
+    plan.conditions.push_back(fmt::format("(2 * n + 4) * {} < 65536", s.copies));
+  // CPU runtimes keep the private memory of a whole work-group on one stack. Uneven classes may double the words.
+  plan.conditions.push_back(fmt::format("({} + 1) * {} + n * {} <= {}", words, (s.word.bits() / 4) << s.fold,
+                                        s.histogram == "private" ? 2 * s.copies : 0, (1 << 20) / s.group));
+  if (s.histogram == "global") plan.extensions = {"cl_khr_int64_base_atomics"};
+  plan.needs_int64 = s.word.lane_bits == 64 || s.histogram == "global";
+  plan.buffers = buffers_of(config);
+  return plan;
+}
+
+Config fit(Config config, const DeviceInfo& device, int64_t length, int64_t inner_rows) {
+  const Value scalar = device.int64 ? "long" : "uint";
+  const std::vector<Config> retreats{
+      {},
+      {{"rows", "global"}},
+      {{"copies", 1}, {"histogram", text(config, "histogram") == "replicated" ? "local" : config.at("histogram")}},
+      {{"work_group", group_up_to(device, std::min<int64_t>(number(config, "work_group"), 64))}},
+      {{"pack", 1}, {"word", scalar}},
+      {{"fold", 0}},
+      {{"work_group", group_up_to(device, 8)}},
+      {{"histogram", device.has("cl_khr_int64_base_atomics") ? "global" : "private"}},
+      {{"work_group", 1}}};
+  for (const Config& retreat : retreats) {
+    config = with(config, retreat);
+    const Settings settings(config);
+    if (settings.sound() && settings.fixed_bits() <= inner_rows &&
+        broken_limit(make_plan(config), {{"n", length}, {"k", inner_rows + 1}}, device).empty()) {
+      return config;
+    }
+  }
+  fail(Status::no_result, "No configuration fits a code of length {} on this device; use --engine host.", length);
+}
+
+}  // namespace hnstune::weights

@@ -1,0 +1,131 @@
+#include "kernels/weights/workload.hpp"
+
+#include <bit>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "kernels/builtin.hpp"
+#include "kernels/weights/basis.hpp"
+#include "kernels/weights/settings.hpp"
+
+namespace hnstune::weights {
+namespace {
+
+const char* const kernel_source =
+#include "weights/weights.cl.inc"
+    ;
+
+const std::vector<std::string> spanning_words{"uint", "long", "long2", "long3", "long4", "long8", "long16"};
+
+/// One row of a shape's code is odd, and so outer.
+int64_t inner_rows(const Shape& shape) { return std::min<int64_t>(shape.at("k") - 1, 30); }
+
+/// An unfolded walk, with its histogram where the kind of device likes it.
+Config native_walk(const DeviceInfo& device) {
+  const bool cpu = device.is_cpu();
+  return {{"word", "uint"},
+          {"fold", 0},
+          {"pack", 1},
+          {"steps", 1024},
+          {"rows", "global"},
+          {"copies", 1},
+          {"histogram", cpu ? "private" : "local"},
+          {"work_group", cpu ? 1 : group_up_to(device, 256)}};
+}
+
+/// The shallowest fold whose classes take one word each, with `slack` columns to spare in a word.
+Config folded(const DeviceInfo& device, const Shape& shape, const std::string& word, int64_t slack) {
+  const int64_t lane_bits = Word(word).lane_bits;
+  int64_t fold = 3;
+  while (fold < max_fold && ((lane_bits - slack) << fold) < shape.at("n")) ++fold;
+  const Config config = with(native_walk(device), {{"word", word}, {"fold", fold}, {"pack", lane_bits / 16}});
+  return fit(config, device, shape.at("n"), inner_rows(shape));
+}
+
+}  // namespace
+
+int64_t default_dimension(const DeviceInfo& device) {
+  return (device.is_cpu() ? 24 : 27) + static_cast<int64_t>(std::bit_width<uint64_t>(device.compute_units));
+}
+
+WeightsWorkload::WeightsWorkload() : Workload(builtin_traits("xor-weights", kernel_source, 1, "word")) {}
+
+std::vector<Shape> WeightsWorkload::shapes(const DeviceInfo& device, const Shape& asked) const {
+  const int64_t length = overlay({{"n", 500}}, asked).at("n");
+  // Longer rows get fewer of them, so that a run takes as long.
+  const int64_t dimension = default_dimension(device) - static_cast<int64_t>(std::bit_width<uint64_t>(length / 1024));
+  const Shape shape = overlay({{"n", length}, {"k", std::clamp<int64_t>(dimension, 1, length)}}, asked);
+  check_shape(traits().name, shape, {{"n", max_length}, {"k", std::min<int64_t>(length, max_dimension)}});
+  return {shape};
+}
+
+std::vector<Shape> WeightsWorkload::awkward_shapes(const Config& config, const Shape& shape) const {
+  const int64_t few = std::min(Settings(config).fixed_bits() + 2, shape.at("n"));
+  return {{{"n", 1}, {"k", 1}}, {{"n", 127}, {"k", 17}}, {{"n", shape.at("n")}, {"k", few}}};
+}
+
+Space WeightsWorkload::space(const DeviceInfo& device, const Shape& shape) const {
+  std::vector<std::string> words = spanning_words;
+  words.emplace_back("short16");
+  std::vector<Value> histograms{"private", "local", "replicated"};
+  if (device.has("cl_khr_int64_base_atomics")) histograms.emplace_back("global");
+  Space space{{{"word", usable_words(device, words)},
+               {"fold", {0, 1, 2, 3, 4, 5, max_fold}},
+               {"pack", {1, 2, 4}},
+               {"histogram", histograms},
+               {"copies", {1, 4, 32}},
+               {"rows", {"global", "constant", "local"}},
+               {"steps", {16, 64, 256, 1024, 4096, 16384}, false},
+               work_group_parameter(device, false)},
+              {}};
+  space.require([shape](const Config& config) {
+    const Settings settings(config);
+    return settings.sound() && settings.fixed_bits() <= inner_rows(shape);
+  });
+  return space;
+}
+
+Config WeightsWorkload::default_config(const DeviceInfo& device, const Shape& shape) const {
+  const Config textbook{
+      {"word", device.int64 ? "long" : "uint"}, {"histogram", "local"}, {"work_group", group_up_to(device, 64)}};
+  return fit(with(native_walk(device), textbook), device, shape.at("n"), inner_rows(shape));
+}
+
+std::vector<Config> WeightsWorkload::guesses(const DeviceInfo& device, const Shape& shape) const {
+  const bool vectors = device.is_cpu() && device.int64;
+  const Config first = folded(device, shape, vectors ? "long4" : "uint", 0);
+  // Few steps first, because some runtimes cut a work-item's loops short.
+  std::vector<Config> guesses{with(first, {{"steps", device.is_cpu() ? 64 : 256}}), first};
+  if (device.is_cpu()) guesses.push_back(folded(device, shape, "short16", 8));
+  if (vectors) guesses.push_back(folded(device, shape, "long", 0));
+  if (!device.is_cpu()) {
+    guesses.push_back(with(first, {{"rows", "constant"}}));
+    guesses.push_back(folded(device, shape, "uint", 8));
+  }
+  return guesses;
+}
+
+std::map<std::string, Config> WeightsWorkload::baselines(const DeviceInfo& device, const Shape& shape) const {
+  std::map<std::string, Config> unfolded;
+  for (const Value& word : usable_words(device, spanning_words)) {
+    unfolded["unfolded " + to_string(word)] =
+        fit(with(native_walk(device), {{"word", word}}), device, shape.at("n"), 0);
+  }
+  return unfolded;
+}
+
+Plan WeightsWorkload::plan(const Config& config) const { return make_plan(config); }
+
+Work WeightsWorkload::work(const Shape& shape) const {
+  return {"codewords", fmt::format("the weight of one codeword of {} bits, counted", shape.at("n")),
+          std::exp2(shape.at("k")), 0};
+}
+
+Demand WeightsWorkload::demand(const Config& config, const Shape& shape) const {
+  const Settings settings(config);
+  const int64_t lanes = settings.fewest_words(shape.at("n")) * (settings.fold > 0 ? 1 : settings.word.lanes);
+  const double popcounts = std::exp2(shape.at("k")) * static_cast<double>(lanes);
+  return {0, 0, popcounts, std::exp2(shape.at("k") - settings.fold) * static_cast<double>(shape.at("n"))};
+}
+
+}  // namespace hnstune::weights

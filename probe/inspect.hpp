@@ -1,0 +1,16 @@
+// What a driver says of each kernel, and which memory flags work.
+#pragma once
+
+#include "opencl/pipeline.hpp"
+#include "opencl/workload.hpp"
+
+namespace hnstune {
+
+/// clGetKernelWorkGroupInfo for the workload's default configuration, or "error" with the cause.
+Properties inspect_kernel(Session& session, const Workload& workload);
+/// Sends data through a kernel and back with each transfer strategy and access flag: "ok", or what went wrong.
+std::map<std::string, std::string> try_memory_flags(Session& session);
+/// A kernel of measure.cl.
+cl::Kernel probe_kernel(Session& session, const std::string& name);
+
+}  // namespace hnstune
