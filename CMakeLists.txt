@@ -48,7 +48,11 @@ add_compile_definitions(HNSTUNE_VERSION="${PROJECT_VERSION}")
 
 include(cmake/Targets.cmake)
 foreach(part core opencl db probe kernels tuner api cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
   add_subdirectory(${part})
-  endif()
 endforeach()
+include(cmake/Install.cmake)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

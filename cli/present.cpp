@@ -91,6 +91,7 @@ Facts measured_facts(const DeviceInfo& device, const Measured& measured) {
 Facts result_facts(const Result& result) {
   const Work& work = result.work;
   Facts facts{{"settings", to_string(result.plan.config) + (result.tie ? " (a tie with another)" : "")}};
+  if (!result.checked.empty()) facts.emplace_back("checked", "against " + result.checked);
   if (result.time.median == 0) return facts;
   facts.emplace_back(
       "rate",
@@ -104,7 +105,6 @@ Facts result_facts(const Result& result) {
   facts.emplace_back("ceiling", result.ceiling.empty() ? "none of the measured ones applies"
                                                        : fmt::format("{:.0f}% of the measured {}",
                                                                      100 * result.ceiling_share, result.ceiling));
-  facts.emplace_back("checked", "against " + result.checked);
   if (!result.trials.empty())
     facts.emplace_back("trials", outcome_counts(result.trials) + (result.exhaustive ? " (the whole space)" : ""));
   return facts;

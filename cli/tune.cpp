@@ -31,27 +31,32 @@ std::vector<std::shared_ptr<const Workload>> workloads_to_tune(const Selection& 
 
 void count_spaces(const Context& context, Selection selection) {
   Count total{0, true};
-  const auto add = [&](const Space& space) {
+  Json spaces = Json::array();
+  const auto add = [&](const std::string& kernel, const Shape& shape, const Space& space, std::vector<Parameter> parameters) {
+    parameters.insert(parameters.begin(), space.parameters.begin(), space.parameters.end());
+    Json& listed = spaces.emplace_back(Json{{"kernel", kernel}, {"size", shape}})["parameters"];
+    for (const Parameter& p : parameters) listed.push_back({{"name", p.name}, {"values", p.values}, {"needs_build", p.needs_build}});
     const Count count = space.count();
     total = {total.amount + count.amount, total.exact && count.exact};
   };
   const Shape asked = parse_shape(selection.size);
   const bool has_builtins = !selection.kernels.empty() || selection.spec.empty();
   if (!selection.spec.empty()) {
-    const spec::Document document(std::exchange(selection.spec, ""));
+    const std::string file = std::exchange(selection.spec, "");
+    const spec::Document document(file);
     std::for_each(document.warnings.begin(), document.warnings.end(), warn);
-    add(document.space(document.shape(asked)));
+    add(file, document.shape(asked), document.space(document.shape(asked)), {});
   }
   if (has_builtins) {
     const auto workloads = workloads_to_tune(selection);
     for (const Instance& device : open_devices(context, selection.device)) {
       for (const auto& workload : workloads) {
-        for (const Shape& shape : workload->shapes(device.info, asked)) add(space_for(*workload, device.info, shape));
+        for (const Shape& shape : workload->shapes(device.info, asked)) add(workload->traits().name, shape, space_for(*workload, device.info, shape), workload->transfers());
       }
     }
   }
   const Json amount = total.amount < 0x1p63 ? Json(std::llround(total.amount)) : Json(total.amount);
-  if (context.json) return print_json({{"configurations", amount}, {"exact", total.exact}});
+  if (context.json) return print_json({{"configurations", amount}, {"exact", total.exact}, {"spaces", spaces}});
   print(fmt::format("{}{} configurations\n", total.exact ? "" : "about ", dump(amount)));
 }
 

@@ -24,7 +24,10 @@ struct Array {
 struct Part {
   std::vector<Array> arrays;
   /// Gets one buffer for each array.
-  std::function<void(Launcher&, const std::vector<cl::Buffer>&)> enqueue;
+  using Enqueue = std::function<void(Launcher&, const std::vector<cl::Buffer>&)>;
+  Enqueue enqueue;
+  /// A small piece of the same work, where a bad configuration could take minutes over the whole. May be empty.
+  Enqueue sliver;
 };
 
 /// What outputs hold before a checked run: NaN both as float and as double, and an unlikely integer.

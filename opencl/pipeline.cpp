@@ -36,8 +36,9 @@ Link::Link(const cl::Context& context, cl::CommandQueue queue, Transfer transfer
   if (wraps) {
     request();
     queue_.finish();
-  } else if (transfer == Transfer::pinned) {
-    staging_ = cl::Buffer(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, array_.size());
+  } else if (transfer == Transfer::pinned || transfer == Transfer::registered) {
+    const bool own = transfer == Transfer::pinned;
+    staging_ = cl::Buffer(context, CL_MEM_READ_WRITE | (own ? CL_MEM_ALLOC_HOST_PTR : CL_MEM_USE_HOST_PTR), array_.size(), own ? nullptr : host_);
     map(staging_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE);
   }
 }
@@ -45,7 +46,7 @@ Link::Link(const cl::Context& context, cl::CommandQueue queue, Transfer transfer
 Link::~Link() {
   // The C calls, because a destructor must not throw on a lost device.
   if (mapped_ != nullptr) {
-    clEnqueueUnmapMemObject(queue_(), transfer_ == Transfer::pinned ? staging_() : buffer_(), mapped_, 0, nullptr,
+    clEnqueueUnmapMemObject(queue_(), staging_() != nullptr ? staging_() : buffer_(), mapped_, 0, nullptr,
                             nullptr);
   }
   clFinish(queue_());
@@ -68,6 +69,7 @@ const cl::Buffer& Link::send() {
   if (transfer_ == Transfer::use_host_ptr) unmap(buffer_);
   if (array_.is_output()) return buffer_;
   switch (transfer_) {
+    case Transfer::registered:
     case Transfer::plain: queue_.enqueueWriteBuffer(buffer_, CL_FALSE, 0, size, host_); break;
     case Transfer::copy_host_ptr:
       buffer_ = cl::Buffer(context_, array_.access() | CL_MEM_COPY_HOST_PTR, size, host_);

@@ -1,4 +1,4 @@
-// The round trip: from the application's arrays through the device and back, by one of five transfer strategies.
+// The round trip: from the application's arrays through the device and back, by one of six transfer strategies.
 #pragma once
 
 #include <array>
@@ -7,9 +7,15 @@
 
 namespace hnstune {
 
-enum class Transfer { plain, copy_host_ptr, alloc_host_ptr, use_host_ptr, pinned };
-inline constexpr std::array<const char*, 5> transfer_names{"plain", "copy_host_ptr", "alloc_host_ptr", "use_host_ptr",
-                                                           "pinned"};
+enum class Transfer {
+  plain,           ///< write and read
+  copy_host_ptr,   ///< a new buffer for each upload
+  alloc_host_ptr,  ///< the host copies into and out of a mapping
+  use_host_ptr,    ///< the array is the buffer, handed back and forth by mapping
+  pinned,          ///< write and read through a mapped ALLOC_HOST_PTR staging buffer
+  registered       ///< write and read, with the array itself pinned by a mapped USE_HOST_PTR buffer
+};
+inline constexpr std::array<const char*, 6> transfer_names{"plain", "copy_host_ptr", "alloc_host_ptr", "use_host_ptr", "pinned", "registered"};
 Transfer parse_transfer(const std::string& name);
 
 /// Ties one host array to a device buffer. Between `receive` and the next `send` the array is the host's.

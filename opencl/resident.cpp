@@ -4,6 +4,8 @@
 
 #include <cstring>
 
+#include "core/clock.hpp"
+
 namespace hnstune {
 namespace {
 
@@ -75,12 +77,22 @@ int64_t Resident::run_once(bool poisoned) {
   return launcher.local_bytes();
 }
 
-void Resident::enqueue(Launcher& launcher) const {
+double Resident::time_sliver() const {
+  if (!parts_.front().sliver) return 0;
+  session_.announce(Phase::run);
+  const Stopwatch watch;
+  Launcher launcher{queue_};
+  enqueue(launcher, &Part::sliver);
+  launcher.wait();
+  return watch.seconds();
+}
+
+void Resident::enqueue(Launcher& launcher, Part::Enqueue Part::*work) const {
   auto slot = slots_.begin();
   for (const Part& part : parts_) {
     std::vector<cl::Buffer> buffers;
     while (buffers.size() < part.arrays.size()) buffers.push_back((slot++)->body);
-    part.enqueue(launcher, buffers);
+    (part.*work)(launcher, buffers);
   }
 }
 

@@ -17,7 +17,9 @@ class Resident {
   void restore();
   /// Restores, poisons the outputs if asked, and runs to the end. Returns the local memory that the last kernel took.
   int64_t run_once(bool poisoned);
-  void enqueue(Launcher& launcher) const;
+  void enqueue(Launcher& launcher, Part::Enqueue Part::*work = &Part::enqueue) const;
+  /// Host seconds for the slivers of the parts; zero where they have none.
+  [[nodiscard]] double time_sliver() const;
   /// Downloads the results. Says so if a guard zone or a read-only input was written.
   std::optional<std::string> collect();
 

@@ -31,8 +31,10 @@ Trial Examiner::examine(const std::shared_ptr<const Workload>& workload, const S
   try {
     const auto fault =
         scenario == Scenario::resident ? run_resident(bench, request, trial) : run_round_trip(bench, request, trial);
-    trial.outcome = fault ? Outcome::wrong : Outcome::ok;
-    trial.cause = fault.value_or("");
+    if (fault) {
+      trial.outcome = Outcome::wrong;
+      trial.cause = *fault;
+    }
   } catch (const BuildFailure& failure) {
     trial.outcome = Outcome::build_failed;
     trial.cause = failure.what();
@@ -51,6 +53,13 @@ Trial Examiner::examine(const std::shared_ptr<const Workload>& workload, const S
 std::optional<std::string> Examiner::run_resident(Bench& bench, const Request& request, Trial& trial) {
   Resident& resident = *bench.resident;
   resident.bind(bench.problem->prepare(request.config));
+  // Twice, since the first launch may include a late compile.
+  const auto hopeless = [&] { return resident.time_sliver() > std::max(2 * request.best_seconds, 0.05); };
+  if (request.check && request.best_seconds > 0 && hopeless() && hopeless()) {  // NOLINT(misc-redundant-expression)
+    trial.outcome = Outcome::timeout;
+    trial.cause = "given up: a sliver of its work took longer than two whole runs of the leader";
+    return std::nullopt;
+  }
   trial.local_bytes = resident.run_once(request.check);
   if (request.check) {
     if (auto overrun = resident.collect()) {

@@ -25,7 +25,7 @@ class Examiner {
   };
 
   Bench set_up(const std::shared_ptr<const Workload>& workload, const Shape& shape, uint64_t seed);
-  /// Each returns what was wrong with the output, or else fills in the samples.
+  /// Each returns what was wrong with the output, or else fills in the trial.
   std::optional<std::string> run_resident(Bench& bench, const Request& request, Trial& trial);
   std::optional<std::string> run_round_trip(Bench& bench, const Request& request, Trial& trial);
 

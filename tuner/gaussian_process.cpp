@@ -6,16 +6,12 @@
 #include <numeric>
 
 namespace hnstune {
-double K(const char* n, double d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}
 namespace {
 
 /// The variance of a score that no smooth model explains.
-const double noise = K("NOISE", 0.01);
+constexpr double noise = 0.01;
 /// How far the logarithm of a weight is expected to stray from the usual one.
-const double weight_spread = K("SPREAD", 1.0);
+constexpr double weight_spread = 1.0;
 
 }  // namespace
 
@@ -31,12 +27,12 @@ GaussianProcess::GaussianProcess(const Space& space) {
     const std::vector<Value>& values = parameters[p].values;
     if (values.size() < 2) continue;
     // The more parameters there are, the less each one usually matters.
-    const double share = K("SHARE", 1) / static_cast<double>(varying);
+    const double share = 1 / static_cast<double>(varying);
     Axis axis{p,
               {},
               {},
               {},
-              {std::log(K("W0", 1.5) * share), std::log(K("W1", 0.5) * share), std::log(K("W2", 0.5) * share)}};
+              {std::log(1.5 * share), std::log(0.5 * share), std::log(0.5 * share)}};
     axis.log_weight = axis.usual;
     for (const Value& value : values) {
       const auto* whole = std::get_if<int64_t>(&value);
@@ -98,7 +94,7 @@ void GaussianProcess::factorize(const std::vector<double>& scores) {
     white[i] = std::inner_product(scores.begin(), scores.end(), &inverse_factor_[i * n], 0.0);
     ones[i] = std::accumulate(&inverse_factor_[i * n], &inverse_factor_[i * n] + n, 0.0);
   }
-  level_ = K("LEVEL", 1) * std::inner_product(ones.begin(), ones.end(), white.begin(), 0.0) /
+  level_ = std::inner_product(ones.begin(), ones.end(), white.begin(), 0.0) /
            std::inner_product(ones.begin(), ones.end(), ones.begin(), 0.0);
   coefficients_.assign(n, 0);
   for (size_t i = 0; i < n; ++i) {

@@ -8,12 +8,13 @@
 #include "tuner/strategy.hpp"
 
 namespace hnstune {
-double K(const char* n, double d);
 namespace {
 
-const size_t opening_trials = K("OPEN", 10);
+constexpr size_t opening_trials = 10;
 /// Bounds the cost of one choice, which grows with the square of it.
 constexpr size_t most_modelled = 160;
+/// Deviations below the mean. The optimum of a tuning space is often isolated, so doubt is worth a lot.
+constexpr double boldness = 3;
 /// In standard deviations of the score.
 constexpr double cost_of_a_build = 0.15;
 
@@ -131,7 +132,7 @@ class ModelSearch : public RandomSearch {
     }
     trust_ = std::clamp(agreement / spread, 0.0, 1.0);
     for (size_t i = 0; i < scores.size(); ++i) scores[i] -= trust_ * (expected[i] - mean);
-    model_.fit(std::move(points), scores, K("STEPS", 1));
+    model_.fit(std::move(points), scores, 1);
   }
 
   std::vector<Point> most_promising(std::vector<Point> candidates, size_t count) {
@@ -140,7 +141,6 @@ class ModelSearch : public RandomSearch {
     std::erase_if(candidates, [&](const Point& point) { return told_.contains(point); });
     const auto prediction = model_.predict(candidates);
     const std::vector<double> expected = expectations(candidates);
-    const double boldness = seen_.size() % 2 == 0 ? K("B0", 1.5) : K("B1", 1.5);
     Observations bounds;
     for (size_t c = 0; c < candidates.size(); ++c) {
       const double cost = built_.contains(program_of(candidates[c])) ? 0 : cost_of_a_build;

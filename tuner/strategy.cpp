@@ -19,7 +19,7 @@ std::optional<Point> RandomSearch::ask() {
   for (int refills = 0; refills < 2; ++refills) {
     while (!pool_.empty() && told_.contains(pool_.back())) pool_.pop_back();
     if (!pool_.empty()) return pool_.back();
-    if (refills == 0) pool_ = space_.sample(2000, random_);
+    if (refills == 0) refill();
   }
   return Exhaustive::ask();
 }

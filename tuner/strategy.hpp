@@ -46,10 +46,12 @@ class Exhaustive : public Strategy {
 /// Uniform samples, and then whatever sampling has missed.
 class RandomSearch : public Exhaustive {
  public:
-  RandomSearch(const Space& space, uint64_t seed) : Exhaustive(space), random_(seed) {}
+  RandomSearch(const Space& space, uint64_t seed) : Exhaustive(space), random_(seed) { refill(); }
   std::optional<Point> ask() override;
 
  protected:
+  void refill() { pool_ = space_.sample(2000, random_); }
+
   Random random_;
   std::vector<Point> pool_;
 };

@@ -151,6 +151,8 @@ class Tuning {
   [[nodiscard]] Space make_space() const { return space_for(s_.workload, s_.device.info(), question_.shape); }
 
   std::unique_ptr<Strategy> choose_strategy() {
+    // The round trip sweeps its few parameters by itself.
+    if (question_.scenario == Scenario::roundtrip) return make_strategy("exhaustive", space_, 0);
     const std::string name = s_.options.strategy.empty() ? s_.workload.traits().strategy : s_.options.strategy;
     const auto affordable =
         static_cast<size_t>(allowance_.asked ? allowance_.effort.trials : 2 * allowance_.search_trials);

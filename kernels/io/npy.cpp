@@ -28,7 +28,7 @@ void to_little_endian(const NpyHeader& header, char* data, size_t count) {
 
 double ScalarType::read(const void* at) const {
   uint64_t bits = 0;
-  std::memcpy(&bits, at, bytes);
+  bytes == 4 ? std::memcpy(&bits, at, 4) : std::memcpy(&bits, at, bytes);  // A constant length is inlined.
   const size_t spare = 64 - 8 * bytes;
   if (kind == 'i') return static_cast<double>(static_cast<int64_t>(bits << spare) >> spare);
   if (kind != 'f') return static_cast<double>(bits);

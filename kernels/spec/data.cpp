@@ -70,8 +70,11 @@ double usual_threshold(ScalarType type) { return type.bytes == 8 ? 1e-10 : type.
 
 /// Exact for 64-bit integers too.
 double difference(ScalarType type, const std::byte* a, const std::byte* b) {
-  if (type.kind == 'f' || type.bytes < 8)
-    return type.read(a) == type.read(b) ? 0 : std::abs(type.read(a) - type.read(b));
+  if (type.kind == 'f' || type.bytes < 8) {
+    const double x = type.read(a);
+    const double y = type.read(b);
+    return x == y ? 0 : std::abs(x - y);
+  }
   std::array<uint64_t, 2> words{};
   std::memcpy(words.data(), a, 8);
   std::memcpy(&words[1], b, 8);
@@ -120,33 +123,36 @@ Bytes make_data(const Fill& fill, ScalarType type, size_t size, const Config& va
 std::optional<std::string> compare(const Argument& argument, const Bytes& got, const Bytes& expected) {
   using Method = Tolerance::Method;
   const ScalarType type = argument.type;
-  const auto [method, threshold] = argument.tolerance;
+  const Method method = argument.tolerance.method;
+  const double threshold = argument.tolerance.threshold;
   const size_t count = got.size() / type.bytes;
   // Where sums cancel, the error follows the size of the terms, for which the mean size of the results stands.
   double typical = 0;
-  for (size_t i = 0; i < count && method == Method::usual && type.kind == 'f'; ++i) {
-    const double size = std::abs(type.read(&expected[i * type.bytes]));
-    typical += std::isfinite(size) ? size / static_cast<double>(count) : 0;
+  const size_t sampled = std::min<size_t>(count, 4099);
+  for (size_t i = 0; i < sampled; ++i) {
+    const double size = std::abs(type.read(&expected[i * count / sampled * type.bytes]));
+    typical += std::isfinite(size) ? size / static_cast<double>(sampled) : 0;
   }
-  const uint64_t poison = uint64_t{poison_word} << 32 | poison_word;
-  double sum = 0;
-  for (size_t i = 0, at = 0; i < count; ++i, at += type.bytes) {
-    const double error = difference(type, &got[at], &expected[at]);
-    if (error == 0) continue;
-    const double size = std::abs(type.read(&expected[at]));
-    sum += error;
-    const double allowed = method == Method::relative ? threshold * size
-                           : method != Method::usual  ? threshold
-                           : type.kind == 'f'         ? usual_threshold(type) * std::max(size, typical / 10)
-                                                      : 0;
-    if (std::isfinite(error) && (method == Method::summed ? sum : error) <= allowed) continue;
-    if (type.bytes >= 4 && std::memcmp(&got[at], &poison, type.bytes) == 0) {
-      return fmt::format("{}[{}] was not written (a vector that is read, or written in part, must be ReadWrite)",
-                         argument.name, i);
+  std::atomic<size_t> wrong = count;
+  parallel_blocks(count, method == Method::summed ? count : 1 << 16, [&](size_t begin, size_t end) {
+    double sum = 0;
+    for (size_t i = begin; i < end && i < wrong; ++i) {
+      const double error = difference(type, &got[i * type.bytes], &expected[i * type.bytes]);
+      if (error == 0) continue;
+      const double size = std::abs(type.read(&expected[i * type.bytes]));
+      sum += error;
+      const double allowed = method == Method::relative ? threshold * size : method != Method::usual ? threshold
+                             : type.kind == 'f' ? usual_threshold(type) * std::max(size, typical / 10) : 0;
+      if (!std::isfinite(error) || (method == Method::summed ? sum : error) > allowed) wrong = i;
     }
-    return fmt::format("{}[{}] is {}, not {}", argument.name, i, type.read(&got[at]), type.read(&expected[at]));
+  });
+  const size_t i = wrong;
+  if (i == count) return std::nullopt;
+  const uint64_t poison = uint64_t{poison_word} << 32 | poison_word;
+  if (type.bytes >= 4 && std::memcmp(&got[i * type.bytes], &poison, type.bytes) == 0) {
+    return fmt::format("{}[{}] was not written (a vector that is read, or written in part, must be ReadWrite)", argument.name, i);
   }
-  return std::nullopt;
+  return fmt::format("{}[{}] is {}, not {}", argument.name, i, type.read(&got[i * type.bytes]), type.read(&expected[i * type.bytes]));
 }
 
 std::string describe(const Tolerance& tolerance, ScalarType type) {

@@ -50,6 +50,9 @@ class WeightsProblem : public Problem {
                for (uint64_t first = 0; first < walk.items(); first += most) {
                  walk.enqueue(launcher, buffers, first, std::min(most, walk.items()));
                }
+             },
+             [walk](Launcher& launcher, const std::vector<cl::Buffer>& buffers) {
+               walk.enqueue(launcher, buffers, 0, ceil_div<uint64_t>(walk.items(), 128));
              }}};
   }
 

@@ -58,6 +58,15 @@
 #define WORD_AT(row, i) JOIN(vload, LANES)(i, row)
 #endif
 
+// The rows of the walk are read at every step, so 32-bit words come four to a load.
+#if LANES == 1 && STATE % 4 == 0 && STATE <= 128
+#define STEP_WORD_AT(row, i) (sizeof(SCALAR) == 4 ? component(((WALK_SPACE uint4*)(row))[(i) / 4], (i) % 4) : (row)[i])
+#else
+#define STEP_WORD_AT WORD_AT
+#endif
+
+INLINE uint component(uint4 v, int i) { return i == 0 ? v.s0 : i == 1 ? v.s1 : i == 2 ? v.s2 : v.s3; }
+
 typedef union {
   VECTOR all;
   SCALAR lane[LANES];
@@ -155,10 +164,10 @@ kernel void weights(TABLE_SPACE VECTOR* aligned_table, global uint* totals, uint
         EACH (int i = x * WORDS; i < (x + 1) * WORDS; ++i) {
           VECTOR bits = word[i];
           UNROLL for (int field = 0; field < FIELDS; ++field) {
-            if (field > 0) bits ^= WORD_AT(walk + (field == 2) * ROW_SCALARS, i);
+            if (field > 0) bits ^= STEP_WORD_AT(walk + (field == 2) * ROW_SCALARS, i);
             sum += ones_in(bits) * (SCALAR)((SCALAR)(2 * COPIES) << 16 * field);
           }
-          word[i] = bits ^ WORD_AT(next, i);
+          word[i] = bits ^ STEP_WORD_AT(next, i);
         }
         v.sum[x] = sum;
       }
@@ -182,7 +191,7 @@ kernel void weights(TABLE_SPACE VECTOR* aligned_table, global uint* totals, uint
       Lanes ones = {(VECTOR)0};
       EACH (int i = 0; i < WORDS; ++i) {
         ones.all += popcount(word[i]);
-        word[i] ^= WORD_AT(next, i);
+        word[i] ^= STEP_WORD_AT(next, i);
       }
       SCALAR weight = 0;
       UNROLL for (int lane = 0; lane < LANES; ++lane) weight += ones.lane[lane];

@@ -34,11 +34,11 @@ Config native_walk(const DeviceInfo& device) {
 }
 
 /// The shallowest fold whose classes take one word each, with `slack` columns to spare in a word.
-Config folded(const DeviceInfo& device, const Shape& shape, const std::string& word, int64_t slack) {
+Config folded(const DeviceInfo& device, const Shape& shape, const std::string& word, int64_t slack, int64_t copies) {
   const int64_t lane_bits = Word(word).lane_bits;
   int64_t fold = 3;
   while (fold < max_fold && ((lane_bits - slack) << fold) < shape.at("n")) ++fold;
-  const Config config = with(native_walk(device), {{"word", word}, {"fold", fold}, {"pack", lane_bits / 16}});
+  const Config config = with(native_walk(device), {{"word", word}, {"fold", fold}, {"pack", lane_bits / 16}, {"copies", copies}});
   return fit(config, device, shape.at("n"), inner_rows(shape));
 }
 
@@ -92,16 +92,12 @@ Config WeightsWorkload::default_config(const DeviceInfo& device, const Shape& sh
 }
 
 std::vector<Config> WeightsWorkload::guesses(const DeviceInfo& device, const Shape& shape) const {
-  const bool vectors = device.is_cpu() && device.int64;
-  const Config first = folded(device, shape, vectors ? "long4" : "uint", 0);
+  const bool cpu = device.is_cpu();
+  const Config first = cpu ? folded(device, shape, "short16", 8, 4) : folded(device, shape, "uint", 0, 1);
   // Few steps first, because some runtimes cut a work-item's loops short.
-  std::vector<Config> guesses{with(first, {{"steps", device.is_cpu() ? 64 : 256}}), first};
-  if (device.is_cpu()) guesses.push_back(folded(device, shape, "short16", 8));
-  if (vectors) guesses.push_back(folded(device, shape, "long", 0));
-  if (!device.is_cpu()) {
-    guesses.push_back(with(first, {{"rows", "constant"}}));
-    guesses.push_back(folded(device, shape, "uint", 8));
-  }
+  std::vector<Config> guesses{with(first, {{"steps", cpu ? 64 : 256}}), first};
+  if (cpu && device.int64) guesses.insert(guesses.end(), {folded(device, shape, "long4", 0, 4), folded(device, shape, "long", 0, 1)});
+  if (!cpu) guesses.insert(guesses.end(), {with(guesses[0], {{"rows", "constant"}}), folded(device, shape, "uint", 8, 1)});
   return guesses;
 }
 

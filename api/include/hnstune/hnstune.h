@@ -41,8 +41,8 @@ typedef struct {
   const size_t* global;
   const size_t* local; /* NULL for the driver's choice */
   size_t local_bytes;
-  const char* buffers;       /* plain, copy_host_ptr, alloc_host_ptr, use_host_ptr or pinned */
-  cl_mem_flags buffer_flags; /* the host-pointer flag of that strategy; for pinned, of the staging buffer */
+  const char* buffers;       /* plain, copy_host_ptr, alloc_host_ptr, use_host_ptr, pinned or registered */
+  cl_mem_flags buffer_flags; /* the host-pointer flag of that strategy; for the last two, of the buffer that pins */
   int in_place;              /* one READ_WRITE buffer, not READ_ONLY and WRITE_ONLY ones */
   int weak_check;            /* compared only with the default configuration's output */
 } hnstune_settings;

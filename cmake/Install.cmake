@@ -1,0 +1,31 @@
+# What `cmake --install` and the Debian package hold.
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/hnstune)
+
+install(TARGETS hnstune)
+install(TARGETS hnstune_api EXPORT hnstune-targets)
+install(DIRECTORY api/include/ TYPE INCLUDE)
+install(EXPORT hnstune-targets NAMESPACE hnstune:: DESTINATION ${package_dir})
+write_basic_package_version_file(hnstune-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES packaging/hnstune-config.cmake ${PROJECT_BINARY_DIR}/hnstune-config-version.cmake DESTINATION ${package_dir})
+
+# Relative to the .pc file, so that it holds for any --prefix.
+file(RELATIVE_PATH pc_to_includes ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(packaging/hnstune.pc.in hnstune.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/hnstune.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+install(FILES packaging/hnstune.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES packaging/hnstune.service DESTINATION lib/systemd/system)
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY scripts/slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/hnstune USE_SOURCE_PERMISSIONS)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The hnstune authors")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS ocl-icd-opencl-dev)
+include(CPack)

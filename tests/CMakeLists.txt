@@ -1,0 +1,29 @@
+find_package(doctest REQUIRED)
+add_library(test_main OBJECT unit/main.cpp)
+target_link_libraries(test_main PUBLIC doctest::doctest)
+add_executable(unit_tests
+  unit/catalog_test.cpp unit/expression_test.cpp unit/fuzz_test.cpp unit/search_test.cpp unit/space_test.cpp
+  unit/statistics_test.cpp unit/weights_test.cpp)
+target_link_libraries(unit_tests PRIVATE test_main hnstune_lookup hnstune_tuner)
+add_test(NAME unit COMMAND unit_tests)
+
+add_library(fake_icd MODULE fake_icd/fake_icd.cpp)
+target_include_directories(fake_icd SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_link_libraries(fake_icd PRIVATE ${CMAKE_DL_LIBS})
+
+add_executable(api_client api_client.c)
+target_link_libraries(api_client PRIVATE hnstune::hnstune Threads::Threads)
+
+# The distribution's Python has the packages that scripts/install-packages.sh brings.
+find_program(HNSTUNE_PYTHON python3 HINTS /usr/bin)
+file(GLOB suites CONFIGURE_DEPENDS cli/test_*.py)
+foreach(suite ${suites})
+  cmake_path(GET suite STEM name)
+  add_test(NAME ${name} COMMAND ${HNSTUNE_PYTHON} -m pytest -q -rs -p no:cacheprovider ${suite})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT HNSTUNE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 1200)
+endforeach()
+
+# The tests build these by other means. Here they only enter the compilation database, for clang-tidy.
+add_library(linted OBJECT EXCLUDE_FROM_ALL ../examples/apps/hns_add.cpp ../scripts/benchmarks/popcnt_loops.cpp)
+set_target_properties(linted PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(linted PRIVATE hnstune::hnstune)

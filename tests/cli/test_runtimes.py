@@ -1,0 +1,145 @@
+"""The probe and the kernels on real and imitated drivers."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import BUILD, ROOT, TINY_ADD, needs_program, runtime
+from test_weights import brute_force, random_rows
+
+KERNELS = ["hns-add", "hns-sub", "hns-mul", "hns-scale", "hns-normalize", "hns-sum", "xor-weights", "xor-hamming"]
+
+
+@needs_program("clinfo")
+def test_properties_agree_with_clinfo(hnstune):
+    hnstune.use_runtimes(runtime("pocl"))
+    raw = subprocess.run(["clinfo", "--raw"], env=hnstune.env, capture_output=True, text=True, check=True).stdout
+    theirs = dict(re.findall(r"^(?:\[\w+/0\])? +(CL_\w+) *(.*?) *$", raw, re.MULTILINE))
+    (device,) = hnstune.json("probe")["devices"]
+    compared = 0
+    for name, value in device["properties"].items():
+        # clinfo spells enumerations and bit fields out, and PoCL's memory sizes follow what is free.
+        if name not in theirs or (theirs[name].startswith("CL_") and not isinstance(value, bool)) or name.endswith(("GLOBAL_MEM_SIZE", "ALLOC_SIZE")):
+            continue
+        if isinstance(value, bool):
+            assert theirs[name] == ("CL_TRUE" if value else "CL_FALSE"), name
+        elif isinstance(value, int):
+            assert int(theirs[name] or "0", 0) == value, name
+        else:
+            assert theirs[name].split() == (" ".join(map(str, value)) if isinstance(value, list) else value).split(), name
+        compared += 1
+    assert compared > 80
+
+
+def test_probe_measures_and_advises(hnstune):
+    (device,) = hnstune.json("probe", "--device", 0, "--measure")["devices"]
+    assert sorted(device["kernels"]) == sorted(KERNELS)
+    assert all(kernel["CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"] > 0 for kernel in device["kernels"].values())
+    assert set(device["memory_flags"].values()) == {"ok"}
+    measured = device["measured"]
+    assert set(measured["bandwidth"]) == {"long", "long2", "long4", "long8", "long16"}
+    assert min(*measured["popcounts"].values(), measured["local_atomics"], measured["global_atomics"], measured["stream"]) > 0
+    assert measured["transfers"]["plain"]["verdict"] == "copied"
+    assert "Advice:" in hnstune.run("probe", "--device", 0).stdout
+
+
+@pytest.mark.parametrize(("key", "title", "warp", "source"), [
+    ("radeon", "gfx1030 (AMD Radeon RX 6800 XT)", 32, "vendor"), ("intel", "Intel(R) Graphics", 32, "vendor"), ("mali", "Mali-G71", 4, "hint"),
+    ("adreno", "QUALCOMM Adreno(TM) (Adreno(TM) 650)", 128, "hint"), ("apple", "Apple M4 Pro", 32, "hint"), ("videocore", "VideoCore IV GPU", 1, "hint"),
+])
+def test_imitated_devices_tune_within_their_limits(hnstune, key, title, warp, source):
+    """The fake driver aborts on a work-group beyond its limits, and without 64-bit integers fails to build them."""
+    hnstune.use_fake(key, runtime("pocl"))
+    device = hnstune.json("probe", "--device", 0)["devices"][0]
+    assert (device["warp"], device["warp_source"][: len(source)]) == (warp, source)
+    assert not any("error" in kernel for kernel in device["kernels"].values())
+    assert ("CL_DEVICE_PCIE_ID_AMD" in device["failed_queries"]) == (key == "radeon")
+    for result in hnstune.json("tune", "--kernel", "xor-weights", "--kernel", "hns-sum", "--size", "n=20", "--max-trials", 3)["results"]:
+        assert (result["device"], set(result["trials"])) == (title, {"ok"})
+        assert result["clock"] == "host" or key != "apple"
+
+
+@pytest.mark.parametrize("fault", ["crash", "hang"])
+def test_broken_runtime_hides_no_other(hnstune, fault):
+    hnstune.use_fake("mali", runtime("pocl"), fault=fault)
+    result = hnstune.run("probe", "--timeout", 5)
+    assert "Portable Computing Language" in result.stdout
+    assert "libfake_icd.so is left out" in result.stderr
+
+
+@pytest.mark.parametrize(("fault", "outcome"), [("lost", "launch_failed"), ("out_of_memory", "launch_failed"), ("zero_times", "implausible")])
+def test_fault_in_the_middle_is_recorded(hnstune, fault, outcome):
+    hnstune.use_fake("intel", fault=fault, after=60)
+    body = "for (int k = 0; k < 2000; ++k) ((global volatile int*)out)[i] = 2 * in[i];"
+    spec = hnstune.write_spec(body, {"A": "range(25)"}, GlobalSize={"X": "n + 0 * A"}, BufferFlags=["plain", "copy_host_ptr"])
+    hnstune.start("tune", "--spec", spec).communicate()
+    assert {outcome, "ok"} == {trial["outcome"] for trial in hnstune.json("trials")["trials"]}
+
+
+def test_zero_event_times_fall_back_to_the_host_clock(hnstune):
+    hnstune.use_fake("intel", fault="zero_times")
+    assert hnstune.json("tune", "--spec", hnstune.write_good_spec())["results"][0]["clock"] == "host"
+
+
+def test_rate_far_above_the_ceiling_is_implausible_unless_it_fits_in_cache(tuned):
+    assert "2 implausible" in tuned.error("tune", "--spec", tuned.write_good_spec(Bytes=10**13), status=4)
+    tuned.run("tune", "--spec", tuned.write_good_spec(Bytes=10**7))
+
+
+def test_drift_is_noticed(hnstune):
+    hnstune.use_fake("intel", fault="slow", after=70)
+    body = "for (int k = 0; k < 2000; ++k) ((global volatile int*)out)[i] = 2 * in[i];"
+    assert "drifted" in hnstune.run("tune", "--spec", hnstune.write_spec(body, {"A": "range(25)"}, GlobalSize={"X": "n + 0 * A"})).stderr
+
+
+def test_verify_reports_slow_stale_and_wrong(hnstune):
+    def verdict(status, *options):
+        return hnstune.json("verify", *options, status=status)["results"][0]["status"]
+
+    hnstune.use_fake("intel")
+    hnstune.error("verify", status=4)
+    hnstune.run("tune", "--spec", hnstune.write_good_spec())
+    assert verdict(0, "--tolerance", 100) == "ok"
+    hnstune.use_fake("intel", driver="2.0")
+    assert verdict(1) == "stale"
+    assert hnstune.json("best")["results"][0]["match"] == "other_driver"
+    hnstune.use_fake("intel")
+    hnstune.sql("UPDATE winners SET result = json_set(result, '$.seconds', seconds / 100)")
+    assert verdict(1) == "slow"
+    hnstune.use_fake("intel", fault="skip")
+    assert verdict(1) == "wrong"
+    hnstune.error("best", status=4)
+
+
+def test_job_refuses_a_device_that_computes_nothing(hnstune):
+    hnstune.use_fake("intel", fault="skip")
+    hnstune.write("bits.txt", "1\n0\n")
+    for job in (("hns", "sum", "bits.txt"), ("weights", "bits.txt"), ("hamming", "bits.txt", "bits.txt")):
+        assert "is wrong on this device" in hnstune.error(*job, "--engine", "device", status=1)
+
+
+def test_rusticl_gives_right_answers_by_the_host_clock(hnstune):
+    hnstune.use_runtimes(runtime("rusticl"), RUSTICL_ENABLE="llvmpipe")
+    rows = random_rows(500, 17)
+    assert hnstune.run("weights", "-", "--engine", "device", feed="\n".join(rows)).stdout == brute_force(rows)
+    results = hnstune.json("tune", "--size", 18, "--max-trials", 3)["results"]
+    results += hnstune.json("tune", "--kernel", "xor-hamming", "--size", "n=900,queries=40,top=3", "--max-trials", 2)["results"]
+    assert {result["kernel"] for result in results} == set(KERNELS)
+    assert all(result["clock"] == "host" and set(result["trials"]) == {"ok"} for result in results)
+
+
+def test_clover_is_unusable_with_a_reason_and_stops_no_other(tuned):
+    tuned.use_runtimes(runtime("mesa"), runtime("pocl"), LP_CL="1")
+    clover = tuned.json("probe")["devices"][-1]
+    if clover["platform"] != "Clover":
+        pytest.skip("this Mesa has no Clover device")
+    assert "OpenCL C 1.1" in clover["unusable"]
+    assert "unusable" in tuned.error("tune", "--device", clover["index"], status=3)
+    assert "left out" in tuned.run("tune", "--device", "all", *TINY_ADD, "--max-trials", 4).stderr
+
+
+@pytest.mark.skipif(not list(Path("/usr/lib").glob("**/oclgrind/*icd.so")), reason="Oclgrind is not installed")
+def test_each_parameter_value_is_clean_under_oclgrind():
+    subprocess.run([sys.executable, ROOT / "scripts/oclgrind_sweep.py", "--hnstune", BUILD / "hnstune"], check=True)

@@ -1,0 +1,123 @@
+// An OpenCL driver that imitates other devices and injects faults. It loads a real driver to run the kernels, and
+// replaces entries of that driver's dispatch table.
+//
+// FAKE_BACKEND  the real driver's library
+// FAKE_DEVICE   a key of devices.hpp
+// FAKE_NAME, FAKE_DRIVER  another device name or driver version
+// FAKE_FAULT    crash or hang, on enumeration; or from launch FAKE_AFTER of a process on: out_of_memory, lost, skip (the
+//               kernel is not run), and for event times zero_times or slow
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_icd.h>
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "devices.hpp"
+
+namespace {
+
+cl_icd_dispatch real;
+fake::Answers answers;
+long launches = 0;
+
+std::string setting(const char* name, const char* otherwise = "") { return std::getenv(name) == nullptr ? otherwise : std::getenv(name); }
+bool fault(const char* name) { return setting("FAKE_FAULT") == name && launches >= std::stol(setting("FAKE_AFTER", "0")); }
+
+template <auto Entry, class... Objects>
+cl_int answer(Objects... objects, cl_uint query, size_t room, void* value, size_t* size) {
+  const auto found = answers.find(query);
+  if (found == answers.end()) return (real.*Entry)(objects..., query, room, value, size);
+  if (found->second.empty() || (value != nullptr && room < found->second.size())) return CL_INVALID_VALUE;
+  if (value != nullptr) std::memcpy(value, found->second.data(), found->second.size());
+  if (size != nullptr) *size = found->second.size();
+  return CL_SUCCESS;
+}
+
+size_t limit(cl_uint query, size_t index = 0) {
+  size_t value = 0;
+  std::memcpy(&value, &answers[query][index * sizeof value], sizeof value);
+  return value;
+}
+
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint axes, const size_t* offset, const size_t* global, const size_t* local, cl_uint waits,
+              const cl_event* wait_list, cl_event* event) {
+  ++launches;
+  if (fault("lost")) return CL_DEVICE_NOT_AVAILABLE;
+  if (fault("skip")) return real.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
+  size_t group = 1;
+  for (cl_uint axis = 0; local != nullptr && axis < axes; ++axis) {
+    group *= local[axis];
+    if (local[axis] > limit(CL_DEVICE_MAX_WORK_ITEM_SIZES, axis) || group > limit(CL_DEVICE_MAX_WORK_GROUP_SIZE)) std::abort();
+  }
+  return real.clEnqueueNDRangeKernel(queue, kernel, axes, offset, global, local, waits, wait_list, event);
+}
+
+cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* status) {
+  if (!fault("out_of_memory")) return real.clCreateBuffer(context, flags, size, host, status);
+  *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  return nullptr;
+}
+
+cl_int event_time(cl_event event, cl_profiling_info query, size_t room, void* value, size_t* size) {
+  const cl_int status = real.clGetEventProfilingInfo(event, query, room, value, size);
+  auto& time = *static_cast<cl_ulong*>(value);
+  if (answers.contains(CL_PROFILING_COMMAND_END)) time /= std::stoul(answers[CL_PROFILING_COMMAND_END]);
+  
+  if (fault("slow")) time *= 5;
+  if (fault("zero_times")) time = 0;
+  return status;
+}
+
+cl_program create_program(cl_context context, cl_uint count, const char** strings, const size_t* lengths, cl_int* status) {
+  std::string source;
+  for (const std::string width : {"", "2", "3", "4", "8", "16"}) {
+    if (answers.contains(CL_DEVICE_PROFILE)) source.append("#define ulong").append(width).append(" there_is_no_int64\n");
+  }
+  for (cl_uint i = 0; i < count; ++i) source.append(strings[i], lengths == nullptr ? std::strlen(strings[i]) : lengths[i]);
+  const char* whole = source.c_str();
+  return real.clCreateProgramWithSource(context, 1, &whole, nullptr, status);
+}
+
+cl_platform_id take_over_backend() {
+  if (fault("crash")) std::abort();
+  while (fault("hang")) pause();
+  answers = fake::device_named(setting("FAKE_DEVICE"));
+  if (!setting("FAKE_NAME").empty()) answers[CL_DEVICE_NAME] = fake::text(setting("FAKE_NAME"));
+  answers[CL_DRIVER_VERSION] = fake::text(setting("FAKE_DRIVER", "1.0"));
+
+  void* backend = dlopen(setting("FAKE_BACKEND").c_str(), RTLD_NOW);
+  const auto find = reinterpret_cast<void* (*)(const char*)>(dlsym(backend, "clGetExtensionFunctionAddress"));
+  cl_platform_id platform = nullptr;
+  reinterpret_cast<clIcdGetPlatformIDsKHR_fn>(find("clIcdGetPlatformIDsKHR"))(1, &platform, nullptr);
+  cl_icd_dispatch& table = **reinterpret_cast<cl_icd_dispatch**>(platform);
+  real = table;
+  const size_t into_page = reinterpret_cast<uintptr_t>(&table) % getpagesize();
+  mprotect(reinterpret_cast<char*>(&table) - into_page, into_page + sizeof table, PROT_READ | PROT_WRITE);
+  table.clGetPlatformInfo = answer<&cl_icd_dispatch::clGetPlatformInfo, cl_platform_id>;
+  table.clGetDeviceInfo = answer<&cl_icd_dispatch::clGetDeviceInfo, cl_device_id>;
+  table.clGetKernelWorkGroupInfo = answer<&cl_icd_dispatch::clGetKernelWorkGroupInfo, cl_kernel, cl_device_id>;
+  table.clEnqueueNDRangeKernel = launch;
+  table.clCreateBuffer = create_buffer;
+  table.clGetEventProfilingInfo = event_time;
+  table.clCreateProgramWithSource = create_program;
+  return platform;
+}
+
+cl_int list_platforms(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
+  static cl_platform_id platform = take_over_backend();
+  if (room > 0) platforms[0] = platform;
+  if (count != nullptr) *count = 1;
+  return CL_SUCCESS;
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming): the loader looks for this name
+extern "C" __attribute__((visibility("default"))) void* clGetExtensionFunctionAddress(const char* func_name) {
+  if (std::strcmp(func_name, "clIcdGetPlatformIDsKHR") == 0) return reinterpret_cast<void*>(list_platforms);
+  if (std::strcmp(func_name, "clGetPlatformInfo") != 0) return nullptr;
+  return reinterpret_cast<void*>(&answer<&cl_icd_dispatch::clGetPlatformInfo, cl_platform_id>);
+}

@@ -1,0 +1,71 @@
+#include "db/catalog.hpp"
+
+#include <doctest/doctest.h>
+
+#include "db/export.hpp"
+
+namespace hnstune {
+namespace {
+
+DeviceInfo gpu(const std::string& name, const std::string& vendor, int64_t widest) {
+  DeviceInfo device{name, "platform", vendor, "1.0", "", "gpu"};
+  device.max_work_group = widest;
+  device.max_work_items = {widest, 1, 1};
+  return device;
+}
+
+Plan plan_with_group(int64_t group) { return {{{"group", group}}, "k", "", {{"HALF", "n // 2"}}, {"n"}, {"group"}}; }
+
+Entry won(const DeviceInfo& device, int64_t n, int64_t group, const std::string& hash = "h", int64_t finished = 1) {
+  Result result{{device.model(), device.driver, "k", hash, {{"n", n}}}, {}, plan_with_group(group), plan_with_group(1), {1, 1, 1}, 2};
+  result.finished = finished;
+  return {result.question, finished, dump(result)};
+}
+
+std::string found(const Catalog& catalog, const DeviceInfo& device, int64_t n, const std::string& hash = "h") {
+  const auto answer = catalog.find({device, "k", hash, {{"n", n}}});
+  return answer ? to_string(answer->match) + " " + to_string(answer->result.plan.config) : "nothing";
+}
+
+TEST_CASE("a lookup falls from exact through size, driver and device to the default") {
+  const DeviceInfo own = gpu("own", "A", 1024);
+  const DeviceInfo foreign = gpu("foreign", "B", 1024);
+  const Catalog catalog({own, foreign}, {won(own, 100, 64), won(own, 10000, 512), won(foreign, 100, 32)});
+  CHECK(found(catalog, own, 100) == "exact group=64");
+  CHECK(found(catalog, own, 2000) == "nearest_size group=512");
+  DeviceInfo upgraded = own;
+  upgraded.driver = "2.0";
+  CHECK(found(catalog, upgraded, 100) == "other_driver group=64");
+  CHECK(found(catalog, gpu("sibling", "A", 1024), 100) == "similar_device group=64");
+  DeviceInfo cpu = gpu("cpu", "A", 1024);
+  cpu.type = "cpu";
+  CHECK(found(catalog, cpu, 100) == "default group=1");
+}
+
+TEST_CASE("a lookup passes over what the asking device cannot run") {
+  const DeviceInfo own = gpu("own", "A", 1024);
+  const Catalog catalog({own}, {won(own, 100, 64), won(own, 10000, 512)});
+  CHECK(found(catalog, gpu("small", "A", 256), 10000) == "similar_device group=64");
+  CHECK(found(catalog, gpu("tiny", "A", 12), 10000) == "default group=1");
+}
+
+TEST_CASE("results of an edited kernel never answer for it") {
+  const DeviceInfo own = gpu("own", "A", 1024);
+  const Catalog catalog({own}, {won(own, 100, 64, "old", 1), won(own, 5000, 8, "new", 2)});
+  CHECK(found(catalog, own, 100, "") == "nearest_size group=8");
+  CHECK(found(catalog, own, 100, "newer") == "nothing");
+}
+
+TEST_CASE("a plan is worked out for the size that is asked") {
+  const Launch launch = resolve(plan_with_group(64), {{"n", 1000}});
+  CHECK(launch.options == "-DHALF=500");
+  CHECK(launch.global == std::vector<int64_t>{1024});
+}
+
+TEST_CASE("models of one name get different files, and odd names stay out of paths") {
+  CHECK(file_stem(gpu("GPU", "A", 1)) != file_stem(gpu("GPU", "B", 1)));
+  CHECK(file_stem(gpu("../a b/\"c\"", "A", 1)).starts_with("a-b-c-"));
+}
+
+}  // namespace
+}  // namespace hnstune

@@ -1,0 +1,56 @@
+#include "core/statistics.hpp"
+
+#include <doctest/doctest.h>
+
+#include "probe/ceilings.hpp"
+#include "tuner/sampling.hpp"
+
+namespace hnstune {
+namespace {
+
+std::vector<double> sampled_from(const std::vector<double>& times, double best_seconds) {
+  size_t next = 0;
+  return take_samples(9, best_seconds, [&] { return times[std::min(next++, times.size() - 1)]; });
+}
+
+TEST_CASE("the median's interval comes from order statistics") {
+  const Estimate nine = estimate({9, 1, 8, 2, 7, 3, 6, 4, 5});
+  CHECK(std::tuple(nine.low, nine.median, nine.high) == std::tuple(2, 5, 8));
+  const Estimate four = estimate({4, 1, 3, 2});
+  CHECK(std::tuple(four.low, four.median, four.high) == std::tuple(1, 2.5, 4));
+}
+
+TEST_CASE("paired rounds tell a steady lead from noise") {
+  const std::vector<double> best{1, 2, 1.5};
+  CHECK_FALSE(is_tie(best, std::vector{1.01, 2.02, 1.515}));
+  CHECK(is_tie(best, std::vector{0.99, 2.04, 1.51}));
+}
+
+TEST_CASE("normal scores follow rank, and are shared by equals") {
+  const auto scores = normal_scores(std::vector<double>{1000, 1, 5, 5});
+  CHECK(scores[0] == doctest::Approx(1.1503).epsilon(1e-3));
+  CHECK(scores[1] == doctest::Approx(-scores[0]));
+  CHECK(scores[2] == doctest::Approx(0));
+}
+
+TEST_CASE("samples are spent where they decide") {
+  CHECK(sampled_from({0.05}, 0.002).size() == 1);
+  CHECK(sampled_from({0.002}, 0.002).size() == 9);
+  CHECK(sampled_from({0.5}, 0).size() == 3);
+  CHECK(sampled_from({0.004, 0.003, 0.002}, 0) == std::vector<double>(9, 0.002));
+}
+
+TEST_CASE("memory bandwidth bounds only data that is beyond the cache") {
+  DeviceInfo device;
+  device.type = "gpu";
+  device.cache_bytes = 4 << 20;
+  device.global_bytes = device.max_allocation = int64_t{1} << 34;
+  Measured measured;
+  measured.stream = 1e12;
+  measured.cache_bytes = 32 << 20;
+  CHECK(least_time({1e9, 0}, Scenario::resident, device, measured).seconds == doctest::Approx(1e-3));
+  CHECK(least_time({40e6, 0}, Scenario::resident, device, measured).ceiling.empty());
+}
+
+}  // namespace
+}  // namespace hnstune

@@ -1,0 +1,59 @@
+#include <doctest/doctest.h>
+
+#include <bit>
+
+#include "core/error.hpp"
+#include "core/random.hpp"
+#include "kernels/weights/distribution.hpp"
+#include "kernels/weights/fold.hpp"
+
+namespace hnstune::weights {
+namespace {
+
+BitMatrix systematic_code(size_t length, size_t dimension) {
+  Random random(5);
+  BitMatrix code{length, {}};
+  while (code.rows.size() < dimension) {
+    Row& row = code.rows.emplace_back(zero_row(length));
+    flip(row, code.rows.size() - 1);
+    for (size_t column = dimension; column < length; ++column) {
+      if (random.below(2) == 1) flip(row, column);
+    }
+  }
+  return code;
+}
+
+BitMatrix second_order_reed_muller(size_t variables) {
+  BitMatrix code{size_t{1} << variables, {}};
+  for (size_t monomial = 0; monomial < code.columns; ++monomial) {
+    if (std::popcount(monomial) > 2) continue;
+    Row& row = code.rows.emplace_back(zero_row(code.columns));
+    for (size_t point = 0; point < code.columns; ++point) {
+      if ((point & monomial) == monomial) flip(row, point);
+    }
+  }
+  return code;
+}
+
+TEST_CASE("structured codes fold into classes of one word") {
+  CHECK(choose_fold(plan_enumeration(systematic_code(500, 45), false, 0, 1).basis, 4, 32).largest_class() <= 32);
+  CHECK(choose_fold(plan_enumeration(second_order_reed_muller(8), false, 0, 1).basis, 3, 32).largest_class() == 32);
+}
+
+TEST_CASE("the all-ones word halves the work, and the smaller of a code and its dual is enumerated") {
+  CHECK(plan_enumeration(second_order_reed_muller(6), false, 0, 1).basis.dimension() == 21);
+  CHECK(plan_enumeration(systematic_code(100, 90), false, 0, 1).basis.dimension() == 10);
+}
+
+TEST_CASE("counts that lose or move a word are withheld") {
+  Enumeration plan = plan_enumeration(systematic_code(30, 8), false, 0, 1);
+  Counts counts = count_coset(systematic_code(30, 8).rows, zero_row(30), 30);
+  CHECK_NOTHROW(plan.complete(counts));
+  --counts[15];
+  CHECK_THROWS_AS(plan.complete(counts), Error);
+  ++counts[16];
+  CHECK_THROWS_AS(plan.complete(counts), Error);
+}
+
+}  // namespace
+}  // namespace hnstune::weights
