@@ -65,7 +65,8 @@ std::unique_ptr<OwnedSettings> settings_of(const Answer& answer, const KernelRef
   s->global_sizes.assign(s->launch.global.begin(), s->launch.global.end());
   s->local_sizes.assign(s->launch.local.begin(), s->launch.local.end());
   for (const auto& [name, value] : s->plan.config) s->parameters[name] = to_string(value);
-  constexpr std::array<cl_mem_flags, transfer_names.size()> flags{0, CL_MEM_COPY_HOST_PTR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_USE_HOST_PTR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_USE_HOST_PTR};
+  constexpr std::array<cl_mem_flags, transfer_names.size()> flags{
+      0, CL_MEM_COPY_HOST_PTR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_USE_HOST_PTR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_USE_HOST_PTR};
   static_cast<hnstune_settings&>(*s) = {static_cast<hnstune_match>(answer.match),
                                         s->match_text.c_str(),
                                         kernel.workload ? kernel.workload->traits().source.c_str() : nullptr,

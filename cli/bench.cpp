@@ -73,12 +73,15 @@ Result bench_on(const Instance& instance, const Database& database, const std::s
   DeviceEvaluator evaluator(device, *workload, shape, scenario, 0);
   const bool timed = options.rounds > 0;
   const Bound bound = timed ? evaluator.bound(config) : Bound{};
-  const Trial trial = timed ? evaluator.time_in_rounds(config, options.rounds) : evaluator.evaluate({config, 0, true, 0});
+  const Trial trial =
+      timed ? evaluator.time_in_rounds(config, options.rounds) : evaluator.evaluate({config, 0, true, 0});
   if (!trial.ok()) fail(Status::no_result, "{} is {}: {}", to_string(config), to_string(trial.outcome), trial.cause);
   Result result{question_for(info, *workload, shape, scenario),
                 workload->work(shape),
                 workload->plan(config),
-                {}, timed ? estimate(trial.samples) : Estimate{}, 0,
+                {},
+                timed ? estimate(trial.samples) : Estimate{},
+                0,
                 false,
                 trial.checked,
                 trial.clock,
@@ -113,7 +116,8 @@ void add_bench(CLI::App& app, Context& context) {
   add_selection(*command, options->selection);
   command->add_option("--set", options->settings, "KEY=VALUE in place of the stored winner's; may be repeated");
   command->add_flag("--default", options->use_default, "Start from the default configuration, not the winner");
-  command->add_option("--rounds", options->rounds, "Rounds of timing, of which the median is reported; 0 only checks")->check(CLI::Range(0, 10000))
+  command->add_option("--rounds", options->rounds, "Rounds of timing, of which the median is reported; 0 only checks")
+      ->check(CLI::Range(0, 10000))
       ->capture_default_str();
   add_timeout_option(*command, options->timeout);
 }

@@ -32,10 +32,12 @@ std::vector<std::shared_ptr<const Workload>> workloads_to_tune(const Selection& 
 void count_spaces(const Context& context, Selection selection) {
   Count total{0, true};
   Json spaces = Json::array();
-  const auto add = [&](const std::string& kernel, const Shape& shape, const Space& space, std::vector<Parameter> parameters) {
+  const auto add = [&](const std::string& kernel, const Shape& shape, const Space& space,
+                       std::vector<Parameter> parameters) {
     parameters.insert(parameters.begin(), space.parameters.begin(), space.parameters.end());
     Json& listed = spaces.emplace_back(Json{{"kernel", kernel}, {"size", shape}})["parameters"];
-    for (const Parameter& p : parameters) listed.push_back({{"name", p.name}, {"values", p.values}, {"needs_build", p.needs_build}});
+    for (const Parameter& p : parameters)
+      listed.push_back({{"name", p.name}, {"values", p.values}, {"needs_build", p.needs_build}});
     const Count count = space.count();
     total = {total.amount + count.amount, total.exact && count.exact};
   };
@@ -51,7 +53,8 @@ void count_spaces(const Context& context, Selection selection) {
     const auto workloads = workloads_to_tune(selection);
     for (const Instance& device : open_devices(context, selection.device)) {
       for (const auto& workload : workloads) {
-        for (const Shape& shape : workload->shapes(device.info, asked)) add(workload->traits().name, shape, space_for(*workload, device.info, shape), workload->transfers());
+        for (const Shape& shape : workload->shapes(device.info, asked))
+          add(workload->traits().name, shape, space_for(*workload, device.info, shape), workload->transfers());
       }
     }
   }

@@ -38,7 +38,8 @@ Link::Link(const cl::Context& context, cl::CommandQueue queue, Transfer transfer
     queue_.finish();
   } else if (transfer == Transfer::pinned || transfer == Transfer::registered) {
     const bool own = transfer == Transfer::pinned;
-    staging_ = cl::Buffer(context, CL_MEM_READ_WRITE | (own ? CL_MEM_ALLOC_HOST_PTR : CL_MEM_USE_HOST_PTR), array_.size(), own ? nullptr : host_);
+    staging_ = cl::Buffer(context, CL_MEM_READ_WRITE | (own ? CL_MEM_ALLOC_HOST_PTR : CL_MEM_USE_HOST_PTR),
+                          array_.size(), own ? nullptr : host_);
     map(staging_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE);
   }
 }
@@ -46,14 +47,13 @@ Link::Link(const cl::Context& context, cl::CommandQueue queue, Transfer transfer
 Link::~Link() {
   // The C calls, because a destructor must not throw on a lost device.
   if (mapped_ != nullptr) {
-    clEnqueueUnmapMemObject(queue_(), staging_() != nullptr ? staging_() : buffer_(), mapped_, 0, nullptr,
-                            nullptr);
+    clEnqueueUnmapMemObject(queue_(), staging_() != nullptr ? staging_() : buffer_(), mapped_, 0, nullptr, nullptr);
   }
   clFinish(queue_());
 }
 
 void Link::map(const cl::Buffer& buffer, cl_bool blocking, cl_map_flags flags) {
-  mapped_ = queue_.enqueueMapBuffer(buffer, blocking, flags, 0, array_.size());
+  mapped_ = queue_.enqueueMapBuffer(buffer, blocking, flags, 0, array_.size(), nullptr, &arrival_);
 }
 
 void Link::unmap(const cl::Buffer& buffer) { queue_.enqueueUnmapMemObject(buffer, std::exchange(mapped_, nullptr)); }
@@ -64,10 +64,10 @@ void Link::copy(void* to, const void* from) {
   copy_seconds_ += watch.seconds();
 }
 
-const cl::Buffer& Link::send() {
+void Link::send() {
   const size_t size = array_.size();
   if (transfer_ == Transfer::use_host_ptr) unmap(buffer_);
-  if (array_.is_output()) return buffer_;
+  if (array_.is_output()) return;
   switch (transfer_) {
     case Transfer::registered:
     case Transfer::plain: queue_.enqueueWriteBuffer(buffer_, CL_FALSE, 0, size, host_); break;
@@ -85,7 +85,6 @@ const cl::Buffer& Link::send() {
       break;
     case Transfer::use_host_ptr: break;
   }
-  return buffer_;
 }
 
 void Link::request() {
@@ -98,12 +97,15 @@ void Link::request() {
   } else if (transfer_ == Transfer::alloc_host_ptr) {
     map(buffer_, CL_FALSE, CL_MAP_READ);
   } else {
-    queue_.enqueueReadBuffer(buffer_, CL_FALSE, 0, array_.size(), transfer_ == Transfer::pinned ? mapped_ : host_);
+    queue_.enqueueReadBuffer(buffer_, CL_FALSE, 0, array_.size(), transfer_ == Transfer::pinned ? mapped_ : host_,
+                             nullptr, &arrival_);
   }
 }
 
 void Link::receive() {
-  if (array_.is_input() || (transfer_ != Transfer::pinned && transfer_ != Transfer::alloc_host_ptr)) return;
+  if (array_.is_input()) return;
+  arrival_.wait();
+  if (transfer_ != Transfer::pinned && transfer_ != Transfer::alloc_host_ptr) return;
   copy(host_, mapped_);
   if (transfer_ == Transfer::alloc_host_ptr) unmap(buffer_);
 }
@@ -142,21 +144,27 @@ void Pipeline::poison() const {
 }
 
 void Pipeline::run() {
-  std::vector<cl::Event> done(stages_.size());
-  for (size_t i = 0; i < stages_.size(); ++i) {
-    Stage& stage = stages_[i];
+  // A small transfer between large ones can make a driver wait for them, so the small ones go first and last.
+  const auto each_link = [](Stage& stage, bool large, const auto& action) {
+    for (size_t i = 0; i < stage.links.size(); ++i) {
+      if ((stage.part.arrays[i].size() > 64 << 10) == large) action(*stage.links[i]);
+    }
+  };
+  for (Stage& stage : stages_) each_link(stage, false, std::mem_fn(&Link::send));
+
+  for (Stage& stage : stages_) {
+    each_link(stage, true, std::mem_fn(&Link::send));
     std::vector<cl::Buffer> buffers;
-    for (const auto& link : stage.links) buffers.push_back(link->send());
+    for (const auto& link : stage.links) buffers.push_back(link->buffer());
     launcher_ = {stage.queue};
     stage.part.enqueue(launcher_, buffers);
-    for (const auto& link : stage.links) link->request();
-    stage.queue.enqueueMarkerWithWaitList(nullptr, &done[i]);
+    each_link(stage, true, std::mem_fn(&Link::request));
+
     stage.queue.flush();
   }
-  for (size_t i = 0; i < stages_.size(); ++i) {
-    done[i].wait();
-    for (const auto& link : stages_[i].links) link->receive();
-  }
+  for (Stage& stage : stages_) each_link(stage, true, std::mem_fn(&Link::receive));
+  for (Stage& stage : stages_) each_link(stage, false, std::mem_fn(&Link::request));
+  for (Stage& stage : stages_) each_link(stage, false, std::mem_fn(&Link::receive));
   for (Stage& stage : stages_) stage.queue.finish();
 }
 

@@ -15,7 +15,8 @@ enum class Transfer {
   pinned,          ///< write and read through a mapped ALLOC_HOST_PTR staging buffer
   registered       ///< write and read, with the array itself pinned by a mapped USE_HOST_PTR buffer
 };
-inline constexpr std::array<const char*, 6> transfer_names{"plain", "copy_host_ptr", "alloc_host_ptr", "use_host_ptr", "pinned", "registered"};
+inline constexpr std::array<const char*, 6> transfer_names{"plain",        "copy_host_ptr", "alloc_host_ptr",
+                                                           "use_host_ptr", "pinned",        "registered"};
 Transfer parse_transfer(const std::string& name);
 
 /// Ties one host array to a device buffer. Between `receive` and the next `send` the array is the host's.
@@ -26,10 +27,12 @@ class Link {
   Link& operator=(const Link&) = delete;
   ~Link();
 
-  /// Enqueues the upload, and returns the buffer for kernels on the same queue.
-  const cl::Buffer& send();
+  /// Enqueues the upload, after which kernels on the same queue may use `buffer`.
+  void send();
+  [[nodiscard]] const cl::Buffer& buffer() const { return buffer_; }
+  /// Enqueues the download.
   void request();
-  /// To be called once the queue has done what `request` enqueued.
+  /// Waits for the download, and completes it.
   void receive();
   /// The time spent so far in copies between the array and the driver's memory.
   [[nodiscard]] double copy_seconds() const { return copy_seconds_; }
@@ -45,6 +48,7 @@ class Link {
   Array array_;
   std::byte* host_;
   cl::Buffer buffer_, staging_;
+  cl::Event arrival_;
   void* mapped_ = nullptr;
   double copy_seconds_ = 0;
 };

@@ -29,7 +29,8 @@ OneWay time_one_way(Session& session, Transfer transfer, const HostArray<uint32_
     session.announce(Phase::run);
     const double copied_before = link.copy_seconds();
     const Stopwatch watch;
-    const cl::Buffer& buffer = link.send();
+    link.send();
+    const cl::Buffer& buffer = link.buffer();
     Launcher{queue}.launch(kernel, {1}, {1}, upload ? buffer : word, upload ? word : buffer, upload ? last : 0,
                            upload ? 0 : last);
     link.request();

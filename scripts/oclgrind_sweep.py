@@ -29,7 +29,14 @@ class Simulator:
         self.hnstune = hnstune
         self.log = folder / "log"
         self.env = {name: value for name, value in os.environ.items() if name != "OCL_ICD_FILENAMES"}
-        self.env.update(OCL_ICD_VENDORS=str(folder), HNSTUNE_DB=str(folder / "db"), OCLGRIND_LOG=str(self.log), OCLGRIND_DATA_RACES="1")
+        self.env.update(
+            OCL_ICD_VENDORS=str(folder),
+            HNSTUNE_DB=str(folder / "db"),
+            OCLGRIND_LOG=str(self.log),
+            OCLGRIND_DATA_RACES="1",
+        )
+        # Optimised code widens vectors of booleans, which Oclgrind 21.10 turns into 255 in place of 1.
+        self.env["OCLGRIND_BUILD_OPTIONS"] = "-cl-opt-disable -Dalways_inline="
 
     def run(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run([self.hnstune, *arguments], env=self.env, capture_output=True, text=True)
@@ -37,7 +44,9 @@ class Simulator:
     def check(self, case: tuple[str, str], config: Config) -> bool:
         """False if the values do not go together. Exits on a fault."""
         settings = [f"--set={name}={value}" for name, value in config.items()]
-        result = self.run("bench", "--kernel", case[0], "--size", case[1], "--rounds", "0", "--timeout", "300", *settings)
+        result = self.run(
+            "bench", "--kernel", case[0], "--size", case[1], "--rounds", "0", "--timeout", "300", *settings
+        )
         if "is not in the space" in result.stderr:
             return False
         # Oclgrind exits with 0 whatever it finds.
@@ -57,7 +66,10 @@ def sweep(simulator: Simulator, case: tuple[str, str], full: bool) -> int:
             break
         # Untried values first; every other attempt mixes in the rest, since some exclude each other.
         greed = 1 if attempt % 2 == 0 else 0.5
-        config = {p["name"]: generator.choice((generator.random() < greed and untried[p["name"]]) or p["values"]) for p in parameters}
+        config = {
+            p["name"]: generator.choice((generator.random() < greed and untried[p["name"]]) or p["values"])
+            for p in parameters
+        }
         if any(value in untried[name] for name, value in config.items()) and simulator.check(case, config):
             runs += 1
             untried = {name: [v for v in values if v != config[name]] for name, values in untried.items()}

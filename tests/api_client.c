@@ -17,7 +17,8 @@ static const hnstune_settings* first;
 static void* look_up_again(void* unused) {
   for (int i = 0; i < lookups; ++i) {
     const hnstune_settings* settings = NULL;
-    if (hnstune_lookup(store, device, arguments[2], arguments[3], HNSTUNE_RESIDENT, &settings) != HNSTUNE_OK) return store;
+    if (hnstune_lookup(store, device, arguments[2], arguments[3], HNSTUNE_RESIDENT, &settings) != HNSTUNE_OK)
+      return store;
     const int differs = strcmp(settings->options, first->options);
     hnstune_free(settings);
     if (differs != 0) return store;
@@ -28,7 +29,9 @@ static void* look_up_again(void* unused) {
 int main(int argc, char** argv) {
   cl_platform_id platform = NULL;
   arguments = argv;
-  if (argc != 4 || clGetPlatformIDs(1, &platform, NULL) != CL_SUCCESS || clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL) != CL_SUCCESS) return 3;
+  if (argc != 4 || clGetPlatformIDs(1, &platform, NULL) != CL_SUCCESS ||
+      clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL) != CL_SUCCESS)
+    return 3;
   hnstune_status status = hnstune_open(argv[1], &store);
   if (status == HNSTUNE_OK) status = hnstune_lookup(store, device, argv[2], argv[3], HNSTUNE_RESIDENT, &first);
   if (status != HNSTUNE_OK) {
@@ -51,9 +54,12 @@ int main(int argc, char** argv) {
   }
   hnstune_close(store);
   const char* group = hnstune_parameter(first, "work_group");
-  printf("{\"match\": \"%s\", \"options\": \"%s\", \"global\": %zu, \"local\": %zu, \"work_group\": %s, \"has_source\": %d, \"seconds\": %g}\n",
-         first->match_name, first->options, first->global[0], first->local ? first->local[0] : 0, group ? group : "null", first->source != NULL,
-         ((double)(end.tv_sec - start.tv_sec) + (double)(end.tv_nsec - start.tv_nsec) * 1e-9) / lookups);
+  printf(
+      "{\"match\": \"%s\", \"options\": \"%s\", \"global\": %zu, \"local\": %zu, \"work_group\": %s, \"has_source\": "
+      "%d, \"seconds\": %g}\n",
+      first->match_name, first->options, first->global[0], first->local ? first->local[0] : 0, group ? group : "null",
+      first->source != NULL,
+      ((double)(end.tv_sec - start.tv_sec) + (double)(end.tv_nsec - start.tv_nsec) * 1e-9) / lookups);
   hnstune_free(first);
   return failed;
 }

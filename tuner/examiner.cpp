@@ -54,10 +54,10 @@ std::optional<std::string> Examiner::run_resident(Bench& bench, const Request& r
   Resident& resident = *bench.resident;
   resident.bind(bench.problem->prepare(request.config));
   // Twice, since the first launch may include a late compile.
-  const auto hopeless = [&] { return resident.time_sliver() > std::max(2 * request.best_seconds, 0.05); };
+  const auto hopeless = [&] { return resident.time_sliver() > std::max(request.best_seconds, 0.01); };
   if (request.check && request.best_seconds > 0 && hopeless() && hopeless()) {  // NOLINT(misc-redundant-expression)
     trial.outcome = Outcome::timeout;
-    trial.cause = "given up: a sliver of its work took longer than two whole runs of the leader";
+    trial.cause = "given up: a sliver of its work took longer than a whole run of the leader";
     return std::nullopt;
   }
   trial.local_bytes = resident.run_once(request.check);

@@ -28,11 +28,7 @@ GaussianProcess::GaussianProcess(const Space& space) {
     if (values.size() < 2) continue;
     // The more parameters there are, the less each one usually matters.
     const double share = 1 / static_cast<double>(varying);
-    Axis axis{p,
-              {},
-              {},
-              {},
-              {std::log(1.5 * share), std::log(0.5 * share), std::log(0.5 * share)}};
+    Axis axis{p, {}, {}, {}, {std::log(1.5 * share), std::log(0.5 * share), std::log(0.5 * share)}};
     axis.log_weight = axis.usual;
     for (const Value& value : values) {
       const auto* whole = std::get_if<int64_t>(&value);

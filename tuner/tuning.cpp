@@ -11,7 +11,7 @@ namespace {
 struct Allowance {
   Effort effort;
   bool asked = false;
-  int64_t search_trials = 0;  ///< before the explanation starts; zero for no limit
+  int64_t search_trials = 0;  ///< that the strategy gets where nothing was asked
 };
 
 Allowance allowance_for(const DeviceInfo& device, const Workload& workload, const Shape& shape,
@@ -21,12 +21,12 @@ Allowance allowance_for(const DeviceInfo& device, const Workload& workload, cons
   const bool resident = scenario == Scenario::resident;
   if (effort.seconds > 0 || effort.trials > 0) {
     if (!workload.transfers().empty()) effort.seconds *= resident ? 0.75 : 0.25;
-    return {effort, true, effort.trials};
+    return {effort, true, 0};
   }
   // CPU runtimes take several times as long to build.
   const double unit = device.is_cpu() ? 11 : 4;
   const double weight = resident ? workload.weight(shape) : 1;
-  return {{unit * weight, 0}, false, std::lround(traits.spec.empty() ? 16 * weight : 100)};
+  return {{unit * weight, 0}, false, std::lround(traits.spec.empty() ? 8 * weight : 100)};
 }
 
 bool covers(const Effort& had, const Effort& wanted) {
@@ -101,11 +101,12 @@ class Tuning {
     for (const auto& [label, config] : baselines_) {
       if (!allowance_.asked || within(0.5)) attempt(config);
     }
-    const auto searching = [&] {
-      return allowance_.search_trials == 0 || std::ssize(search_.trials()) < allowance_.search_trials;
-    };
+    // A built-in kernel's guesses are good, so their neighbourhood comes before the rest of the space.
+    if (s_.workload.traits().spec.empty()) climb(0.6);
+    const int64_t last_trial = allowance_.asked ? 0 : std::ssize(search_.trials()) + allowance_.search_trials;
+    const auto searching = [&] { return last_trial == 0 || std::ssize(search_.trials()) < last_trial; };
     exhaustive_ = search_.run(
-        [&] { return check_drift() && (fits_budget_ || searching()) && within(fits_budget_ ? 0.85 : 0.55); });
+        [&] { return check_drift() && (fits_budget_ || searching()) && within(fits_budget_ ? 0.85 : 0.65); });
     climb(0.85);
     if (const auto& grid = s_.workload.traits().grid; !grid.empty() && search_.best_seconds() > 0) {
       const Config best = search_.ranked()[0].config;
@@ -127,15 +128,21 @@ class Tuning {
       if (parameter.name == "chunks" && !s_.device.info().unified_memory) start["chunks"] = parameter.values.back();
     }
     open_with({start});
+    // One parameter at a time, from the best so far and from a close second.
+    std::vector<Config> leaders{start};
     for (const Parameter& parameter : transfers) {
-      for (const Value& value : parameter.values) {
-        if (!allowance_.asked || within(0.8)) attempt(with(start, {{parameter.name, value}}));
+      for (const Config& leader : leaders) {
+        for (const Value& value : parameter.values) {
+          if (!allowance_.asked || within(0.8)) attempt(with(leader, {{parameter.name, value}}));
+        }
       }
+      leaders.clear();
       for (const Trial& trial : search_.ranked()) {
-        if (with(trial.config, finalists[0]) != trial.config) continue;
-        start = trial.config;
-        break;
+        const bool close = leaders.size() == 1 && trial.seconds() < 1.3 * search_.best_seconds();
+        if (with(trial.config, finalists[0]) == trial.config && (leaders.empty() || close))
+          leaders.push_back(trial.config);
       }
+      if (!leaders.empty()) start = leaders[0];
     }
     for (const Config& finalist : finalists) {
       if (within(0.5)) attempt(with(start, finalist));
@@ -241,8 +248,10 @@ class Tuning {
     if (!again.ok()) return true;
     if (reference_.samples.empty()) reference_ = again;
     // The fastest samples are compared, because a passing stall only ever adds time.
-    const double change = estimate(again.samples).low / estimate(reference_.samples).low - 1;
-    if (std::abs(change) > std::abs(drift_)) drift_ = change;
+    const double before = estimate(reference_.samples).low;
+    const double change = estimate(again.samples).low - before;
+    constexpr double launch_jitter = 50e-6;
+    if (std::abs(change) > std::max(launch_jitter, std::abs(drift_) * before)) drift_ = change / before;
     return true;
   }
 

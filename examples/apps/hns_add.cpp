@@ -14,7 +14,8 @@ int main(int argc, char** argv) try {
   const cl::CommandQueue queue(context);
 
   // The settings, and the kernel built with them.
-  const hnstune::Settings tuned = hnstune::Store(argc > 1 ? argv[1] : "configs").lookup(device(), "hns-add", std::to_string(count));
+  const hnstune::Settings tuned =
+      hnstune::Store(argc > 1 ? argv[1] : "configs").lookup(device(), "hns-add", std::to_string(count));
   const cl::Program program(context, tuned->source);
   program.build(tuned->options);
   cl::Kernel kernel(program, tuned->entry);
@@ -25,11 +26,14 @@ int main(int argc, char** argv) try {
   for (cl_uint i = 0; i < count; ++i) b[i] = cl_float4{{static_cast<float>(i % 999 + 1), 0, 0, 0}};
   std::vector<cl_float4> sums(count);
   std::vector<cl_uint> first_bad{CL_UINT_MAX};
-  const std::vector<cl::Buffer> buffers{{queue, a.begin(), a.end(), true}, {queue, b.begin(), b.end(), true},
-                                        {queue, sums.begin(), sums.end(), false}, {queue, first_bad.begin(), first_bad.end(), false}};
+  const std::vector<cl::Buffer> buffers{{queue, a.begin(), a.end(), true},
+                                        {queue, b.begin(), b.end(), true},
+                                        {queue, sums.begin(), sums.end(), false},
+                                        {queue, first_bad.begin(), first_bad.end(), false}};
   for (cl_uint i = 0; i < buffers.size(); ++i) kernel.setArg(i, buffers[i]);
   kernel.setArg(4, count);
-  queue.enqueueNDRangeKernel(kernel, cl::NullRange, tuned->global[0], tuned->local != nullptr ? cl::NDRange(tuned->local[0]) : cl::NullRange);
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange, tuned->global[0],
+                             tuned->local != nullptr ? cl::NDRange(tuned->local[0]) : cl::NullRange);
   cl::copy(queue, buffers[2], sums.begin(), sums.end());
   cl::copy(queue, buffers[3], first_bad.begin(), first_bad.end());
 

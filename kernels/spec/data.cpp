@@ -141,8 +141,10 @@ std::optional<std::string> compare(const Argument& argument, const Bytes& got, c
       if (error == 0) continue;
       const double size = std::abs(type.read(&expected[i * type.bytes]));
       sum += error;
-      const double allowed = method == Method::relative ? threshold * size : method != Method::usual ? threshold
-                             : type.kind == 'f' ? usual_threshold(type) * std::max(size, typical / 10) : 0;
+      const double allowed = method == Method::relative ? threshold * size
+                             : method != Method::usual  ? threshold
+                             : type.kind == 'f'         ? usual_threshold(type) * std::max(size, typical / 10)
+                                                        : 0;
       if (!std::isfinite(error) || (method == Method::summed ? sum : error) > allowed) wrong = i;
     }
   });
@@ -150,9 +152,11 @@ std::optional<std::string> compare(const Argument& argument, const Bytes& got, c
   if (i == count) return std::nullopt;
   const uint64_t poison = uint64_t{poison_word} << 32 | poison_word;
   if (type.bytes >= 4 && std::memcmp(&got[i * type.bytes], &poison, type.bytes) == 0) {
-    return fmt::format("{}[{}] was not written (a vector that is read, or written in part, must be ReadWrite)", argument.name, i);
+    return fmt::format("{}[{}] was not written (a vector that is read, or written in part, must be ReadWrite)",
+                       argument.name, i);
   }
-  return fmt::format("{}[{}] is {}, not {}", argument.name, i, type.read(&got[i * type.bytes]), type.read(&expected[i * type.bytes]));
+  return fmt::format("{}[{}] is {}, not {}", argument.name, i, type.read(&got[i * type.bytes]),
+                     type.read(&expected[i * type.bytes]));
 }
 
 std::string describe(const Tolerance& tolerance, ScalarType type) {

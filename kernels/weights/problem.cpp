@@ -45,15 +45,17 @@ class WeightsProblem : public Problem {
     // Beyond the default size, the work is cut into launches of that size.
     const uint64_t most =
         std::max<uint64_t>((uint64_t{1} << default_dimension(session_.info())) >> walk.item_bits(), 1);
-    return {{{{"rows", table.bytes.bytes(), {}}, {"totals", zeros_.bytes(), totals_.bytes()}},
-             [walk, most](Launcher& launcher, const std::vector<cl::Buffer>& buffers) {
-               for (uint64_t first = 0; first < walk.items(); first += most) {
-                 walk.enqueue(launcher, buffers, first, std::min(most, walk.items()));
-               }
-             },
-             [walk](Launcher& launcher, const std::vector<cl::Buffer>& buffers) {
-               walk.enqueue(launcher, buffers, 0, ceil_div<uint64_t>(walk.items(), 128));
-             }}};
+    Part part{{{"rows", table.bytes.bytes(), {}}, {"totals", zeros_.bytes(), totals_.bytes()}}};
+    part.enqueue = [walk, most](Launcher& launcher, const std::vector<cl::Buffer>& buffers) {
+      for (uint64_t first = 0; first < walk.items(); first += most)
+        walk.enqueue(launcher, buffers, first, std::min(most, walk.items()));
+    };
+    if (walk.items() >= 4096) {
+      part.sliver = [walk](Launcher& launcher, const std::vector<cl::Buffer>& buffers) {
+        walk.enqueue(launcher, buffers, 0, walk.items() / 64);
+      };
+    }
+    return {part};
   }
 
   [[nodiscard]] std::optional<std::string> check() const override {

@@ -50,7 +50,7 @@ Plan make_plan(const Config& config) {
   plan.global = {fmt::format("2 ** max(min(k, 40) - {}, 0)", s.fixed_bits() + s.step_bits)};
   plan.local = {std::to_string(s.group)};
   const bool local_bins = s.histogram == "local" || s.histogram == "replicated";
-  plan.local_bytes = fmt::format("(n // 2 + 1) * {} + {} * {}", local_bins ? 4 * s.copies : 0, words,
+  plan.local_bytes = fmt::format("(n // 2 + 2) * {} + {} * {}", local_bins ? 4 * s.copies : 0, words,
                                  s.rows == "local" ? (s.pack_bits + 15) * row_word_bits / 8 : 0);
   if (s.rows == "constant") plan.constant_bytes = fmt::format("{} * {} * (k + 2)", words, row_word_bits / 8);
   if (s.pack_bits > 0 || s.word.lane_bits == 16)

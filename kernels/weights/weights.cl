@@ -29,7 +29,7 @@
 
 #define CLASSES (1 << FOLD)
 #define FIELDS (1 << PACK_BITS)
-#define BINS (LENGTH / 2 + 1)
+#define BINS (LENGTH / 2 + 2)  // One to spare: a loop over a single bin crashes PoCL 3.1's compiler.
 #define STATE (CLASSES * WORDS)
 #define ROW_SCALARS (FOLD ? STATE : WORDS * LANES)
 #define WALK_LANES (FOLD ? LANES : 1)

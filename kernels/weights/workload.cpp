@@ -38,7 +38,11 @@ Config folded(const DeviceInfo& device, const Shape& shape, const std::string& w
   const int64_t lane_bits = Word(word).lane_bits;
   int64_t fold = 3;
   while (fold < max_fold && ((lane_bits - slack) << fold) < shape.at("n")) ++fold;
-  const Config config = with(native_walk(device), {{"word", word}, {"fold", fold}, {"pack", lane_bits / 16}, {"copies", copies}});
+  const Config config = with(native_walk(device), {{"word", word},
+                                                   {"fold", fold},
+                                                   {"pack", lane_bits / 16},
+                                                   {"copies", copies},
+                                                   {"rows", device.is_cpu() ? "global" : "local"}});
   return fit(config, device, shape.at("n"), inner_rows(shape));
 }
 
@@ -96,8 +100,10 @@ std::vector<Config> WeightsWorkload::guesses(const DeviceInfo& device, const Sha
   const Config first = cpu ? folded(device, shape, "short16", 8, 4) : folded(device, shape, "uint", 0, 1);
   // Few steps first, because some runtimes cut a work-item's loops short.
   std::vector<Config> guesses{with(first, {{"steps", cpu ? 64 : 256}}), first};
-  if (cpu && device.int64) guesses.insert(guesses.end(), {folded(device, shape, "long4", 0, 4), folded(device, shape, "long", 0, 1)});
-  if (!cpu) guesses.insert(guesses.end(), {with(guesses[0], {{"rows", "constant"}}), folded(device, shape, "uint", 8, 1)});
+  if (cpu && device.int64)
+    guesses.insert(guesses.end(), {folded(device, shape, "long4", 0, 4), folded(device, shape, "long", 0, 1)});
+  if (!cpu)
+    guesses.insert(guesses.end(), {with(guesses[0], {{"rows", "global"}}), folded(device, shape, "uint", 8, 1)});
   return guesses;
 }
 

@@ -43,7 +43,9 @@ class Cold:
     def peak_megabytes(self, *arguments: object) -> tuple[float, float]:
         """Runs hnstune, and returns the peak resident memory of the parent and of its largest worker."""
         start = time.perf_counter()
-        process = subprocess.Popen([HNSTUNE, "-q", *map(str, arguments)], env=self.env, cwd=self.folder, stdout=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            [HNSTUNE, "-q", *map(str, arguments)], env=self.env, cwd=self.folder, stdout=subprocess.DEVNULL
+        )
         peaks = [0.0, 0.0]
         while process.poll() is None:
             try:

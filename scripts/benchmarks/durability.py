@@ -19,20 +19,47 @@ def start(cold: Cold, db: Path, trials: int) -> subprocess.Popen[str]:
     """With -v, each trial is logged once it has finished."""
     spec = json.loads((ROOT / "examples/first/saxpy.json").read_text())
     spec["ConfigurationSpace"]["TuningParameters"].append({"Name": "PAD", "Type": "int", "Values": "range(60000)"})
-    spec["KernelSpecification"].update(KernelFile=str(ROOT / "examples/first/saxpy.cl"), GlobalSize={"X": "n + 0 * PAD"}, Sizes={"n": 4096})
+    spec["KernelSpecification"].update(
+        KernelFile=str(ROOT / "examples/first/saxpy.cl"), GlobalSize={"X": "n + 0 * PAD"}, Sizes={"n": 4096}
+    )
     if not (cold.folder / "spec.json").exists():
         (cold.folder / "spec.json").write_text(json.dumps(spec))
-    command = [HNSTUNE, "tune", "-v", "--spec", "spec.json", "--db", db, "--strategy", "random", "--max-trials", trials, "--force", "--seed", random.getrandbits(32)]
+    command = [
+        HNSTUNE,
+        "tune",
+        "-v",
+        "--spec",
+        "spec.json",
+        "--db",
+        db,
+        "--strategy",
+        "random",
+        "--max-trials",
+        trials,
+        "--force",
+        "--seed",
+        random.getrandbits(32),
+    ]
     # A lock folder for each, so that they really write at once.
     env = {**cold.env, "HNSTUNE_LOCK_DIR": cold.call("mktemp", "-d", "-p", cold.folder).stdout.strip()}
-    return subprocess.Popen(list(map(str, command)), env=env, cwd=cold.folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    return subprocess.Popen(
+        list(map(str, command)),
+        env=env,
+        cwd=cold.folder,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    )
 
 
 def finish(process: subprocess.Popen[str]) -> int:
     """The number of trials that it logged. Its session must be empty soon after."""
     logged = len(re.findall(r"^saxpy GROUP", process.communicate()[1], re.MULTILINE))
     for _ in range(200):
-        states = subprocess.run(["ps", "-o", "stat=", "-s", str(process.pid)], capture_output=True, text=True).stdout.split()
+        states = subprocess.run(
+            ["ps", "-o", "stat=", "-s", str(process.pid)], capture_output=True, text=True
+        ).stdout.split()
         if all(state.startswith("Z") for state in states):
             return logged
         time.sleep(0.01)
@@ -52,7 +79,9 @@ def kills(cold: Cold, count: int) -> None:
         process = start(cold, cold.db, 10**6)
         time.sleep(random.uniform(0, 0.9))
         # Every other time the workers go first, and the parent has a moment to go on.
-        while attempt % 2 and not (workers := Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()):
+        while attempt % 2 and not (
+            workers := Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        ):
             time.sleep(0.005)
         if attempt % 2:
             with suppress(ProcessLookupError):
@@ -63,7 +92,12 @@ def kills(cold: Cold, count: int) -> None:
         logged, before = finish(process), stored
         stored = sound_trials(cold.db)
         require(logged <= stored - before <= logged + 1, "every finished trial is stored")
-    row(f"{count} kills of the parent, {workers_killed} of a worker", f"{stored} trials, none lost", "intact", "no stray process")
+    row(
+        f"{count} kills of the parent, {workers_killed} of a worker",
+        f"{stored} trials, none lost",
+        "intact",
+        "no stray process",
+    )
 
 
 def full_disk(cold: Cold) -> None:
@@ -82,7 +116,10 @@ def full_disk(cold: Cold) -> None:
 def eight_at_once(cold: Cold) -> None:
     processes = [start(cold, cold.folder / "shared.db", 200) for _ in range(8)]
     logged = sum(map(finish, processes))
-    require(all(p.returncode == 0 for p in processes) and sound_trials(cold.folder / "shared.db") == logged == 1600, "eight can share")
+    require(
+        all(p.returncode == 0 for p in processes) and sound_trials(cold.folder / "shared.db") == logged == 1600,
+        "eight can share",
+    )
     row("eight processes on one database", f"{logged} trials, none lost", "intact", "all succeed")
 
 

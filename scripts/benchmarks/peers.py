@@ -56,9 +56,17 @@ def weights(cold: Cold, loops: Path, ranks: tuple[int, int]) -> None:
         if rank == ranks[0] and shutil.which("gap"):
             script = f"""LoadPackage("guava");; c := GeneratorMatCode({code.tolist()} * Z(2), GF(2));; t := Runtime();;
                 w := WeightDistribution(c);; Print(Runtime() - t, " ", w, "\\n");"""
-            printed = subprocess.run(["gap", "-q", "-b"], input=script, capture_output=True, text=True, check=True).stdout
+            printed = subprocess.run(
+                ["gap", "-q", "-b"], input=script, capture_output=True, text=True, check=True
+            ).stdout
             milliseconds, *counts = map(int, re.findall(r"\d+", printed)[-502:])
-            peer(job, "GUAVA", 2**rank, milliseconds / 1e3, "".join(f"{w} {c}\n" for w, c in enumerate(counts) if c) == answer)
+            peer(
+                job,
+                "GUAVA",
+                2**rank,
+                milliseconds / 1e3,
+                "".join(f"{w} {c}\n" for w, c in enumerate(counts) if c) == answer,
+            )
 
 
 def hamming(cold: Cold, loops: Path, count: int, torch: Any) -> None:
@@ -73,7 +81,12 @@ def hamming(cold: Cold, loops: Path, count: int, torch: Any) -> None:
     peer(job, "C++ POPCNT, one core", pairs, float(result.stderr), result.stdout == answer)
     words = vectors.view(np.uint64)
     if hasattr(np, "bitwise_count"):
-        seconds, got = fastest(lambda: [np.sort(np.partition(np.bitwise_count(words ^ q).sum(1), 10)[:10]) for q in queries.view(np.uint64)[:8]], 1)
+        seconds, got = fastest(
+            lambda: [
+                np.sort(np.partition(np.bitwise_count(words ^ q).sum(1), 10)[:10]) for q in queries.view(np.uint64)[:8]
+            ],
+            1,
+        )
         peer(job, "NumPy, 8 of the queries", 8 * count, seconds, np.array_equal(got, distances[:8]))
     if faiss := optional("faiss"):
         index = faiss.IndexBinaryFlat(512)

@@ -13,7 +13,11 @@ for file in sorted((DATA / "spaces").glob("*.json.gz")):
         model = cold.json("replay", file, "--repeats", 50)
         chance = cold.json("replay", file, "--repeats", 50, "--strategy", "random")["fraction_of_optimum"]
         means.append([*(model["by_trial"][trials - 1] for trials in (25, 50, 100)), chance])
-        row(file.name.split(".")[0], *(f"{x:.3f}" for x in means[-1]), f"{model['seconds_per_choice']['percentile_99'] * 1e3:.1f} ms")
+        row(
+            file.name.split(".")[0],
+            *(f"{x:.3f}" for x in means[-1]),
+            f"{model['seconds_per_choice']['percentile_99'] * 1e3:.1f} ms",
+        )
 row("mean", *(f"{statistics.mean(column):.3f}" for column in zip(*means, strict=True)))
 
 devices = ["A100", "MI250X", "W7800"]
@@ -22,7 +26,9 @@ for target in devices:
     cells = []
     for source in devices:
         prior = [] if source == target else ["--prior", DATA / f"spaces/convolution_{source}.json.gz"]
-        replay = cold.json("replay", DATA / f"spaces/convolution_{target}.json.gz", "--repeats", 50, "--max-trials", 25, *prior)
+        replay = cold.json(
+            "replay", DATA / f"spaces/convolution_{target}.json.gz", "--repeats", 50, "--max-trials", 25, *prior
+        )
         cells.append(f"{replay['fraction_of_optimum']:.3f}" + ("" if prior else " (none)"))
     row(target, *cells)
 

@@ -44,7 +44,12 @@ def repeatability(tunings: int, rounds: int) -> None:
                 seen.append(cold.bench("--kernel", kernel, config=json.loads(config))["rate"])
         medians = {config: statistics.median(seen) for config, seen in rates.items()}
         best = max(medians.values())
-        row(kernel, f"best {giga(best)} G/s", f"{len(rates)} distinct", " ".join(f"{medians[c] / best:.1%}" for c in configs))
+        row(
+            kernel,
+            f"best {giga(best)} G/s",
+            f"{len(rates)} distinct",
+            " ".join(f"{medians[c] / best:.1%}" for c in configs),
+        )
 
 
 if __name__ == "__main__":

@@ -93,22 +93,34 @@ class Hnstune:
 
     def use_fake(self, device, *others, **settings):
         variables = {f"FAKE_{name.upper()}": str(value) for name, value in settings.items()}
-        self.use_runtimes(BUILD / "libfake_icd.so", *others, FAKE_BACKEND=runtime("pocl"), FAKE_DEVICE=device, **variables)
+        self.use_runtimes(
+            BUILD / "libfake_icd.so", *others, FAKE_BACKEND=runtime("pocl"), FAKE_DEVICE=device, **variables
+        )
 
     def write_spec(self, body, parameters, *, count=4096, reference="2 * i", **kernel):
         """A kernel `twice(in, out)` with in[i] = i, which should give out[i] = 2 * i."""
-        self.write("twice.cl", f"kernel void twice(global const int* in, global int* out) {{\nconst int i = get_global_id(0);\n{body}\n}}\n")
+        self.write(
+            "twice.cl",
+            "kernel void twice(global const int* in, global int* out) {\n"
+            f"const int i = get_global_id(0);\n{body}\n}}\n",
+        )
         vector = {"Type": "int32", "MemoryType": "Vector", "Size": "n"}
         description = {
-            "Language": "OpenCL", "KernelName": "twice", "KernelFile": "twice.cl", "Sizes": {"n": count},
-            "GlobalSize": {"X": "n"}, "LocalSize": {"X": "GROUP" if "GROUP" in parameters else "8"},
+            "Language": "OpenCL",
+            "KernelName": "twice",
+            "KernelFile": "twice.cl",
+            "Sizes": {"n": count},
+            "GlobalSize": {"X": "n"},
+            "LocalSize": {"X": "GROUP" if "GROUP" in parameters else "8"},
             "Arguments": [
                 {"Name": "in", **vector, "AccessType": "ReadOnly", "FillType": "Generator", "DataSource": "i"},
                 {"Name": "out", **vector, "AccessType": "WriteOnly"},
             ],
         }
         if reference:
-            description["ReferenceArguments"] = [{"Name": "r", "TargetName": "out", "FillType": "Generator", "DataSource": reference}]
+            description["ReferenceArguments"] = [
+                {"Name": "r", "TargetName": "out", "FillType": "Generator", "DataSource": reference}
+            ]
         listed = [{"Name": name, "Type": "int", "Values": values} for name, values in parameters.items()]
         spec = {"ConfigurationSpace": {"TuningParameters": listed}, "KernelSpecification": {**description, **kernel}}
         return self.write("twice.json", json.dumps(spec))

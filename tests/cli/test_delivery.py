@@ -20,7 +20,9 @@ TABLES = ("devices", "probes", "ceilings", "runs", "questions", "trials", "winne
 
 
 def shell(hnstune, *command, **variables):
-    result = subprocess.run(list(map(str, command)), env={**hnstune.env, **variables}, cwd=hnstune.folder, capture_output=True, text=True)
+    result = subprocess.run(
+        list(map(str, command)), env={**hnstune.env, **variables}, cwd=hnstune.folder, capture_output=True, text=True
+    )
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
 
@@ -31,7 +33,10 @@ def exported(hnstune, *options):
 
 def test_best_names_its_level_and_needs_no_driver(tuned):
     tuned.use_runtimes()
-    assert {(r["kernel"], r["match"]) for r in tuned.json("best")["results"]} == {("hns-add", "exact"), ("saxpy", "exact")}
+    assert {(r["kernel"], r["match"]) for r in tuned.json("best")["results"]} == {
+        ("hns-add", "exact"),
+        ("saxpy", "exact"),
+    }
     (near,) = tuned.json("best", "--kernel", "saxpy", "--size", 10**6)["results"]
     assert (near["match"], near["launch"]["global"][0] * near["config"]["ITEMS"] >= 10**6) == ("nearest_size", True)
     assert tuned.json("best", "--kernel", "hns-mul", status=4)["results"][0]["match"] == "default"
@@ -54,7 +59,10 @@ def test_read_only_database_serves_lookups(tuned):
     before = tuned.db.read_bytes()
     powerless = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     assert "exact" in shell(tuned, *powerless, BUILD / "hnstune", "best")
-    assert shell(tuned, *powerless, BUILD / "hnstune", "hns", "sum", tuned.write("a", "1\n2"), "--engine", "device") == "3\n"
+    assert (
+        shell(tuned, *powerless, BUILD / "hnstune", "hns", "sum", tuned.write("a", "1\n2"), "--engine", "device")
+        == "3\n"
+    )
     assert tuned.db.read_bytes() == before
 
 
@@ -83,10 +91,18 @@ def test_odd_names_stay_text_in_headers_and_makefiles(hnstune):
         hnstune.run("tune", "--spec", spec)
     headers = exported(hnstune, "--format", "header")
     assert len(set(headers)) == 2
-    hnstune.write("show.c", "int puts(const char*); int main(void) { puts(HNSTUNE_DEVICE_NAME); puts(HNSTUNE_TWICE_RESIDENT_PARAM_NOTE); return 0; }")
+    hnstune.write(
+        "show.c",
+        "int puts(const char*); int main(void) { puts(HNSTUNE_DEVICE_NAME);"
+        "puts(HNSTUNE_TWICE_RESIDENT_PARAM_NOTE); return 0; }",
+    )
     shell(hnstune, "cc", "-std=c99", "-Wall", "-Werror", "-include", headers[0], "show.c", "-o", "show")
     assert shell(hnstune, "./show") == f"{ODD_NAME}\n{value}\n"
-    hnstune.write("Makefile", f"include {exported(hnstune, '--format', 'flags')[0]}\nall:\n\t@printf '%s\\n' $(HNSTUNE_TWICE_RESIDENT_FLAGS)\n")
+    hnstune.write(
+        "Makefile",
+        f"include {exported(hnstune, '--format', 'flags')[0]}\n"
+        "all:\n\t@printf '%s\\n' $(HNSTUNE_TWICE_RESIDENT_FLAGS)\n",
+    )
     assert shell(hnstune, "make", "-s") == f"-DNOTE={value}\n"
 
 
@@ -95,10 +111,16 @@ def test_library_agrees_with_best_from_database_and_exports(tuned):
     (best,) = tuned.json("best", "--kernel", "hns-add", "--size", 77777, "--scenario", "resident")["results"]
     for store in (tuned.db, "configs"):
         got = json.loads(shell(tuned, BUILD / "api_client", store, "hns-add", 77777))
-        assert (got["match"], got["options"], [got["global"]]) == ("nearest_size", best["launch"]["options"], best["launch"]["global"])
+        assert (got["match"], got["options"], [got["global"]]) == (
+            "nearest_size",
+            best["launch"]["options"],
+            best["launch"]["global"],
+        )
         assert (got["work_group"], got["has_source"]) == (best["config"]["work_group"], 1)
     assert json.loads(shell(tuned, BUILD / "api_client", "configs", "xor-weights", "n=99"))["match"] == "default"
-    failed = subprocess.run([BUILD / "api_client", tuned.db, "unknown", "1"], env=tuned.env, capture_output=True, text=True)
+    failed = subprocess.run(
+        [BUILD / "api_client", tuned.db, "unknown", "1"], env=tuned.env, capture_output=True, text=True
+    )
     assert (failed.returncode, failed.stderr, "tune it first" in failed.stdout) == (4, "", True)
 
 
@@ -110,7 +132,9 @@ def test_installed_library_builds_the_example(tuned):
     shell(tuned, "cmake", "-S", ROOT / "examples/apps", "-B", "app", f"-DCMAKE_PREFIX_PATH={prefix}")
     shell(tuned, "cmake", "--build", "app")
     assert shell(tuned, "app/hns_add", "configs").startswith("right")
-    flags = shell(tuned, "pkg-config", "--cflags", "--libs", "hnstune", PKG_CONFIG_PATH=str(next(prefix.glob("**/pkgconfig"))))
+    flags = shell(
+        tuned, "pkg-config", "--cflags", "--libs", "hnstune", PKG_CONFIG_PATH=str(next(prefix.glob("**/pkgconfig")))
+    )
     shell(tuned, "cc", ROOT / "tests/api_client.c", *flags.split(), "-pthread")
 
 
@@ -159,10 +183,21 @@ def test_report_renders_offline_in_a_browser(tuned):
     assert not re.search(r"<script|https?:|url\(", page.read_text())
     # A copy with a script that asks the browser what it has laid out.
     probe = """<script>document.title = JSON.stringify([document.images.length, document.body.scrollWidth <= innerWidth,
-        ...['.heat', '.bars', 'svg', '#across'].map(s => document.querySelector(s).getBoundingClientRect().height > 20)])</script>"""
+        ...['.heat', '.bars', 'svg', '#across']
+        .map(s => document.querySelector(s).getBoundingClientRect().height > 20)])</script>"""
     copy = tuned.write("probe.html", page.read_text().replace("</body>", probe + "</body>"))
-    dom = shell(tuned, "chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
-                "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tuned.folder}/browser", "--dump-dom", copy.as_uri())
+    dom = shell(
+        tuned,
+        "chromium",
+        "--headless",
+        "--no-sandbox",
+        "--disable-gpu",
+        "--disable-background-networking",
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+        f"--user-data-dir={tuned.folder}/browser",
+        "--dump-dom",
+        copy.as_uri(),
+    )
     assert "<title>[0,true,true,true,true,true]</title>" in dom
     for text in ("Measured ceilings", "Buffer flags", "out[0] is 1, not 0", "&lt;img src=x&gt;"):
         assert text in dom
@@ -171,7 +206,9 @@ def test_report_renders_offline_in_a_browser(tuned):
 def test_service_answers_sees_news_and_stops_cleanly(tuned):
     def get(route, **options):
         try:
-            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(urllib.request.Request(url + route, **options)) as response:
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+                urllib.request.Request(url + route, **options)
+            ) as response:
                 return response.status, response.read()
         except urllib.error.HTTPError as error:
             return error.code, error.read()
@@ -183,10 +220,18 @@ def test_service_answers_sees_news_and_stops_cleanly(tuned):
         assert json.loads(get("v1/health")[1])["status"] == "ok"
         (device,) = json.loads(get("v1/devices")[1])["devices"]
         served = json.loads(get(f"v1/best?device={device['model']}&kernel=hns-add&size=9")[1])["results"]
-        assert [(r["match"], r["launch"]) for r in served] == [(r["match"], r["launch"]) for r in tuned.json("best", *TINY_ADD[:3], 9)["results"]]
+        assert [(r["match"], r["launch"]) for r in served] == [
+            (r["match"], r["launch"]) for r in tuned.json("best", *TINY_ADD[:3], 9)["results"]
+        ]
         assert get("v1/export")[1] == exported(tuned)[0].read_bytes()
         assert b"hnstune report" in get("")[1]
-        routes = ["v1/best?kernel=twice", "v1/best?device=nobody", "v1/best?kernel=saxpy&size=x", "v1/nothing", "v1/best?x=" + "x" * 9000]
+        routes = [
+            "v1/best?kernel=twice",
+            "v1/best?device=nobody",
+            "v1/best?kernel=saxpy&size=x",
+            "v1/nothing",
+            "v1/best?x=" + "x" * 9000,
+        ]
         assert [get(route)[0] for route in routes] == [404, 404, 400, 404, 414]
         assert get("v1/best", data=b"{}")[0] == 405
         assert get("v1/best", headers={f"X-{i}": "x" * 4000 for i in range(5)})[0] == 431

@@ -44,7 +44,9 @@ def test_pairs_match_big_integers(hnstune, engine, name):
 
 
 @engines
-@pytest.mark.parametrize("factor", ["0.5", "-0.000001", "1", "0", "-1", "999.999999", "-12345678901.25", "16777215999999999"])
+@pytest.mark.parametrize(
+    "factor", ["0.5", "-0.000001", "1", "0", "-1", "999.999999", "-12345678901.25", "16777215999999999"]
+)
 def test_scale_rounds_the_exact_product_down(hnstune, engine, factor):
     values = [a for a in numbers(3) if SMALLEST <= math.floor(a * Fraction(factor)) <= LARGEST]
     got = compute(hnstune, engine, "scale", [digits(a) for a in values], factor)
@@ -74,18 +76,30 @@ def test_sum_fails_only_if_its_total_does_not_fit(hnstune, engine):
 
 
 @engines
-@pytest.mark.parametrize(("name", "a", "b"), [
-    ("add", LARGEST, 1), ("sub", SMALLEST, 1), ("mul", 2**32, 10**9), ("mul", SMALLEST, LARGEST), ("mul", -1, LARGEST), ("scale", 10**9, "4294967296"),
-])
+@pytest.mark.parametrize(
+    ("name", "a", "b"),
+    [
+        ("add", LARGEST, 1),
+        ("sub", SMALLEST, 1),
+        ("mul", 2**32, 10**9),
+        ("mul", SMALLEST, LARGEST),
+        ("mul", -1, LARGEST),
+        ("scale", 10**9, "4294967296"),
+    ],
+)
 def test_first_overflow_is_named_and_leaves_no_file(hnstune, engine, name, a, b):
     column = [0] * 13 + [a] * 9
     second = b if name == "scale" else save(hnstune, "b.npy", [digits(b)] * 22)
-    assert "Element 13 overflows" in hnstune.error("hns", name, save(hnstune, "a.npy", [digits(v) for v in column]), second, "-o", "out.npy", "--engine", engine)
+    assert "Element 13 overflows" in hnstune.error(
+        "hns", name, save(hnstune, "a.npy", [digits(v) for v in column]), second, "-o", "out.npy", "--engine", engine
+    )
     assert not [file for file in hnstune.folder.iterdir() if "out" in file.name or "tmp" in file.name]
 
 
 @engines
-@pytest.mark.parametrize("bad", [[1000, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0.5, 0], [0, 0, 0, 2**24], [math.nan, 0, 0, 0], [0, 0, 0, -math.inf]])
+@pytest.mark.parametrize(
+    "bad", [[1000, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0.5, 0], [0, 0, 0, 2**24], [math.nan, 0, 0, 0], [0, 0, 0, -math.inf]]
+)
 def test_first_invalid_number_is_named(hnstune, engine, bad):
     good = save(hnstune, "good.npy", [[1, 2, 3, 4]] * 12)
     save(hnstune, "bad.npy", [[1, 2, 3, 4]] * 9 + [bad] * 3)
@@ -99,7 +113,9 @@ def test_files_longer_than_a_block_stream(hnstune):
     np.save(hnstune.folder / "a.npy", np.asfortranarray(a))
     hnstune.run("hns", "add", "a.npy", "a.npy", "-o", "out.npy", "--engine", "device")
     assert np.array_equal(np.load(hnstune.folder / "out.npy"), 2 * a)
-    total = sum(int(column.sum(dtype=np.int64)) * 1000**i for i, column in enumerate((a * [1, 1, 1, 0]).T.astype(np.int64)))
+    total = sum(
+        int(column.sum(dtype=np.int64)) * 1000**i for i, column in enumerate((a * [1, 1, 1, 0]).T.astype(np.int64))
+    )
     np.save(hnstune.folder / "a.npy", (a * [1, 1, 1, 0]).astype(np.float32))
     assert int(hnstune.run("hns", "sum", "a.npy", "--engine", "device").stdout) == total
 

@@ -21,14 +21,20 @@ def test_properties_agree_with_clinfo(hnstune):
     compared = 0
     for name, value in device["properties"].items():
         # clinfo spells enumerations and bit fields out, and PoCL's memory sizes follow what is free.
-        if name not in theirs or (theirs[name].startswith("CL_") and not isinstance(value, bool)) or name.endswith(("GLOBAL_MEM_SIZE", "ALLOC_SIZE")):
+        if (
+            name not in theirs
+            or (theirs[name].startswith("CL_") and not isinstance(value, bool))
+            or name.endswith(("GLOBAL_MEM_SIZE", "ALLOC_SIZE"))
+        ):
             continue
         if isinstance(value, bool):
             assert theirs[name] == ("CL_TRUE" if value else "CL_FALSE"), name
         elif isinstance(value, int):
             assert int(theirs[name] or "0", 0) == value, name
         else:
-            assert theirs[name].split() == (" ".join(map(str, value)) if isinstance(value, list) else value).split(), name
+            assert theirs[name].split() == (" ".join(map(str, value)) if isinstance(value, list) else value).split(), (
+                name
+            )
         compared += 1
     assert compared > 80
 
@@ -40,15 +46,25 @@ def test_probe_measures_and_advises(hnstune):
     assert set(device["memory_flags"].values()) == {"ok"}
     measured = device["measured"]
     assert set(measured["bandwidth"]) == {"long", "long2", "long4", "long8", "long16"}
-    assert min(*measured["popcounts"].values(), measured["local_atomics"], measured["global_atomics"], measured["stream"]) > 0
+    assert (
+        min(*measured["popcounts"].values(), measured["local_atomics"], measured["global_atomics"], measured["stream"])
+        > 0
+    )
     assert measured["transfers"]["plain"]["verdict"] == "copied"
     assert "Advice:" in hnstune.run("probe", "--device", 0).stdout
 
 
-@pytest.mark.parametrize(("key", "title", "warp", "source"), [
-    ("radeon", "gfx1030 (AMD Radeon RX 6800 XT)", 32, "vendor"), ("intel", "Intel(R) Graphics", 32, "vendor"), ("mali", "Mali-G71", 4, "hint"),
-    ("adreno", "QUALCOMM Adreno(TM) (Adreno(TM) 650)", 128, "hint"), ("apple", "Apple M4 Pro", 32, "hint"), ("videocore", "VideoCore IV GPU", 1, "hint"),
-])
+@pytest.mark.parametrize(
+    ("key", "title", "warp", "source"),
+    [
+        ("radeon", "gfx1030 (AMD Radeon RX 6800 XT)", 32, "vendor"),
+        ("intel", "Intel(R) Graphics", 32, "vendor"),
+        ("mali", "Mali-G71", 4, "hint"),
+        ("adreno", "QUALCOMM Adreno(TM) (Adreno(TM) 650)", 128, "hint"),
+        ("apple", "Apple M4 Pro", 32, "hint"),
+        ("videocore", "VideoCore IV GPU", 1, "hint"),
+    ],
+)
 def test_imitated_devices_tune_within_their_limits(hnstune, key, title, warp, source):
     """The fake driver aborts on a work-group beyond its limits, and without 64-bit integers fails to build them."""
     hnstune.use_fake(key, runtime("pocl"))
@@ -56,7 +72,9 @@ def test_imitated_devices_tune_within_their_limits(hnstune, key, title, warp, so
     assert (device["warp"], device["warp_source"][: len(source)]) == (warp, source)
     assert not any("error" in kernel for kernel in device["kernels"].values())
     assert ("CL_DEVICE_PCIE_ID_AMD" in device["failed_queries"]) == (key == "radeon")
-    for result in hnstune.json("tune", "--kernel", "xor-weights", "--kernel", "hns-sum", "--size", "n=20", "--max-trials", 3)["results"]:
+    for result in hnstune.json(
+        "tune", "--kernel", "xor-weights", "--kernel", "hns-sum", "--size", "n=20", "--max-trials", 3
+    )["results"]:
         assert (result["device"], set(result["trials"])) == (title, {"ok"})
         assert result["clock"] == "host" or key != "apple"
 
@@ -69,11 +87,15 @@ def test_broken_runtime_hides_no_other(hnstune, fault):
     assert "libfake_icd.so is left out" in result.stderr
 
 
-@pytest.mark.parametrize(("fault", "outcome"), [("lost", "launch_failed"), ("out_of_memory", "launch_failed"), ("zero_times", "implausible")])
+@pytest.mark.parametrize(
+    ("fault", "outcome"), [("lost", "launch_failed"), ("out_of_memory", "launch_failed"), ("zero_times", "implausible")]
+)
 def test_fault_in_the_middle_is_recorded(hnstune, fault, outcome):
     hnstune.use_fake("intel", fault=fault, after=60)
     body = "for (int k = 0; k < 2000; ++k) ((global volatile int*)out)[i] = 2 * in[i];"
-    spec = hnstune.write_spec(body, {"A": "range(25)"}, GlobalSize={"X": "n + 0 * A"}, BufferFlags=["plain", "copy_host_ptr"])
+    spec = hnstune.write_spec(
+        body, {"A": "range(25)"}, GlobalSize={"X": "n + 0 * A"}, BufferFlags=["plain", "copy_host_ptr"]
+    )
     hnstune.start("tune", "--spec", spec).communicate()
     assert {outcome, "ok"} == {trial["outcome"] for trial in hnstune.json("trials")["trials"]}
 
@@ -91,7 +113,12 @@ def test_rate_far_above_the_ceiling_is_implausible_unless_it_fits_in_cache(tuned
 def test_drift_is_noticed(hnstune):
     hnstune.use_fake("intel", fault="slow", after=70)
     body = "for (int k = 0; k < 2000; ++k) ((global volatile int*)out)[i] = 2 * in[i];"
-    assert "drifted" in hnstune.run("tune", "--spec", hnstune.write_spec(body, {"A": "range(25)"}, GlobalSize={"X": "n + 0 * A"})).stderr
+    assert (
+        "drifted"
+        in hnstune.run(
+            "tune", "--spec", hnstune.write_spec(body, {"A": "range(25)"}, GlobalSize={"X": "n + 0 * A"})
+        ).stderr
+    )
 
 
 def test_verify_reports_slow_stale_and_wrong(hnstune):
@@ -125,7 +152,9 @@ def test_rusticl_gives_right_answers_by_the_host_clock(hnstune):
     rows = random_rows(500, 17)
     assert hnstune.run("weights", "-", "--engine", "device", feed="\n".join(rows)).stdout == brute_force(rows)
     results = hnstune.json("tune", "--size", 18, "--max-trials", 3)["results"]
-    results += hnstune.json("tune", "--kernel", "xor-hamming", "--size", "n=900,queries=40,top=3", "--max-trials", 2)["results"]
+    results += hnstune.json("tune", "--kernel", "xor-hamming", "--size", "n=900,queries=40,top=3", "--max-trials", 2)[
+        "results"
+    ]
     assert {result["kernel"] for result in results} == set(KERNELS)
     assert all(result["clock"] == "host" and set(result["trials"]) == {"ok"} for result in results)
 

@@ -14,15 +14,25 @@ def vector(name, kind, access, **more):
 def test_gemm_example_is_large_and_matches_its_reference_kernel(hnstune):
     assert hnstune.json("tune", "--spec", GEMM, "--dry-run")["configurations"] > 1000
     (result,) = hnstune.json("tune", "--spec", GEMM, "--size", 128, "--max-trials", 4)["results"]
-    assert (result["kernel"], result["unit"], result["operations"], result["trials"]) == ("gemm", "FLOP", 2 * 128**3, {"ok": 4})
+    assert (result["kernel"], result["unit"], result["operations"], result["trials"]) == (
+        "gemm",
+        "FLOP",
+        2 * 128**3,
+        {"ok": 4},
+    )
     assert "plain_gemm" in result["checked"]
 
 
 def test_editing_source_header_or_data_makes_results_stale(hnstune):
     hnstune.write("factor.h", "#pragma once\n#define FACTOR 2\n")
     np.save(hnstune.folder / "in.npy", np.arange(4096, dtype=np.int32))
-    arguments = [vector("in", "int", "ReadOnly", FillType="Npy", DataSource="in.npy"), vector("out", "int", "WriteOnly")]
-    spec = hnstune.write_spec('#include "factor.h"\nout[i] = FACTOR * in[i];', {"GROUP": "[8]"}, reference=None, Arguments=arguments)
+    arguments = [
+        vector("in", "int", "ReadOnly", FillType="Npy", DataSource="in.npy"),
+        vector("out", "int", "WriteOnly"),
+    ]
+    spec = hnstune.write_spec(
+        '#include "factor.h"\nout[i] = FACTOR * in[i];', {"GROUP": "[8]"}, reference=None, Arguments=arguments
+    )
     hnstune.run("tune", "--spec", spec)
     for name, tail in [("twice.cl", b"\n// edited"), ("factor.h", b"\n// edited"), ("in.npy", b"\1\0\0\0")]:
         before = (hnstune.folder / name).read_bytes()
@@ -52,29 +62,48 @@ def test_in_place_long_vectors_local_memory_and_buffer_flags(hnstune):
         {"Name": "step", "Type": "int64", "MemoryType": "Scalar", "FillValue": 5},
     ]
     reference = [{"Name": "r", "TargetName": "x", "FillType": "Generator", "DataSource": "2**62 + i + 5"}]
-    spec = hnstune.write_spec("", {"GROUP": "[8]", "OFF": "[0, 1]"}, Arguments=arguments, ReferenceArguments=reference, BufferFlags=True)
-    hnstune.write("twice.cl", """kernel void twice(global long2* x, local long2* scratch, long step) {
+    spec = hnstune.write_spec(
+        "", {"GROUP": "[8]", "OFF": "[0, 1]"}, Arguments=arguments, ReferenceArguments=reference, BufferFlags=True
+    )
+    hnstune.write(
+        "twice.cl",
+        """kernel void twice(global long2* x, local long2* scratch, long step) {
         scratch[get_local_id(0)] = x[get_global_id(0)] + step + OFF;
-        x[get_global_id(0)] = scratch[get_local_id(0)]; }""")
+        x[get_global_id(0)] = scratch[get_local_id(0)]; }""",
+    )
     resident, roundtrip = hnstune.json("tune", "--spec", spec)["results"]
     assert (resident["trials"], roundtrip["trials"]) == ({"ok": 1, "wrong": 1}, {"ok": 6})
     assert resident["launch"]["local_bytes"] >= 128
 
 
-@pytest.mark.parametrize(("check", "wrong"), [
-    ({}, 2), ({"ValidationThreshold": 0.6}, 1), ({"ValidationMethod": "AbsoluteDifference", "ValidationThreshold": 0.6}, 2),
-    ({"ValidationMethod": "SideBySideRelativeComparison", "ValidationThreshold": 0.06}, 1),
-])
+@pytest.mark.parametrize(
+    ("check", "wrong"),
+    [
+        ({}, 2),
+        ({"ValidationThreshold": 0.6}, 1),
+        ({"ValidationMethod": "AbsoluteDifference", "ValidationThreshold": 0.6}, 2),
+        ({"ValidationMethod": "SideBySideRelativeComparison", "ValidationThreshold": 0.06}, 1),
+    ],
+)
 def test_float_tolerances_and_nan(hnstune, check, wrong):
     reference = [{"Name": "r", "TargetName": "out", "FillType": "Constant", "FillValue": 10, **check}]
-    spec = hnstune.write_spec("", {"MODE": "[0, 1, 2]"}, Arguments=[vector("out", "float", "WriteOnly")], ReferenceArguments=reference)
-    hnstune.write("twice.cl", "kernel void twice(global float* o) { o[get_global_id(0)] = MODE == 2 ? NAN : 10.00001f + MODE * 0.5f; }")
+    spec = hnstune.write_spec(
+        "", {"MODE": "[0, 1, 2]"}, Arguments=[vector("out", "float", "WriteOnly")], ReferenceArguments=reference
+    )
+    hnstune.write(
+        "twice.cl",
+        "kernel void twice(global float* o) { o[get_global_id(0)] = MODE == 2 ? NAN : 10.00001f + MODE * 0.5f; }",
+    )
     assert hnstune.json("tune", "--spec", spec)["results"][0]["trials"]["wrong"] == wrong
 
 
-@pytest.mark.parametrize("launch", [
-    {"GlobalSizeType": "CUDA", "GlobalSize": {"X": "n // GROUP"}}, {"GlobalSize": {"X": "1"}, "ProblemSize": ["n"], "GridDivX": ["GROUP"]},
-])
+@pytest.mark.parametrize(
+    "launch",
+    [
+        {"GlobalSizeType": "CUDA", "GlobalSize": {"X": "n // GROUP"}},
+        {"GlobalSize": {"X": "1"}, "ProblemSize": ["n"], "GridDivX": ["GROUP"]},
+    ],
+)
 def test_both_dialects_size_a_launch(hnstune, launch):
     assert hnstune.json("tune", "--spec", hnstune.write_good_spec(**launch))["results"][0]["launch"]["global"] == [4096]
 
@@ -86,12 +115,18 @@ def test_too_much_local_memory_is_a_failed_launch(hnstune):
     assert result["launch"]["local_bytes"] >= 32
 
 
-@pytest.mark.parametrize(("change", "named"), [
-    ({"GlobalSize": {"X": "n // TYPO"}}, "$.KernelSpecification.GlobalSize.X: the name 'TYPO'"),
-    ({"Arguments": [vector("x", "quad", "WriteOnly")]}, "$.KernelSpecification.Arguments[0].Type: expected a type"),
-    ({"KernelName": None}, "$.KernelSpecification.KernelName is missing"), ({"KernelFile": "gone.cl"}, "KernelFile: expected a file"),
-    ({"Language": "CUDA"}, "not OpenCL"), ({"Notes": "x" * 2**20}, "limit"), ({"Notes": json.loads("[" * 50 + "]" * 50)}, "nests deeper"),
-])
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"GlobalSize": {"X": "n // TYPO"}}, "$.KernelSpecification.GlobalSize.X: the name 'TYPO'"),
+        ({"Arguments": [vector("x", "quad", "WriteOnly")]}, "$.KernelSpecification.Arguments[0].Type: expected a type"),
+        ({"KernelName": None}, "$.KernelSpecification.KernelName is missing"),
+        ({"KernelFile": "gone.cl"}, "KernelFile: expected a file"),
+        ({"Language": "CUDA"}, "not OpenCL"),
+        ({"Notes": "x" * 2**20}, "limit"),
+        ({"Notes": json.loads("[" * 50 + "]" * 50)}, "nests deeper"),
+    ],
+)
 def test_errors_name_the_path(hnstune, change, named):
     assert named in hnstune.error("tune", "--spec", hnstune.write_good_spec(**change))
 
@@ -103,7 +138,10 @@ def test_values_cannot_escape_their_build_option(hnstune):
 
 
 def test_ignored_keys_are_warned_of(hnstune):
-    assert "$.KernelSpecification.Stream is ignored" in hnstune.run("tune", "--dry-run", "--spec", hnstune.write_good_spec(Stream=1)).stderr
+    assert (
+        "$.KernelSpecification.Stream is ignored"
+        in hnstune.run("tune", "--dry-run", "--spec", hnstune.write_good_spec(Stream=1)).stderr
+    )
 
 
 def test_replay_reads_an_exported_search(hnstune):
@@ -118,12 +156,26 @@ def test_replay_reads_an_exported_search(hnstune):
 @needs_data("t1")
 def test_published_spaces_are_counted_without_a_device(hnstune):
     hnstune.use_runtimes()
-    counts = {"CoulombSum2dScript": 14784, "CoulombSum3d": 210, "KernelTuningCudaScript": 4, "convolution_milo": 4362, "gemm_milo": 116928,
-              "hotspot_milo": 82984, "TRIAD-CAFF": 4320, "Reduction-CAFF": 72, "FFT-CAFF": 806215680000}
-    assert {name: hnstune.json("tune", "--dry-run", "--spec", DATA / f"t1/{name}.json")["configurations"] for name in counts} == counts
+    counts = {
+        "CoulombSum2dScript": 14784,
+        "CoulombSum3d": 210,
+        "KernelTuningCudaScript": 4,
+        "convolution_milo": 4362,
+        "gemm_milo": 116928,
+        "hotspot_milo": 82984,
+        "TRIAD-CAFF": 4320,
+        "Reduction-CAFF": 72,
+        "FFT-CAFF": 806215680000,
+    }
+    assert {
+        name: hnstune.json("tune", "--dry-run", "--spec", DATA / f"t1/{name}.json")["configurations"] for name in counts
+    } == counts
 
 
 @needs_data("spaces")
 def test_cache_and_t4_of_one_space_replay_alike(hnstune):
-    fractions = [hnstune.json("replay", DATA / f"spaces/convolution_A100{kind}.json.gz", "--max-trials", 20)["fractions"] for kind in ("", "_T4")]
+    fractions = [
+        hnstune.json("replay", DATA / f"spaces/convolution_A100{kind}.json.gz", "--max-trials", 20)["fractions"]
+        for kind in ("", "_T4")
+    ]
     assert fractions[0] == fractions[1]

@@ -31,12 +31,15 @@ def test_planted_faults_are_recorded_and_never_win(hnstune):
     assert result["config"] == {"FAULT": 0}
     assert result["trials"] == {"ok": 1, "wrong": 4, "build_failed": 1, "crashed": 1, "timeout": 1}
     causes = {trial["config"]["FAULT"]: trial["cause"] for trial in hnstune.json("trials")["trials"]}
-    for fault, cause in enumerate(["out[4001] is 8003", "not written", "past the end", "twice.cl:8", "died", "did not end", "read-only"], 1):
+    for fault, cause in enumerate(
+        ["out[4001] is 8003", "not written", "past the end", "twice.cl:8", "died", "did not end", "read-only"], 1
+    ):
         assert cause in causes[fault]
 
 
 def test_winner_must_pass_at_other_sizes(hnstune):
-    body = "if (LAZY && i >= 4096) return; for (int k = 0; k < (LAZY ? 1 : 3000); ++k) ((global volatile int*)out)[i] = 2 * in[i];"
+    body = """if (LAZY && i >= 4096) return;
+        for (int k = 0; k < (LAZY ? 1 : 3000); ++k) ((global volatile int*)out)[i] = 2 * in[i];"""
     spec = hnstune.write_spec(body, {"LAZY": "[0, 1]"}, CheckSizes=[8192])
     (result,) = hnstune.json("tune", "--spec", spec)["results"]
     assert (result["config"], result["trials"]) == ({"LAZY": 0}, {"ok": 1, "wrong": 1})
@@ -57,7 +60,9 @@ def test_every_builtin_tunes_and_a_second_run_reuses_it(hnstune):
     count = hnstune.trial_count()
     assert all(result["reused"] for result in hnstune.json(*arguments)["results"])
     assert hnstune.trial_count() == count
-    assert hnstune.json("tune", "--kernel", "xor-hamming", "--size", "n=900,queries=40,top=3", "--max-trials", 2)["results"][0]["trials"] == {"ok": 2}
+    assert hnstune.json("tune", "--kernel", "xor-hamming", "--size", "n=900,queries=40,top=3", "--max-trials", 2)[
+        "results"
+    ][0]["trials"] == {"ok": 2}
 
 
 def test_more_effort_continues_and_force_starts_again(tuned):
@@ -127,7 +132,13 @@ def test_bench_checks_one_configuration(tuned):
 
 
 def test_usage_and_device_errors(hnstune):
-    for arguments in [(), ("tune", "--kernel", "nothing"), ("tune", "--size", "n=0"), ("tune", "--budget", -1), ("tune", *TINY_ADD[:3], "q=1")]:
+    for arguments in [
+        (),
+        ("tune", "--kernel", "nothing"),
+        ("tune", "--size", "n=0"),
+        ("tune", "--budget", -1),
+        ("tune", *TINY_ADD[:3], "q=1"),
+    ]:
         assert hnstune.error(*arguments).count("\n") == 1
     assert "no device '99'" in hnstune.error("tune", "--device", 99, status=3)
     hnstune.use_runtimes()
@@ -149,6 +160,8 @@ def test_unusable_databases_are_refused_and_left_alone(tuned):
 
 
 def test_schema_lets_only_a_validated_trial_win(tuned):
-    tuned.sql("INSERT INTO trials SELECT run, 999, question, config, 'wrong', 1, '[]', 'x', '', '', 0, 0 FROM trials LIMIT 1")
+    tuned.sql(
+        "INSERT INTO trials SELECT run, 999, question, config, 'wrong', 1, '[]', 'x', '', '', 0, 0 FROM trials LIMIT 1"
+    )
     with pytest.raises(sqlite3.IntegrityError, match="validated"):
         tuned.sql("REPLACE INTO winners SELECT question, run, sequence, 1, '{}', 0 FROM trials WHERE sequence = 999")

@@ -28,10 +28,20 @@ def joined(separator, before="", after="", end="\n"):
 
 
 @pytest.mark.parametrize("engine", ["device", "host"])
-@pytest.mark.parametrize("rows", [
-    random_rows(500, 15), random_rows(65, 14) + ["1" * 65], random_rows(64, 5) * 2 + ["0" * 64], random_rows(17, 12),
-    random_rows(65539, 3), [row[0] * 700 + row for row in random_rows(100, 13)], ["1"], ["00000"],
-], ids=["random", "all ones", "dependent", "dual", "long", "repeated columns", "one bit", "zero"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        random_rows(500, 15),
+        random_rows(65, 14) + ["1" * 65],
+        random_rows(64, 5) * 2 + ["0" * 64],
+        random_rows(17, 12),
+        random_rows(65539, 3),
+        [row[0] * 700 + row for row in random_rows(100, 13)],
+        ["1"],
+        ["00000"],
+    ],
+    ids=["random", "all ones", "dependent", "dual", "long", "repeated columns", "one bit", "zero"],
+)
 def test_distribution_equals_brute_force(hnstune, rows, engine):
     result = hnstune.run("weights", "-", "--engine", engine, feed="\n".join(rows))
     assert result.stdout == brute_force(rows)
@@ -52,11 +62,20 @@ def test_parity_check_matrix(hnstune):
     assert "[7, 4, 3]" in result.stderr
 
 
-@pytest.mark.parametrize("text", [
-    joined(";", end="\r"), "Hamming code [7,4]\n\n" + joined("\t", end="\r\n\r\n"), "\ufeffa,b,c,d,e,f,g\n" + joined(",", after=",,"),
-    joined('","', '"', '"'), joined(".0 ", after=".0"), "[" + joined(" ", end=";") + "]", "array([" + joined("., ", "[", ".],") + "])",
-    "Matrix(GF(2), 4, 7, [" + ",".join("".join(HAMMING)) + "]);", joined(",").replace("1", "TRUE").replace("0", "FALSE"),
-])
+@pytest.mark.parametrize(
+    "text",
+    [
+        joined(";", end="\r"),
+        "Hamming code [7,4]\n\n" + joined("\t", end="\r\n\r\n"),
+        "\ufeffa,b,c,d,e,f,g\n" + joined(",", after=",,"),
+        joined('","', '"', '"'),
+        joined(".0 ", after=".0"),
+        "[" + joined(" ", end=";") + "]",
+        "array([" + joined("., ", "[", ".],") + "])",
+        "Matrix(GF(2), 4, 7, [" + ",".join("".join(HAMMING)) + "]);",
+        joined(",").replace("1", "TRUE").replace("0", "FALSE"),
+    ],
+)
 def test_matrices_as_people_save_them(hnstune, text):
     assert hnstune.run("weights", hnstune.write("code.txt", text)).stdout == HAMMING_WEIGHTS
 
@@ -66,12 +85,22 @@ def test_npy_in_any_order_and_type(hnstune):
     assert hnstune.run("weights", "g.npy").stdout == HAMMING_WEIGHTS
 
 
-@pytest.mark.parametrize(("text", "named"), [
-    ("101\n11\n", "line 2"), ("1 0 1\n\n1 2 0\n", "line 3"), ("10x0011\n0100101\n", "line 1"), ("1,,0\n1,,1\n", "empty"),
-    ("\nC := LinearCode<GF(3), 2 | [1,0]>;", "line 2: the field is GF(3)"), ("[[Z(2^2)^0, 0*Z(2)]]", "GF(2^2)"),
-    ("[[1 0 ... 1]\n [0 1 ... 1]]", "left out"), ("[[1, 0],\n[0, 1", "never closed"), ("1,0;0,0\n", "decimal"), ("", "no matrix"),
-    ("%%MatrixMarket matrix coordinate integer general\n2 2 2\n1 1 1\n", "ends before"),
-])
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("101\n11\n", "line 2"),
+        ("1 0 1\n\n1 2 0\n", "line 3"),
+        ("10x0011\n0100101\n", "line 1"),
+        ("1,,0\n1,,1\n", "empty"),
+        ("\nC := LinearCode<GF(3), 2 | [1,0]>;", "line 2: the field is GF(3)"),
+        ("[[Z(2^2)^0, 0*Z(2)]]", "GF(2^2)"),
+        ("[[1 0 ... 1]\n [0 1 ... 1]]", "left out"),
+        ("[[1, 0],\n[0, 1", "never closed"),
+        ("1,0;0,0\n", "decimal"),
+        ("", "no matrix"),
+        ("%%MatrixMarket matrix coordinate integer general\n2 2 2\n1 1 1\n", "ends before"),
+    ],
+)
 def test_bad_matrix_is_named(hnstune, text, named):
     assert named in hnstune.error("weights", "-", feed=text)
 
@@ -93,13 +122,21 @@ def test_missing_repeated_foreign_and_damaged_shards_are_detected(hnstune):
     for name, shard, seed in [("a", "0/2", 1), ("b", "1/2", 1), ("other", "1/2", 2), ("split", "1/3", 1)]:
         hnstune.run("weights", "-", "--shard", shard, "-o", name, feed="\n".join(random_rows(40, 12, seed)))
     hnstune.write("cut", (hnstune.folder / "b").read_text()[:-3])
-    for parts, cause in [("a", "1/2 is missing"), ("a b a", "repeated"), ("a other", "foreign"), ("a split", "foreign"), ("a cut", "damaged")]:
+    for parts, cause in [
+        ("a", "1/2 is missing"),
+        ("a b a", "repeated"),
+        ("a other", "foreign"),
+        ("a split", "foreign"),
+        ("a cut", "damaged"),
+    ]:
         assert cause in hnstune.error("weights", "--combine", *parts.split())
 
 
 def test_killed_run_resumes_from_its_checkpoint(hnstune):
     half = random_rows(32, 17)
-    code = hnstune.write("code.txt", "\n".join([row + "0" * 32 for row in half] + ["0" * 32 + row for row in half]) + "\n")
+    code = hnstune.write(
+        "code.txt", "\n".join([row + "0" * 32 for row in half] + ["0" * 32 + row for row in half]) + "\n"
+    )
     code.write_text(code.read_text().replace("\n", "0" * 8 + "\n"))
     process = hnstune.start("weights", code, "--engine", "host", "--checkpoint", "saved", "--shard", "0/2")
     wait_until(lambda: (hnstune.folder / "saved").exists() or process.poll() is not None)
@@ -111,7 +148,9 @@ def test_killed_run_resumes_from_its_checkpoint(hnstune):
     counts = np.zeros(33, np.int64)
     for line in brute_force(half).splitlines():
         counts[int(line.split()[0])] = int(line.split()[1])
-    assert hnstune.run("weights", "--combine", "a", "b").stdout == "".join(f"{w} {c}\n" for w, c in enumerate(np.convolve(counts, counts)) if c)
+    assert hnstune.run("weights", "--combine", "a", "b").stdout == "".join(
+        f"{w} {c}\n" for w, c in enumerate(np.convolve(counts, counts)) if c
+    )
     assert not (hnstune.folder / "saved").exists()
 
 
@@ -120,7 +159,10 @@ def test_stored_winner_runs_other_lengths(hnstune):
     for rows in (random_rows(40, 14), random_rows(9000, 13)):
         result = hnstune.run("weights", "-", "--engine", "device", feed="\n".join(rows))
         assert result.stdout == brute_force(rows)
-    assert "stored winner" in hnstune.run("weights", "-", "--engine", "device", feed="\n".join(random_rows(300, 14))).stderr
+    assert (
+        "stored winner"
+        in hnstune.run("weights", "-", "--engine", "device", feed="\n".join(random_rows(300, 14))).stderr
+    )
 
 
 @needs_data("codes")

@@ -4,7 +4,8 @@
 // FAKE_BACKEND  the real driver's library
 // FAKE_DEVICE   a key of devices.hpp
 // FAKE_NAME, FAKE_DRIVER  another device name or driver version
-// FAKE_FAULT    crash or hang, on enumeration; or from launch FAKE_AFTER of a process on: out_of_memory, lost, skip (the
+// FAKE_FAULT    crash or hang, on enumeration; or from launch FAKE_AFTER of a process on: out_of_memory, lost, skip
+// (the
 //               kernel is not run), and for event times zero_times or slow
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
@@ -23,8 +24,12 @@ cl_icd_dispatch real;
 fake::Answers answers;
 long launches = 0;
 
-std::string setting(const char* name, const char* otherwise = "") { return std::getenv(name) == nullptr ? otherwise : std::getenv(name); }
-bool fault(const char* name) { return setting("FAKE_FAULT") == name && launches >= std::stol(setting("FAKE_AFTER", "0")); }
+std::string setting(const char* name, const char* otherwise = "") {
+  return std::getenv(name) == nullptr ? otherwise : std::getenv(name);
+}
+bool fault(const char* name) {
+  return setting("FAKE_FAULT") == name && launches >= std::stol(setting("FAKE_AFTER", "0"));
+}
 
 template <auto Entry, class... Objects>
 cl_int answer(Objects... objects, cl_uint query, size_t room, void* value, size_t* size) {
@@ -42,15 +47,16 @@ size_t limit(cl_uint query, size_t index = 0) {
   return value;
 }
 
-cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint axes, const size_t* offset, const size_t* global, const size_t* local, cl_uint waits,
-              const cl_event* wait_list, cl_event* event) {
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint axes, const size_t* offset, const size_t* global,
+              const size_t* local, cl_uint waits, const cl_event* wait_list, cl_event* event) {
   ++launches;
   if (fault("lost")) return CL_DEVICE_NOT_AVAILABLE;
   if (fault("skip")) return real.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
   size_t group = 1;
   for (cl_uint axis = 0; local != nullptr && axis < axes; ++axis) {
     group *= local[axis];
-    if (local[axis] > limit(CL_DEVICE_MAX_WORK_ITEM_SIZES, axis) || group > limit(CL_DEVICE_MAX_WORK_GROUP_SIZE)) std::abort();
+    if (local[axis] > limit(CL_DEVICE_MAX_WORK_ITEM_SIZES, axis) || group > limit(CL_DEVICE_MAX_WORK_GROUP_SIZE))
+      std::abort();
   }
   return real.clEnqueueNDRangeKernel(queue, kernel, axes, offset, global, local, waits, wait_list, event);
 }
@@ -65,18 +71,21 @@ cl_int event_time(cl_event event, cl_profiling_info query, size_t room, void* va
   const cl_int status = real.clGetEventProfilingInfo(event, query, room, value, size);
   auto& time = *static_cast<cl_ulong*>(value);
   if (answers.contains(CL_PROFILING_COMMAND_END)) time /= std::stoul(answers[CL_PROFILING_COMMAND_END]);
-  
+
   if (fault("slow")) time *= 5;
   if (fault("zero_times")) time = 0;
   return status;
 }
 
-cl_program create_program(cl_context context, cl_uint count, const char** strings, const size_t* lengths, cl_int* status) {
+cl_program create_program(cl_context context, cl_uint count, const char** strings, const size_t* lengths,
+                          cl_int* status) {
   std::string source;
   for (const std::string width : {"", "2", "3", "4", "8", "16"}) {
-    if (answers.contains(CL_DEVICE_PROFILE)) source.append("#define ulong").append(width).append(" there_is_no_int64\n");
+    if (answers.contains(CL_DEVICE_PROFILE))
+      source.append("#define ulong").append(width).append(" there_is_no_int64\n");
   }
-  for (cl_uint i = 0; i < count; ++i) source.append(strings[i], lengths == nullptr ? std::strlen(strings[i]) : lengths[i]);
+  for (cl_uint i = 0; i < count; ++i)
+    source.append(strings[i], lengths == nullptr ? std::strlen(strings[i]) : lengths[i]);
   const char* whole = source.c_str();
   return real.clCreateProgramWithSource(context, 1, &whole, nullptr, status);
 }

@@ -17,7 +17,12 @@ DeviceInfo gpu(const std::string& name, const std::string& vendor, int64_t wides
 Plan plan_with_group(int64_t group) { return {{{"group", group}}, "k", "", {{"HALF", "n // 2"}}, {"n"}, {"group"}}; }
 
 Entry won(const DeviceInfo& device, int64_t n, int64_t group, const std::string& hash = "h", int64_t finished = 1) {
-  Result result{{device.model(), device.driver, "k", hash, {{"n", n}}}, {}, plan_with_group(group), plan_with_group(1), {1, 1, 1}, 2};
+  Result result{{device.model(), device.driver, "k", hash, {{"n", n}}},
+                {},
+                plan_with_group(group),
+                plan_with_group(1),
+                {1, 1, 1},
+                2};
   result.finished = finished;
   return {result.question, finished, dump(result)};
 }

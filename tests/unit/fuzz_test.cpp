@@ -53,15 +53,16 @@ void parse_well_formed_matrix(const std::string& bytes) {
 }
 
 TEST_CASE("no expression harms the parser") {
-  fuzz({"[2**i for i in range(5, 11) if i != 7] + [1]", "1 < x % 3 <= -4 // x or not x in (1, 2)", "max(x, 1.5e3) if 'a' == \"b\" else ~x << 2",
-        "round(sqrt(abs(x))) * [1, 2][0] / pow(x, 2)"},
+  fuzz({"[2**i for i in range(5, 11) if i != 7] + [1]", "1 < x % 3 <= -4 // x or not x in (1, 2)",
+        "max(x, 1.5e3) if 'a' == \"b\" else ~x << 2", "round(sqrt(abs(x))) * [1, 2][0] / pow(x, 2)"},
        [](const std::string& source) { to_string(Expression(source, {"x"}).evaluate(std::vector<Value>{5})); });
 }
 
 TEST_CASE("no text harms the matrix readers") {
-  fuzz({"title\r\n101\r\n0\\\n11\n", "G := [[1,0,1],\n[Z(2)^0,0*Z(2),.]]*Z(2);", "[3, 1] Code over GF(2)\n[1 0 1; 1.0 0 0]", "Matrix(GF(2), 2, 2, [1,0,0,1])",
-        "%%MatrixMarket matrix coordinate integer symmetric\n2 2 2\n1 1 1\n2 1 1\n", "%%MatrixMarket matrix array real general\n1 2\n1\n0\n",
-        "3 1\n1 2\n1 0 1\n2\n1\n0\n1\n1 3\n"},
+  fuzz({"title\r\n101\r\n0\\\n11\n", "G := [[1,0,1],\n[Z(2)^0,0*Z(2),.]]*Z(2);",
+        "[3, 1] Code over GF(2)\n[1 0 1; 1.0 0 0]", "Matrix(GF(2), 2, 2, [1,0,0,1])",
+        "%%MatrixMarket matrix coordinate integer symmetric\n2 2 2\n1 1 1\n2 1 1\n",
+        "%%MatrixMarket matrix array real general\n1 2\n1\n0\n", "3 1\n1 2\n1 0 1\n2\n1\n0\n1\n1 3\n"},
        parse_well_formed_matrix);
 }
 

@@ -84,11 +84,13 @@ TEST_CASE("a prior shortens the search, and a misleading one is overcome") {
   CHECK(mean_best("model", 50, misleading) < 1.05);
 }
 
-Final final_among(const std::vector<double>& first_times, const std::vector<double>& true_times, std::optional<Config> incumbent = {}) {
+Final final_among(const std::vector<double>& first_times, const std::vector<double>& true_times,
+                  std::optional<Config> incumbent = {}) {
   std::vector<Trial> ranked;
   for (const double time : first_times) ranked.push_back({{{"x", std::ssize(ranked)}}, Outcome::ok, {time}});
   Invented evaluator([&](const Config& c) { return true_times[number(c, "x")]; });
-  return hold_final(evaluator, ranked, {ranked.back().config, std::move(incumbent), 4, [](size_t round) { return round < 5; }});
+  return hold_final(evaluator, ranked,
+                    {ranked.back().config, std::move(incumbent), 4, [](size_t round) { return round < 5; }});
 }
 
 TEST_CASE("a final reports fresh times, not the luck that got a candidate in") {

@@ -13,7 +13,8 @@ namespace {
 
 Space digits(size_t count) {
   Space space;
-  while (space.parameters.size() < count) space.parameters.push_back({"p" + std::to_string(space.parameters.size()), {0, 1, 2, 3, 4, 5, 6, 7, 8, 9}});
+  while (space.parameters.size() < count)
+    space.parameters.push_back({"p" + std::to_string(space.parameters.size()), {0, 1, 2, 3, 4, 5, 6, 7, 8, 9}});
   return space;
 }
 
