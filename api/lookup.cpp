@@ -9,7 +9,7 @@ namespace hnstune {
 KernelRef::KernelRef(std::string name) : name(std::move(name)), workload(find_builtin(this->name)) {}
 
 std::string KernelRef::hash(const Catalog& catalog, const DeviceInfo& device) const {
-  return workload ? workload->traits().hash : catalog.latest_hash(device.model(), name);
+  return broken ? "none" : workload ? workload->traits().hash : catalog.latest_hash(device.model(), name);
 }
 
 std::optional<Answer> look_up(const Catalog& catalog, const DeviceInfo& device, const KernelRef& kernel,

@@ -15,6 +15,7 @@ struct KernelRef {
 
   std::string name;
   std::shared_ptr<const Workload> workload;
+  bool broken = false;  ///< its spec has been edited into one that cannot be read, so no result is current
 
   /// What results must have been tuned under to count.
   [[nodiscard]] std::string hash(const Catalog& catalog, const DeviceInfo& device) const;

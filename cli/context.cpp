@@ -193,13 +193,17 @@ std::shared_ptr<const Workload> load_spec(const std::string& path, bool show_war
 }
 
 KernelRef current_kernel(const Result& result) {
+  KernelRef by_name(result.question.kernel);
+  std::error_code unreachable;
+  if (result.spec.empty() || !std::filesystem::exists(result.spec, unreachable)) return by_name;
   try {
-    const auto workload = result.spec.empty() ? nullptr : load_spec(result.spec, false);
-    if (workload && workload->traits().name == result.question.kernel) return KernelRef(workload);
+    const auto workload = load_spec(result.spec, false);
+    if (workload->traits().name == by_name.name) return KernelRef(workload);
   } catch (const Error& error) {
-    spdlog::debug("{} is taken as it was tuned last: {}", result.question.kernel, error.what());
+    warn(fmt::format("The results of {} count as stale. {}", by_name.name, error.what()));
+    by_name.broken = true;
   }
-  return KernelRef(result.question.kernel);
+  return by_name;
 }
 
 }  // namespace hnstune::cli

@@ -15,22 +15,30 @@ struct ExportOptions {
 void run_export(Context& context, const ExportOptions& options) {
   const Database database = context.read_db();
   const std::vector<std::string> names = options.selection.names();
+  const auto given = options.selection.spec.empty() ? nullptr : load_spec(options.selection.spec, false);
+  const auto kernel_of = [&](const Result& result) {
+    return given && given->traits().name == result.question.kernel ? KernelRef(given) : current_kernel(result);
+  };
   std::vector<std::string> files;
   for (const DeviceInfo& device : stored_devices(database, options.selection.device)) {
     const Catalog own({device}, database.entries({device.model(), ""}));
-    DeviceResults results = results_for_export(own, device, current_kernel);
+    DeviceResults results = results_for_export(own, device, kernel_of);
+    const bool has_winner = !results.current.empty();
     for (auto* list : {&results.current, &results.other_drivers}) {
       std::erase_if(*list, [&](const Result& result) { return !options.selection.matches(result.question, names); });
     }
+    const Exported exported = render_export(options.format, results, database);
+    const auto file = std::filesystem::path(options.folder) / exported.file_name;
     if (results.current.empty()) {
       if (!own.entries_of(device.model()).empty())
-        warn(fmt::format("{} has no current winner of that kind, and gets no file.", device.title()));
+        warn(fmt::format("{} has no current winner of that kind.", device.title()));
+      // An earlier export must not go on passing stale or withdrawn winners off as current.
+      if (!has_winner && std::filesystem::exists(file)) write_file(file, exported.text);
       continue;
     }
-    const Exported exported = render_export(options.format, results, database);
     std::error_code reported_by_write;
     std::filesystem::create_directories(options.folder, reported_by_write);
-    write_file(files.emplace_back(std::filesystem::path(options.folder) / exported.file_name), exported.text);
+    write_file(files.emplace_back(file), exported.text);
   }
   if (files.empty()) fail(Status::no_result, "There is no current winner to export; run 'hnstune tune'.");
   context.json ? print_json({{"files", files}}) : print(fmt::format("{}\n", fmt::join(files, "\n")));

@@ -59,7 +59,8 @@ int run_program(int argc, char** argv) {
   } catch (const Error& error) {
     return report(error.what(), static_cast<int>(error.status()));
   } catch (const Interrupted& interrupted) {
-    return report("Interrupted. Finished trials and checkpoints are kept, and the same command goes on from them.",
+    if (interrupted.signal == SIGPIPE) return 128 + SIGPIPE;
+    return report("Interrupted. Finished trials and checkpoints are kept, and a run without --force goes on from them.",
                   128 + interrupted.signal);
   } catch (const std::exception& error) {
     return report(error.what(), 1);

@@ -61,7 +61,14 @@ void run_verify(Context& context, const VerifyOptions& options) {
       if (workload) now.hash = workload->traits().hash;
       Verdict verdict;
       if (now.id() != entry.question.id()) {
-        if (database.result(now)) continue;  // It has been tuned again since.
+        // Tuned again since; an edited kernel may have other sizes now.
+        const auto is_current = [&](const Entry& e) {
+          return e.question.hash == now.hash && e.question.driver == now.driver;
+        };
+        const std::vector<Entry> same_kernel = database.entries({now.model, now.kernel});
+        if (database.result(now) ||
+            (now.hash != entry.question.hash && std::any_of(same_kernel.begin(), same_kernel.end(), is_current)))
+          continue;
         verdict = {"stale", now.driver != entry.question.driver ? "it was tuned with driver " + entry.question.driver
                                                                 : "the kernel has changed"};
       } else if (!workload) {

@@ -158,7 +158,10 @@ void run_weights(Context& context, const WeightsOptions& options) {
     const std::string text = weights_text(context, shard, partial);
     options.job.output.empty() ? print(text) : write_file(options.job.output, text);
   };
-  if (!options.job.output.empty()) std::ignore = OutputFile(options.job.output).fd();  // Fails now, not after hours.
+  if (!options.job.output.empty() && is_replaceable(options.job.output)) {
+    std::ignore = OutputFile(options.job.output).fd();  // Fails now, not after hours.
+    if (options.checkpoint == options.job.output) refuse("Give --checkpoint and --out different files.");
+  }
   if (options.combine) return deliver(weights::combine_shards(options.files), false);
   if (options.files.size() > 1) refuse("Give one matrix, or --combine with the outputs of shards.");
   const auto [index, count] = parse_shard(options.shard.empty() ? "0/1" : options.shard);

@@ -52,12 +52,18 @@ void write_all(int fd, std::string_view bytes) {
   }
 }
 
+bool is_replaceable(const fs::path& path) {
+  const bool names_descriptor = path.parent_path() == "/dev" || path.parent_path() == "/dev/fd";
+  return !fs::exists(path) || (fs::is_regular_file(path) && !names_descriptor);
+}
+
 OutputFile::OutputFile(const fs::path& path) : path_(fs::is_regular_file(path) ? fs::canonical(path) : path) {
-  if (fs::exists(path_) && !fs::is_regular_file(path_)) {  // A device or a pipe must not be replaced.
-    file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+  if (!is_replaceable(path)) {
+    file_ = Descriptor(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
   } else {
     temporary_ = path_.parent_path() / fmt::format(".hnstune-{:08x}.tmp", std::random_device{}());
     file_ = Descriptor(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    if (fd() >= 0 && fs::exists(path_)) fs::permissions(temporary_, fs::status(path_).permissions());
   }
   if (fd() < 0) fail(Status::failed, "Cannot write {}: {}; choose another place.", path.string(), std::strerror(errno));
 }

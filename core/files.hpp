@@ -29,6 +29,9 @@ std::ifstream open_input(const std::filesystem::path& path);
 std::string read_file(const std::filesystem::path& path, size_t limit);
 void write_all(int fd, std::string_view bytes);
 
+/// False for a device, a pipe or an open descriptor, which are written to as they are.
+bool is_replaceable(const std::filesystem::path& path);
+
 /// Written under a temporary name, which goes away unless `commit` renames it.
 class OutputFile {
  public:

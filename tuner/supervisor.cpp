@@ -125,6 +125,7 @@ Json Supervisor::await(const Deadlines& deadlines, const Listener& listener) {
     const auto message = receive_message(channel_.get());
     if (!message) {
       const int status = stop();
+      if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE) throw Interrupted{SIGPIPE};  // Its reader has had enough.
       const std::string end =
           WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : fmt::format("exit status {}", WEXITSTATUS(status));
       throw WorkerLost(Outcome::crashed, fmt::format("the worker died ({}){}", end, last_words()));

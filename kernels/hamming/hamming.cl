@@ -8,6 +8,7 @@
 // TILE        vectors that one work-item compares with each query
 // CARRY_SAVE  1 to add three words into two before counting, which nearly halves the popcounts
 // BITS        the largest distance
+// ONE_QUERY   1 where there is only one, which spares a CPU the division and the loop for each vector
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -76,7 +77,8 @@ INLINE void scan(global const VECTOR* vectors, global const VECTOR* queries, uin
 #endif
   }
   const uint share = (query_count + (uint)get_global_size(1) - 1) / (uint)get_global_size(1);
-  const uint first_query = get_global_id(1) * share, last_query = min(first_query + share, query_count);
+  const uint first_query = ONE_QUERY ? 0 : get_global_id(1) * share;
+  const uint last_query = ONE_QUERY ? 1 : min(first_query + share, query_count);
   for (uint q = first_query; q < last_query; ++q) {
     uint distances[TILE], least = UINT_MAX;
     UNROLL for (int t = 0; t < TILE; ++t) {

@@ -70,6 +70,7 @@ Plan HammingWorkload::plan(const Config& config) const {
                              text(config, "count") == "carry_save");
   const int64_t unit = std::max<int64_t>(word.bits(), 64);
   plan.size_defines = {{"BITS", "bits"},
+                       {"ONE_QUERY", "queries == 1"},
                        {"WORDS", fmt::format("(bits + {}) // {} * {}", unit - 1, unit, unit / word.bits())}};
   set_launch_rules(plan, number(config, "tile"));
   // A work-item takes fewer long queries, which keeps its loops under the 65,535 turns that some runtimes allow.

@@ -22,8 +22,14 @@ std::optional<Number> NumberReader::next_line() {
   while (const auto line = lines_.next()) {
     // A separator before the digits would shift the column, and one among them is ambiguous; those after are padding.
     std::string_view word = trim(line->substr(0, line->find_last_not_of(" \t,;") + 1), " \t\"");
-    if (word.empty() || word[0] == '#') continue;
-    const bool wordy = std::isalpha(static_cast<unsigned char>(word[0])) != 0 && !parse_number<double>(word);
+    // What spreadsheets and data frames write for a missing value is no comment and no title.
+    const bool missing =
+        (word.starts_with('#') && word.size() > 1 && std::isupper(static_cast<unsigned char>(word[1])) != 0 &&
+         word.find(' ') == std::string_view::npos) ||
+        (count_ == 0 && std::string_view(" na n/a null none ").find(" " + lower(word) + " ") != std::string_view::npos);
+    if (word.empty() || (word[0] == '#' && !missing)) continue;
+    const bool wordy =
+        std::isalpha(static_cast<unsigned char>(word[0])) != 0 && !parse_number<double>(word) && !missing;
     if (count_ == 0 && wordy) {
       ++skipped_;
       continue;
@@ -44,6 +50,8 @@ size_t NumberReader::read(std::span<Number> block) {
   if (npy_) {
     count_ = std::min(first + block.size(), npy_->shape[0]);
     read_npy_rows(file_, *npy_, first, count_ - first, reinterpret_cast<char*>(block.data()), path_);
+    if (count_ == npy_->shape[0] && !npy_->fortran_order && file_.peek() != EOF)
+      refuse("{} goes on after the {} numbers that its header announces.", path_, count_);
   }
   for (std::optional<Number> number;
        !npy_ && count_ - first < block.size() && bad_line_.empty() && (number = next_line());) {

@@ -53,13 +53,16 @@ class DenseReader {
 
   BitMatrix read() {
     for (size_t i = 0; i < lines_.size(); ++i) tidy(i);
-    read_brackets();
+    if (!has_bare_rows()) read_brackets();
     if (matrix_.rows.empty()) read_lines();
     if (matrix_.rows.empty()) refuse("{} holds no matrix; give rows of 0 and 1.", name_);
-    return flat_columns_ > 0 && matrix_.rows.size() == 1 ? reshaped() : std::move(matrix_);
+    for (const auto& [line, text] : passed_over_) check_is_no_row(line, text);
+    return flat_line_ && matrix_.rows.size() == 1 ? reshaped() : std::move(matrix_);
   }
 
  private:
+  /// Stretches of text, each with its line.
+  using Pieces = std::vector<std::pair<size_t, std::string_view>>;
   template <class... Args>
   [[noreturn]] void reject(size_t line, fmt::format_string<Args...> problem, Args&&... args) const {
     refuse("{}, line {}: {}.", name_, line + 1, fmt::format(problem, std::forward<Args>(args)...));
@@ -74,22 +77,26 @@ class DenseReader {
       line += std::exchange(lines_[next], "");
     }
     line.resize(std::min({line.find('#'), line.find('%'), line.find("//"), line.size()}));
-    for (const std::string_view field : {"gf(", "z(", "field(", "field of size "}) {
+    for (const std::string_view field :
+         {"gf(", "z(", "field(", "field of size ", "zmod(", "integers(", "integermodring("}) {
       for (size_t at = line.find(field); at != std::string::npos; at = line.find(field, at + 1)) {
         const std::string_view rest = std::string_view(line).substr(at + field.size(), 60);
         const std::string_view order = trim(rest.substr(0, rest.find_first_not_of("0123456789^* ")));
         if (!order.empty() && order != "2") reject(i, "the field is GF({}), but only GF(2) is supported", order);
-        const auto sizes = split(rest.substr(0, rest.find('[')), " ,)");  // Matrix(GF(2), rows, columns, [entries])
-        if (sizes.size() == 3) flat_columns_ = parse_number<size_t>(sizes[2]).value_or(flat_columns_);
+        const auto sizes = split(rest.substr(0, rest.find('[')), " ,)!");  // Matrix(GF(2), rows, columns, [entries])
+        if (sizes.size() < 2 || !parse_number<size_t>(sizes[1]) || !parse_number<size_t>(sizes.back())) continue;
+        flat_line_ = i;
+        if (sizes.size() == 3) flat_sizes_ = {*parse_number<size_t>(sizes[1]), *parse_number<size_t>(sizes[2])};
       }
     }
+    if (line.find("reshape") != std::string::npos) flat_line_ = i;
     for (const auto& [from, to] : std::initializer_list<std::pair<std::string_view, std::string_view>>{
              {"0*z(2)", "0"}, {"z(2)^0", "1"}, {"*z(2)", ""}, {"z(2)", "1"}, {"\xc2\xa0", " "}, {"\\\\", ""}}) {
       replace_text(line, from, to);
     }
   }
 
-  void add_row(const std::vector<std::pair<size_t, std::string_view>>& pieces) {
+  void add_row(const Pieces& pieces) {
     std::vector<bool> bits;
     for (const auto& [line, piece] : pieces) {
       const auto words = split(piece, cell_separators);
@@ -118,9 +125,43 @@ class DenseReader {
     }
   }
 
-  /// Rows are the innermost brackets, except those in a sentence such as "[7, 4, 3] Linear Code".
+  /// Whether a line of entries stands outside all brackets, which are then only citations or slips.
+  [[nodiscard]] bool has_bare_rows() const {
+    ptrdiff_t depth = 0;
+    for (const std::string& line : lines_) {
+      const bool only_entries =
+          line.find_first_not_of("01. \t,;") == std::string::npos && line.find_first_of("01") != std::string::npos;
+      if (depth <= 0 && only_entries) return true;
+      for (const char c : line) depth += c == '[' || c == '{' ? 1 : c == ']' || c == '}' ? -1 : 0;
+    }
+    return false;
+  }
+
+  /// A supposed title with a row's number of cells, and entries among them, is a row with a bad cell.
+  void check_is_no_row(size_t line, std::string_view text) const {
+    const auto words = split(text, cell_separators);
+    const auto is_entry = [](std::string_view word) { return entry_of(word).has_value(); };
+    const auto is_size = [](std::string_view word) { return parse_number<size_t>(word) > 1; };
+    if (words.size() > 1 && words.size() == matrix_.columns && std::any_of(words.begin(), words.end(), is_entry) &&
+        std::none_of(words.begin(), words.end(), is_size)) {
+      reject(line, "{} looks like a row, but holds or stands among words that are not 0 or 1", excerpt(text));
+    }
+  }
+
   void read_brackets() {
-    std::vector<std::pair<size_t, std::string_view>> pieces;
+    const std::vector<Pieces> rows = bracketed_rows();
+    // One bracket around everything is MATLAB's form, in which a line end also ends a row.
+    const bool by_lines = brackets_with_rows_ == 1 && !nested_ && !flat_line_;
+    for (const Pieces& row : rows) {
+      if (!by_lines) add_row(row);
+      for (size_t i = 0; by_lines && i < row.size(); ++i) add_row({row[i]});
+    }
+  }
+
+  /// Rows are the innermost brackets, except those in a sentence such as "[7, 4, 3] Linear Code".
+  std::vector<Pieces> bracketed_rows() {
+    std::vector<Pieces> rows;
+    Pieces pieces;
     std::vector<size_t> open;  // the lines of the brackets that are not closed yet
     bool innermost = false;
     for (size_t i = 0; i < lines_.size(); ++i) {
@@ -135,15 +176,23 @@ class DenseReader {
         }
         if (at == std::string_view::npos) break;
         if (line[at] == '[' || line[at] == '{') {
+          if (open.empty() && nested_ && line.substr(at).find_first_of("01") != std::string_view::npos)
+            reject(i, "a second matrix starts here; give one in a file");
           open.push_back(i);
           innermost = true;
         } else if (line[at] == ';') {
-          add_row(pieces);
+          rows.push_back(pieces);
         } else {
           const std::string_view after = trim(line.substr(at + 1, 40), " \t-");
           const bool in_sentence = open.size() == 1 && !after.empty() &&
                                    (std::isalpha(static_cast<unsigned char>(after[0])) != 0 || after[0] == ':');
-          if (innermost && !in_sentence && !(matrix_.rows.empty() && is_label(pieces, line))) add_row(pieces);
+          if (innermost && (in_sentence || (rows.empty() && is_label(pieces, line)))) {
+            passed_over_.push_back(pieces.back());
+          } else if (innermost) {
+            rows.push_back(pieces);
+            ++brackets_with_rows_;
+            nested_ = nested_ || open.size() > 1;
+          }
           if (!open.empty()) open.pop_back();
           innermost = false;
         }
@@ -151,10 +200,11 @@ class DenseReader {
       }
     }
     if (!open.empty()) reject(open.back(), "a bracket is never closed; the file may be cut short");
+    return rows;
   }
 
   /// Words in brackets, or the parameters in a title such as "Hamming code [7,4]".
-  static bool is_label(const std::vector<std::pair<size_t, std::string_view>>& pieces, std::string_view line) {
+  static bool is_label(const Pieces& pieces, std::string_view line) {
     if (pieces.size() != 1) return false;
     const auto words = split(pieces[0].second, cell_separators);
     return is_prose(pieces[0].second) ||
@@ -164,7 +214,10 @@ class DenseReader {
   void read_lines() {
     for (size_t i = 0; i < lines_.size(); ++i) {
       const std::string_view line = trim(lines_[i], " \t,;()");
-      if (matrix_.rows.empty() && is_prose(line)) continue;
+      if (matrix_.rows.empty() && is_prose(line)) {
+        passed_over_.emplace_back(i, line);
+        continue;
+      }
       if (line.find(',') != std::string_view::npos && line.find_first_of(";\t") != std::string_view::npos) {
         reject(i,
                "commas and other separators are mixed, so a comma may be a decimal mark; write the entries as 0 and 1");
@@ -177,11 +230,16 @@ class DenseReader {
   }
 
   BitMatrix reshaped() {
-    if (matrix_.columns % flat_columns_ != 0)
-      refuse("{} has {} entries, which do not fill rows of {}.", name_, matrix_.columns, flat_columns_);
-    BitMatrix result = zero_matrix(matrix_.columns / flat_columns_, flat_columns_, name_);
+    const auto [rows, columns] = flat_sizes_;
+    if (columns == 0 || matrix_.columns % columns != 0 || matrix_.columns / columns != rows) {
+      reject(*flat_line_,
+             "a flat list of {} entries needs the matching numbers of rows and columns before it; or give each row its "
+             "own brackets",
+             matrix_.columns);
+    }
+    BitMatrix result = zero_matrix(rows, columns, name_);
     for (size_t i = 0; i < matrix_.columns; ++i) {
-      if (bit(matrix_.rows[0], i)) flip(result.rows[i / flat_columns_], i % flat_columns_);
+      if (bit(matrix_.rows[0], i)) flip(result.rows[i / columns], i % columns);
     }
     return result;
   }
@@ -189,7 +247,11 @@ class DenseReader {
   TextLines lines_;
   const std::string& name_;
   BitMatrix matrix_;
-  size_t flat_columns_ = 0;
+  Pieces passed_over_;
+  size_t brackets_with_rows_ = 0;
+  bool nested_ = false;
+  std::optional<size_t> flat_line_;  ///< where sizes are given for a flat list of entries
+  std::pair<size_t, size_t> flat_sizes_;
 };
 
 }  // namespace

@@ -112,8 +112,9 @@ std::vector<Argument> read_arguments(Document& document) {
     argument->tolerance = read_tolerance(field);
   }
   for (const Argument& argument : arguments) {
-    if (argument.access == Argument::Access::write_only && !argument.checked)
-      document.warnings.push_back(argument.where + " is written but not checked.");
+    if (argument.access != Argument::Access::read_only && !argument.checked) {
+      document.warnings.push_back(argument.where + " may be written, but is not checked.");
+    }
   }
   if (std::none_of(arguments.begin(), arguments.end(), [](const Argument& a) { return a.checked; })) {
     refuse("{}.Arguments: expected a WriteOnly or ReadWrite vector, since a kernel without output cannot be checked.",

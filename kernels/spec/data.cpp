@@ -7,6 +7,7 @@
 #include "core/expression.hpp"
 #include "core/files.hpp"
 #include "core/parallel.hpp"
+#include "core/statistics.hpp"
 #include "opencl/part.hpp"
 
 namespace hnstune::spec {
@@ -126,13 +127,14 @@ std::optional<std::string> compare(const Argument& argument, const Bytes& got, c
   const Method method = argument.tolerance.method;
   const double threshold = argument.tolerance.threshold;
   const size_t count = got.size() / type.bytes;
-  // Where sums cancel, the error follows the size of the terms, for which the mean size of the results stands.
-  double typical = 0;
-  const size_t sampled = std::min<size_t>(count, 4099);
-  for (size_t i = 0; i < sampled; ++i) {
-    const double size = std::abs(type.read(&expected[i * count / sampled * type.bytes]));
-    typical += std::isfinite(size) ? size / static_cast<double>(sampled) : 0;
+  // Where sums cancel, the error follows the size of the terms, for which the median size of the results
+  // stands. A mean would let one huge sentinel excuse every other element.
+  std::vector<double> sizes(std::min<size_t>(count, 4099));
+  for (size_t i = 0; i < sizes.size(); ++i) {
+    const double size = std::abs(type.read(&expected[i * count / sizes.size() * type.bytes]));
+    sizes[i] = size < 1e9 ? size : 0;  // Masks and infinities may be most of an output.
   }
+  const double typical = median(sizes);
   std::atomic<size_t> wrong = count;
   parallel_blocks(count, method == Method::summed ? count : 1 << 16, [&](size_t begin, size_t end) {
     double sum = 0;

@@ -52,6 +52,8 @@ struct Includer {
         add(*header);
         mark_line();
         if (in_comment) text += "/*";
+      } else if (directive.starts_with("include")) {
+        text += "#error hnstune cannot find this header beside the source or in a -I folder\n";
       } else if (!guarded && split(directive) == std::vector<std::string_view>{"pragma", "once"}) {
         text += fmt::format("#ifndef HNSTUNE_ONCE_{0}\n#define HNSTUNE_ONCE_{0}\n", digest(contents));
         guarded = true;

@@ -1,4 +1,6 @@
 // Reads the kernel's part of a T1 file, in the dialect of KTT or of Kernel Tuner.
+#include <regex>
+
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "kernels/spec/source.hpp"
@@ -52,17 +54,22 @@ std::vector<std::filesystem::path> read_options(Spec& spec) {
   std::vector<std::string> kept;
   bool folder_follows = false;
   for (const Field& field : spec.document.kernel().list("CompilerOptions")) {
-    const std::string option(trim(field.text()));
-    if (option.starts_with("-std=c++")) {
-      spec.document.warnings.push_back(field.where() + " is ignored: it is no option of OpenCL.");
-    } else if (folder_follows || option.starts_with("-I")) {
-      folders.push_back(spec.document.beside(std::string(trim(option.substr(folder_follows ? 0 : 2), " \""))));
-    } else {
-      if (std::any_of(option.begin(), option.end(), [](unsigned char c) { return c < ' '; }))
-        field.expected("an option on one line");
-      kept.push_back(option);
+    const std::string text = field.text();
+    if (std::any_of(text.begin(), text.end(), [](unsigned char c) { return c < ' '; }))
+      field.expected("options on one line");
+    const std::regex word(R"((?:[^ "]|"[^"]*")+)");
+    if (text.size() > 4096) field.expected("at most 4096 bytes");
+    for (std::sregex_iterator match(text.begin(), text.end(), word); match != std::sregex_iterator(); ++match) {
+      const std::string option = match->str();
+      if (option.starts_with("-std=c++")) {
+        spec.document.warnings.push_back(field.where() + " is ignored: it is no option of OpenCL.");
+      } else if (folder_follows || option.starts_with("-I")) {
+        folders.push_back(spec.document.beside(std::string(trim(option.substr(folder_follows ? 0 : 2), "\""))));
+      } else {
+        kept.push_back(option);
+      }
+      folder_follows = option == "-I";
     }
-    folder_follows = option == "-I";
   }
   spec.kernel.plan.options = fmt::format("{}", fmt::join(kept, " "));
   return folders;

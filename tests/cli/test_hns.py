@@ -132,6 +132,9 @@ def test_bad_input_is_named(hnstune):
     np.save(hnstune.folder / "doubles.npy", np.zeros((3, 4)))
     assert "line 3" in hnstune.error("hns", "sum", "-", feed="1\n\n1,000\n")
     assert "line 1" in hnstune.error("hns", "sum", "-", feed=f"{LARGEST + 1}\n")
+    assert "line 2" in hnstune.error("hns", "sum", "-", feed="5\n#N/A\n7\n")
+    twice = (hnstune.folder / save(hnstune, "twice.npy", [[1, 2, 3, 4]])).read_bytes() * 2
+    assert "goes on after" in hnstune.error("hns", "sum", hnstune.write("twice.npy", twice))
     assert "ends after 2" in hnstune.error("hns", "add", "three.txt", "-", feed="1\n2\n")
     assert "six places" in hnstune.error("hns", "scale", "three.txt", "0.1234567")
     assert "float32" in hnstune.error("hns", "sum", "doubles.npy")

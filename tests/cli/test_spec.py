@@ -44,6 +44,17 @@ def test_editing_source_header_or_data_makes_results_stale(hnstune):
         assert hnstune.json("verify", status=1)["results"][0]["status"] == "stale"
         hnstune.write(name, before)
     assert hnstune.json("best", "--spec", spec)["results"][0]["match"] == "exact"
+    (file,) = hnstune.json("export")["files"]
+    spec.write_text("{")
+    assert "count as stale" in hnstune.error("export", status=4)
+    assert json.loads((hnstune.folder / file).read_text())["results"] == []
+
+
+def test_one_huge_value_does_not_excuse_the_others(hnstune):
+    reference = [{"Name": "r", "TargetName": "o", "FillType": "Generator", "DataSource": "1e30 if i == 0 else i"}]
+    spec = hnstune.write_good_spec(Arguments=[vector("o", "float", "WriteOnly")], ReferenceArguments=reference)
+    hnstune.write("twice.cl", "kernel void twice(global float* o) { o[get_global_id(0)] = 1e30f * !get_global_id(0); }")
+    assert "2 wrong" in hnstune.error("tune", "--spec", spec, status=4)
 
 
 def test_without_a_reference_everything_says_that_the_check_is_weaker(hnstune):
