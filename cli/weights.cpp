@@ -112,7 +112,7 @@ Counts enumerate_code(const Context& context, const WeightsOptions& options, con
                       Checkpoint& checkpoint) {
   const weights::Basis& basis = plan.basis;
   const double codewords = std::ldexp(plan.end_slice - checkpoint.next_slice(), static_cast<int>(basis.inner.size()));
-  const bool tiny = codewords * static_cast<double>(basis.length / 64 + 2) <= 0x1p28;
+  const bool tiny = codewords * (static_cast<double>(basis.length) / 64 + 2) <= 0x1p28;
   const Shape shape{{"n", basis.length}, {"k", std::max<size_t>(basis.dimension(), 1)}};
   const Placement placement = place_job(context, options.job, tiny, "xor-weights", shape);
   const Json request{{"do", "weights"},

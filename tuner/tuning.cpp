@@ -2,60 +2,12 @@
 
 #include <cmath>
 
+#include "tuner/allowance.hpp"
 #include "tuner/finals.hpp"
+#include "tuner/relatives.hpp"
 
 namespace hnstune {
 namespace {
-
-/// The limits of one search. Without an explicit effort, time is what mostly ends it.
-struct Allowance {
-  Effort effort;
-  bool asked = false;
-  int64_t search_trials = 0;  ///< that the strategy gets where nothing was asked
-};
-
-Allowance allowance_for(const DeviceInfo& device, const Workload& workload, const Shape& shape,
-                        const TuningOptions& options, Scenario scenario) {
-  const Traits& traits = workload.traits();
-  Effort effort = options.effort.seconds > 0 || options.effort.trials > 0 ? options.effort : traits.effort;
-  const bool resident = scenario == Scenario::resident;
-  if (effort.seconds > 0 || effort.trials > 0) {
-    if (!workload.transfers().empty()) effort.seconds *= resident ? 0.75 : 0.25;
-    return {effort, true, 0};
-  }
-  // CPU runtimes take several times as long to build.
-  const double unit = device.is_cpu() ? 11 : 4;
-  const double weight = resident ? workload.weight(shape) : 1;
-  return {{unit * weight, 0}, false, std::lround(traits.spec.empty() ? 8 * weight : 100)};
-}
-
-bool covers(const Effort& had, const Effort& wanted) {
-  return (had.seconds == 0 || (wanted.seconds > 0 && wanted.seconds <= had.seconds)) &&
-         (had.trials == 0 || (wanted.trials > 0 && wanted.trials <= had.trials));
-}
-
-/// The searches of the same kernel that are most like this one.
-std::vector<Question> relatives_of(const Database& database, const Question& question) {
-  std::vector<Question> others = database.questions({"", question.kernel});
-  std::erase_if(others, [&](const Question& q) { return q.scenario != question.scenario || q.id() == question.id(); });
-  const auto remoteness = [&](const Question& q) {
-    return std::pair(q.model != question.model, distance(q.shape, question.shape));
-  };
-  std::stable_sort(others.begin(), others.end(),
-                   [&](const Question& a, const Question& b) { return remoteness(a) < remoteness(b); });
-  others.resize(std::min<size_t>(others.size(), 3));
-  return others;
-}
-
-Prior prior_from(const Database& database, const std::vector<Question>& relatives, const Space& space) {
-  Prior prior;
-  for (const Question& other : relatives) {
-    std::vector<std::pair<Config, double>> timings;
-    for (const Trial& trial : database.trials(other)) timings.emplace_back(trial.config, cost_of(trial));
-    extend_prior(prior, space, timings);
-  }
-  return prior;
-}
 
 struct Setting {
   RemoteDevice& device;
@@ -362,7 +314,7 @@ std::vector<Tuned> tune(RemoteDevice& device, const Database& database, const Wo
     const bool resident = scenario == Scenario::resident;
     if (!resident && (workload.transfers().empty() || !answers[0].result)) break;
     const Question question = question_for(device.info(), workload, shape, scenario);
-    const Allowance allowance = allowance_for(device.info(), workload, shape, options, scenario);
+    const Allowance allowance = allowance_for(device.info(), workload, shape, options.effort, scenario);
     std::optional<Result> stored = database.result(question);
     const bool stands = stored && !stored->revoked && !options.force &&
                         (resident ? stored->exhaustive || covers(stored->effort, allowance.effort)

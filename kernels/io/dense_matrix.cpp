@@ -27,7 +27,7 @@ std::optional<bool> entry_of(std::string_view word) {
   if (word == "1" || word == "true") return true;
   // "01" could be one entry or two.
   const auto number = word.find_first_of(".e") == std::string_view::npos ? std::nullopt : parse_number<double>(word);
-  if (number == 0 || number == 1) return number == 1;
+  if (number && (*number == 0 || *number == 1)) return *number == 1;
   return std::nullopt;
 }
 

@@ -104,7 +104,7 @@ Bytes make_data(const Fill& fill, ScalarType type, size_t size, const Config& va
     parallel_blocks(size / type.bytes, 1 << 16, [&](size_t begin, size_t end) {
       Random random(seed ^ fill.seed, begin);
       std::vector<Value> variables = lists.second;
-      const Value given = fill.kind == Fill::Kind::generator ? Value{} : expression.evaluate(variables);
+      Value given = fill.kind == Fill::Kind::generator ? Value{} : expression.evaluate(variables);
       const auto element = [&](size_t i) -> Value {
         if (fill.kind == Fill::Kind::constant) return given;
         if (fill.kind == Fill::Kind::generator) {

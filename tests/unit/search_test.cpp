@@ -87,6 +87,7 @@ TEST_CASE("a prior shortens the search, and a misleading one is overcome") {
 Final final_among(const std::vector<double>& first_times, const std::vector<double>& true_times,
                   std::optional<Config> incumbent = {}) {
   std::vector<Trial> ranked;
+  ranked.reserve(first_times.size());
   for (const double time : first_times) ranked.push_back({{{"x", std::ssize(ranked)}}, Outcome::ok, {time}});
   Invented evaluator([&](const Config& c) { return true_times[number(c, "x")]; });
   return hold_final(evaluator, ranked,
