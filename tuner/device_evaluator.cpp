@@ -1,6 +1,17 @@
 #include "tuner/device_evaluator.hpp"
 
+#include <thread>
+
 namespace hnstune {
+namespace {
+
+Json naming(const Workload& workload, Json request) {
+  const Traits& traits = workload.traits();
+  request.update({{"kernel", traits.name}, {"spec", traits.spec}, {"hash", traits.hash}});
+  return request;
+}
+
+}  // namespace
 
 Json RemoteDevice::call(const Json& request) {
   const bool used = worker_.has_value();
@@ -16,10 +27,24 @@ Json RemoteDevice::call(const Json& request) {
   }
 }
 
-Json RemoteDevice::call(Json request, const Workload& workload) {
-  const Traits& traits = workload.traits();
-  request.update({{"kernel", traits.name}, {"spec", traits.spec}, {"hash", traits.hash}});
-  return call(request);
+Json RemoteDevice::call(Json request, const Workload& workload) { return call(naming(workload, std::move(request))); }
+
+void RemoteDevice::build_ahead(const Workload& workload,
+                               const std::vector<std::pair<std::string, std::string>>& entries_and_options) {
+  while (builders_.size() < entries_and_options.size()) builders_.emplace_back(instance_.runtime);
+  auto builder = builders_.begin();
+  for (const auto& [entry, options] : entries_and_options) {
+    (builder++)->send(instance_, naming(workload, {{"do", "build"}, {"entry", entry}, {"options", options}}));
+  }
+  builder = builders_.begin();
+  for (size_t i = 0; i < entries_and_options.size(); ++i) {
+    try {
+      builder->await(deadlines_);
+      ++builder;
+    } catch (const Error&) {
+      builder = builders_.erase(builder);
+    }
+  }
 }
 
 const Measured& RemoteDevice::measure() {
@@ -70,7 +95,30 @@ Trial DeviceEvaluator::evaluate(const Request& request) {
     trial.cause = lost.what();
   }
   if (trial.ok() && request.samples > 0) judge_plausibility(trial);
+  if (trial.ok() && batch_size() > 1) {
+    const bool built_ahead = !built_.insert(resolve(workload_.plan(request.config), shape_).options).second;
+    if (built_ahead && !request.fresh && ahead_seconds_ > 0 && trial.build_seconds > 0.7 * ahead_seconds_)
+      cache_helps_ = false;
+  }
   return trial;
+}
+
+size_t DeviceEvaluator::batch_size() const {
+  // Nearly every trial of a user's kernel needs a build. CPU runtimes leave most of one until the launch.
+  const bool builds_dominate = !workload_.traits().spec.empty() && !device_.info().is_cpu();
+  return builds_dominate && cache_helps_ ? std::clamp(std::thread::hardware_concurrency() / 2, 1U, 5U) : 1;
+}
+
+void DeviceEvaluator::announce(const std::vector<Config>& configs) {
+  std::vector<std::pair<std::string, std::string>> programs;
+  for (size_t i = 0; i < configs.size() && configs.size() > 1; ++i) {
+    const Plan plan = workload_.plan(configs[i]);
+    const std::string options = resolve(plan, shape_).options;
+    if (built_.insert(options).second) programs.emplace_back(plan.entry, options);
+  }
+  const Stopwatch watch;
+  if (programs.size() > 1) device_.build_ahead(workload_, programs);
+  ahead_seconds_ = programs.size() > 1 ? watch.seconds() : 0;
 }
 
 std::optional<Trial> DeviceEvaluator::confirm(const Config& config) {

@@ -1,6 +1,9 @@
 // A device as the parent process sees it, and the evaluator that has its worker examine candidates.
 #pragma once
 
+#include <list>
+#include <set>
+
 #include "db/database.hpp"
 #include "probe/ceilings.hpp"
 #include "tuner/evaluator.hpp"
@@ -25,6 +28,10 @@ class RemoteDevice {
   Json call(Json request, const Workload& workload);
   void replace_worker() { worker_.reset(); }
 
+  /// Has further workers build these programs at once, so that the driver's cache holds them. Failures show later.
+  void build_ahead(const Workload& workload,
+                   const std::vector<std::pair<std::string, std::string>>& entries_and_options);
+
   /// Measures now, and stores the result.
   const Measured& measure();
   /// The stored ceilings, measured on first need; empty where that fails.
@@ -38,6 +45,7 @@ class RemoteDevice {
   const Database& database_;
   Notify notify_;
   std::optional<Supervisor> worker_;
+  std::list<Supervisor> builders_;
   std::optional<Measured> measured_;
   bool doubted_ = false;
 };
@@ -48,6 +56,8 @@ class DeviceEvaluator : public Evaluator {
       : device_(device), workload_(workload), shape_(std::move(shape)), scenario_(scenario), seed_(seed) {}
 
   Trial evaluate(const Request& request) override;
+  [[nodiscard]] size_t batch_size() const override;
+  void announce(const std::vector<Config>& configs) override;
   /// Checks a configuration on fresh inputs and at the awkward shapes. Returns the first failure.
   std::optional<Trial> confirm(const Config& config);
   /// Checks a configuration, and times it several times over. The trial's samples are the medians of the rounds.
@@ -62,6 +72,9 @@ class DeviceEvaluator : public Evaluator {
   Shape shape_;
   Scenario scenario_;
   uint64_t seed_;
+  std::set<std::string> built_;  ///< options of the programs that were announced or evaluated
+  double ahead_seconds_ = 0;     ///< that the last batch took to build
+  bool cache_helps_ = true;
 };
 
 }  // namespace hnstune

@@ -21,6 +21,10 @@ class Evaluator {
   virtual ~Evaluator() = default;
   /// A failed candidate is a value. Only what ends the whole search is thrown.
   virtual Trial evaluate(const Request& request) = 0;
+  /// How many configurations are worth announcing at once.
+  [[nodiscard]] virtual size_t batch_size() const { return 1; }
+  /// These will be evaluated next.
+  virtual void announce(const std::vector<Config>& /*configs*/) {}
 };
 
 }  // namespace hnstune

@@ -42,6 +42,7 @@ class ModelSearch : public RandomSearch {
     std::sort(favourites_.begin(), favourites_.end());
     auto [points, scores] = training_set(favourites_);
     prior_model_.emplace(space).fit(std::move(points), scores, 10);
+    model_.expect_weights_of(*prior_model_);
     favourites_.resize(std::min<size_t>(favourites_.size(), 200));
   }
 
@@ -49,8 +50,8 @@ class ModelSearch : public RandomSearch {
     auto random_point = RandomSearch::ask();
     if (!random_point) return std::nullopt;
     // With a prior, every other opening trial is one of its best, from ever further down its list.
-    if (seen_.size() < opening_trials && seen_.size() % 2 == 0) {
-      for (size_t i = seen_.size() * seen_.size(); i < favourites_.size(); ++i) {
+    if (told_.size() < opening_trials && told_.size() % 2 == 0) {
+      for (size_t i = told_.size() * told_.size(); i < favourites_.size(); ++i) {
         if (is_open(favourites_[i].second)) return favourites_[i].second;
       }
     }
@@ -70,7 +71,13 @@ class ModelSearch : public RandomSearch {
     }
   }
 
+  void reserve(const Point& point) override {
+    RandomSearch::reserve(point);
+    pending_.insert(point);
+  }
+
   void tell(const Point& point, double seconds) override {
+    pending_.erase(point);
     RandomSearch::tell(point, seconds);
     built_.insert(program_of(point));
     const std::pair observation(seconds, point);
@@ -132,6 +139,13 @@ class ModelSearch : public RandomSearch {
     }
     trust_ = std::clamp(agreement / spread, 0.0, 1.0);
     for (size_t i = 0; i < scores.size(); ++i) scores[i] -= trust_ * (expected[i] - mean);
+    model_.fit(points, scores, pending_.empty() ? 1 : 0);
+    if (pending_.empty()) return;
+    // Points under way count as having come out as predicted, which removes the doubt around them.
+    const std::vector<Point> pending(pending_.begin(), pending_.end());
+    const auto predicted = model_.predict(pending);
+    points.insert(points.end(), pending.begin(), pending.end());
+    scores.insert(scores.end(), predicted.mean.begin(), predicted.mean.end());
     model_.fit(std::move(points), scores, 1);
   }
 
@@ -155,7 +169,7 @@ class ModelSearch : public RandomSearch {
 
   GaussianProcess model_;
   Observations seen_;  ///< fastest first
-  std::set<Point> built_;
+  std::set<Point> built_, pending_;
   std::map<Point, bool> valid_;
   Prior prior_;
   std::optional<GaussianProcess> prior_model_;

@@ -9,11 +9,20 @@ double cost_of(const Trial& trial) { return trial.ok() ? trial.seconds() : std::
 
 bool Search::run(const std::function<bool()>& may_go_on) {
   while (may_go_on()) {
-    const auto point = strategy_.ask();
-    if (!point) return true;
-    attempt(space_.config(*point));
+    if (batch_.empty()) ask_for_batch();
+    if (batch_.empty()) return true;
+    attempt(batch_.front());
+    batch_.erase(batch_.begin());
   }
   return false;
+}
+
+void Search::ask_for_batch() {
+  for (std::optional<Point> point; batch_.size() < evaluator_.batch_size() && (point = strategy_.ask());) {
+    strategy_.reserve(*point);
+    batch_.push_back(space_.config(*point));
+  }
+  evaluator_.announce(batch_);
 }
 
 void Search::attempt(const Config& config) {

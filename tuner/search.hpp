@@ -29,11 +29,13 @@ class Search {
   [[nodiscard]] double best_seconds() const { return best_seconds_; }
 
  private:
+  void ask_for_batch();
   const Space& space_;
   Evaluator& evaluator_;
   Strategy& strategy_;
   std::function<void(Trial&)> finished_;
   std::map<Config, Trial> trials_;
+  std::vector<Config> batch_;  ///< asked for, and not yet evaluated
   double best_seconds_ = 0;
 };
 

@@ -14,6 +14,8 @@ class Strategy {
   virtual ~Strategy() = default;
   /// A valid point that it has not been told of; nothing once there is none.
   virtual std::optional<Point> ask() = 0;
+  /// The point will be told later. Until then, `ask` offers others.
+  virtual void reserve(const Point& point) = 0;
   /// Any point may be told, asked for or not. A failure takes infinite seconds.
   virtual void tell(const Point& point, double seconds) = 0;
 };
@@ -33,6 +35,7 @@ class Exhaustive : public Strategy {
  public:
   explicit Exhaustive(const Space& space) : space_(space) {}
   std::optional<Point> ask() override;
+  void reserve(const Point& point) override { told_.insert(point); }
   void tell(const Point& point, double /*seconds*/) override { told_.insert(point); }
 
  protected:

@@ -144,10 +144,14 @@ Json Supervisor::await(const Deadlines& deadlines, const Listener& listener) {
   }
 }
 
-Json Supervisor::call(const Instance& device, Json request, const Deadlines& deadlines, const Listener& listener) {
+void Supervisor::send(const Instance& device, Json request) {
   request["ordinal"] = device.ordinal;
   request["model"] = device.info.model();
   send(request);
+}
+
+Json Supervisor::call(const Instance& device, Json request, const Deadlines& deadlines, const Listener& listener) {
+  send(device, std::move(request));
   return await(deadlines, listener);
 }
 

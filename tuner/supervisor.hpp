@@ -40,6 +40,7 @@ class Supervisor {
   ~Supervisor();
 
   void send(const Json& request);
+  void send(const Instance& device, Json request);
   /// Waits for the reply, handing reports of progress to `listener`. Throws the worker's errors as its own.
   Json await(const Deadlines& deadlines, const Listener& listener = {});
   /// Both, for a request that needs the device.

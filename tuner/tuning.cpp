@@ -183,8 +183,16 @@ class Tuning {
       const auto overtaken = [&] {
         return search_.best_seconds() < (s_.device.info().is_cpu() ? 0.93 : 0.99) * centre.seconds();
       };
-      for (const auto& [remoteness, config] : changes) {
-        if (check_drift() && within(share) && !overtaken()) attempt(config);
+      std::erase_if(changes, [&](const auto& change) {
+        return search_.trials().contains(change.second) || !space_.allows(change.second);
+      });
+      for (auto next = changes.begin(); next != changes.end() && within(share) && !overtaken();) {
+        std::vector<Config> batch;
+        while (next != changes.end() && batch.size() < evaluator_.batch_size()) batch.push_back((next++)->second);
+        evaluator_.announce(batch);
+        for (const Config& config : batch) {
+          if (check_drift() && within(share)) attempt(config);
+        }
       }
       if (!overtaken()) return;
     }

@@ -30,6 +30,9 @@ class Worker {
     if (task == "flags") return try_memory_flags(session(request));
     if (task == "measure") return measure_device(session(request));
     if (task == "evaluate") return evaluate(request);
+    if (task == "build")
+      return session(request).kernel(workload(request)->traits().source, request.at("options"),
+                                     request.at("entry"))() != nullptr;
     return services_.job(request, {[&]() -> Session& { return session(request); },
                                    [](const Json& progress) {
                                      tell_supervisor({{"progress", progress}});

@@ -70,6 +70,7 @@ INLINE void scan(global const VECTOR* vectors, global const VECTOR* queries, uin
   UNROLL for (int t = 0; t < TILE; ++t) {
     global const VECTOR* source = vectors + (size_t)min(own + t * apart, end - 1) * WORDS;
 #if HELD
+    FETCH_AHEAD(source, WORDS * (int)sizeof(VECTOR));
     UNROLL for (int w = 0; w < WORDS; ++w) held[t][w] = source[w];
     vector[t] = held[t];
 #else

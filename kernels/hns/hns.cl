@@ -91,6 +91,7 @@ INLINE Chunk from_digits(Floats a, Floats b, Floats c, Floats d) {
 INLINE Ints read_chunk(global const LOAD* from, uint i, uint n, Ints* d) {
   Chunk chunk;
   if (LANES == 1 || i < n / LANES) {
+    FETCH_AHEAD(from + i, 16 * LANES);
     chunk.whole = from[i];
   } else {
     UNROLL for (int k = 0; k < LANES; ++k) {

@@ -20,7 +20,9 @@ class Invented : public Evaluator {
     return time > 0 ? Trial{request.config, Outcome::ok, {time}} : Trial{request.config, Outcome::wrong};
   }
 
-  size_t calls = 0;
+  [[nodiscard]] size_t batch_size() const override { return batch; }
+
+  size_t calls = 0, batch = 1;
 
  private:
   std::function<double(const Config&)> seconds_;
@@ -55,6 +57,7 @@ TEST_CASE("every strategy tries each valid point once, and none that it was told
   space.require([](const Config& c) { return number(c, "a") <= number(c, "b"); });
   for (const char* name : strategy_names) {
     Invented evaluator([](const Config& c) { return static_cast<double>(number(c, "a")); });
+    evaluator.batch = 4;
     const auto strategy = make_strategy(name, space, 3);
     Search search(space, evaluator, *strategy);
     search.remember({{{"a", 2}, {"b", 2}}, Outcome::ok, {2}});
