@@ -14,7 +14,8 @@ namespace hnstune::cli {
 namespace {
 
 bool has_piece(const DeviceInfo& device, const std::string& piece) {
-  return lower(device.title()).find(lower(piece)) != std::string::npos || device.model() == piece;
+  return lower(device.title()).find(lower(piece)) != std::string::npos ||
+         (piece.size() == 16 && device.model() == piece);
 }
 
 }  // namespace

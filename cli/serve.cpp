@@ -27,13 +27,24 @@ struct View {
   std::vector<DeviceInfo> all;
 };
 
-/// Lookups read memory, so that a tuning which is writing holds up only the one request that looks for news.
+/// Lookups read memory, and news is loaded beside them, so that a tuning which is writing holds none of them up.
 class Service {
  public:
-  explicit Service(const Context& context) : context_(context) { refresh(); }
+  explicit Service(const Context& context) : context_(context), stamp_(stamp()) { refresh(); }
 
   std::shared_ptr<const View> view() {
-    if (const std::unique_lock only_one(refreshing_, std::try_to_lock); only_one) refresh();
+    if (const std::unique_lock only_one(refreshing_, std::try_to_lock); only_one) {
+      // The request that notices a change waits a moment for it, so that on a quiet service nothing is ever behind.
+      Seconds patience(0);
+      if (const Stamp now = stamp(); !loading_.valid() && now != stamp_) {
+        loading_ = std::async(std::launch::async, [this, now] {
+          refresh();
+          return now;
+        });
+        patience = Seconds(0.5);
+      }
+      if (loading_.valid() && loading_.wait_for(patience) == std::future_status::ready) stamp_ = loading_.get();
+    }
     const std::lock_guard lock(swapping_);
     return view_;
   }
@@ -41,27 +52,31 @@ class Service {
   [[nodiscard]] Database database() const { return context_.read_db(); }
 
  private:
-  void refresh() {
+  using Stamp = std::array<int64_t, 4>;
+
+  [[nodiscard]] Stamp stamp() const {
     struct stat file {};
     stat(context_.db_path().c_str(), &file);
-    const std::array<int64_t, 4> stamp{static_cast<int64_t>(file.st_ino), file.st_size, file.st_mtim.tv_sec,
-                                       file.st_mtim.tv_nsec};
-    if (view_ && stamp == stamp_) return;
+    return {static_cast<int64_t>(file.st_ino), file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec};
+  }
+
+  void refresh() {
     const Database opened = database();
     const std::string revision = opened.revision();
     if (!view_ || revision != view_->revision) {
       auto next = std::make_shared<View>(View{revision, load_catalog(opened), infos_of(opened.probe(host_name())), {}});
       for (const auto& [model, device] : next->catalog.devices()) next->all.push_back(device);
+      std::shared_ptr<const View> swapped = std::move(next);  // The old view is freed outside the lock.
       const std::lock_guard lock(swapping_);
-      view_ = std::move(next);
+      view_.swap(swapped);
     }
-    stamp_ = stamp;
   }
 
   const Context& context_;
   std::mutex refreshing_, swapping_;
-  std::array<int64_t, 4> stamp_{};
+  Stamp stamp_;
   std::shared_ptr<const View> view_;
+  std::future<Stamp> loading_;  ///< last, so that it ends before the rest is destroyed
 };
 
 DeviceInfo requested_device(const View& view, const httplib::Request& request) {

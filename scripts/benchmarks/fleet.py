@@ -75,7 +75,7 @@ def service(cold: Cold) -> None:
             "--latency",
             f"{url}v1/best?device=device+0777&kernel=hns-add&size=123456&scenario=resident",
         ).stdout
-        require("errors" not in printed and "Non-2xx" not in printed, "wrk saw no errors")
+        require("errors" not in printed and "Non-2xx" not in printed, f"wrk saw no errors in {printed}")
         rate, tail = (re.findall(pattern, printed)[0] for pattern in (r"Requests/sec: +(\d+)", r"99% +(\S+)"))
         row(
             "serve under wrk",
