@@ -119,6 +119,7 @@ JobTotals run_job(const Job& job, const Engine& engine, int output_fd, const Pro
   NumberWriter writer(output_fd, job.format);
   const JobTotals totals = calculation.run(writer, progress);
   writer.finish();
+  if (totals.operations == 0) warn(job.a + " holds no numbers.");
   if (calculation.skipped_lines() > 0)
     warn(fmt::format("{} line(s) of words above the numbers were taken for a title.", calculation.skipped_lines()));
   return totals;

@@ -76,6 +76,9 @@ class DenseReader {
       line.resize(line.rfind('\\'));
       line += std::exchange(lines_[next], "");
     }
+    for (const std::string_view error : {"#n/a", "#div/", "#value!", "#ref!", "#name?", "#num!", "#null!"}) {
+      if (line.find(error) != std::string::npos) reject(i, "a spreadsheet's error value stands in place of 0 or 1");
+    }
     line.resize(std::min({line.find('#'), line.find('%'), line.find("//"), line.size()}));
     for (const std::string_view field :
          {"gf(", "z(", "field(", "field of size ", "zmod(", "integers(", "integermodring("}) {
@@ -142,8 +145,14 @@ class DenseReader {
     const auto words = split(text, cell_separators);
     const auto is_entry = [](std::string_view word) { return entry_of(word).has_value(); };
     const auto is_size = [](std::string_view word) { return parse_number<size_t>(word) > 1; };
-    if (words.size() > 1 && words.size() == matrix_.columns && std::any_of(words.begin(), words.end(), is_entry) &&
-        std::none_of(words.begin(), words.end(), is_size)) {
+    const auto is_row = [&](std::string_view word) {
+      return word.size() == matrix_.columns && word.find_first_not_of("01") == std::string_view::npos;
+    };
+    const size_t entries = std::count_if(words.begin(), words.end(), is_entry);
+    const bool bad_cell =
+        words.size() == matrix_.columns && entries > 0 && std::none_of(words.begin(), words.end(), is_size);
+    if (matrix_.columns > 1 &&
+        (bad_cell || entries >= matrix_.columns || std::any_of(words.begin(), words.end(), is_row))) {
       reject(line, "{} looks like a row, but holds or stands among words that are not 0 or 1", excerpt(text));
     }
   }

@@ -101,6 +101,8 @@ def test_npy_in_any_order_and_type(hnstune):
         ("1,0;0,0\n", "decimal"),
         ("", "no matrix"),
         ("1,0,NA,1,1\n0,1,0,1,0\n", "line 1"),
+        ("#DIV/0!,0,1\n0,1,1\n", "line 1"),
+        ("about 1,0,1\n0,1,1\n", "line 1"),
         ("[1 0 a a+1]\n[0 1 1 0]\n", "line 1"),
         ("[1 0 1]\n[0 1 1] row two", "line 2"),
         ("10011\n[0 0 1 0 1]\n", "line 2"),
