@@ -134,10 +134,6 @@ void GaussianProcess::fit(std::vector<Point> points, const std::vector<double>& 
   }
 }
 
-void GaussianProcess::expect_weights_of(const GaussianProcess& other) {
-  for (size_t a = 0; a < axes_.size(); ++a) axes_[a].log_weight = axes_[a].usual = other.axes_[a].log_weight;
-}
-
 GaussianProcess::Prediction GaussianProcess::predict(const std::vector<Point>& candidates) const {
   const size_t n = points_.size();
   const size_t count = candidates.size();

@@ -19,8 +19,6 @@ class GaussianProcess {
 
   /// Takes `steps` steps towards the likeliest weights, from where the last fit left them.
   void fit(std::vector<Point> points, const std::vector<double>& scores, int steps);
-  /// What matters on one device mostly matters on another. Both must be of one space.
-  void expect_weights_of(const GaussianProcess& other);
   [[nodiscard]] Prediction predict(const std::vector<Point>& candidates) const;
 
  private:

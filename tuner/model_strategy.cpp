@@ -42,7 +42,6 @@ class ModelSearch : public RandomSearch {
     std::sort(favourites_.begin(), favourites_.end());
     auto [points, scores] = training_set(favourites_);
     prior_model_.emplace(space).fit(std::move(points), scores, 10);
-    model_.expect_weights_of(*prior_model_);
     favourites_.resize(std::min<size_t>(favourites_.size(), 200));
   }
 

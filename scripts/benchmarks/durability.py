@@ -67,7 +67,7 @@ def finish(process: subprocess.Popen[str]) -> int:
 
 
 def sound_trials(db: Path) -> int:
-    with closing(sqlite3.connect(db)) as connection:
+    with closing(sqlite3.connect(db, timeout=60)) as connection:
         require(connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)], "the database is intact")
         has_tables = connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
         return int(connection.execute("SELECT count(*) FROM trials").fetchone()[0]) if has_tables else 0
@@ -77,7 +77,10 @@ def kills(cold: Cold, count: int) -> None:
     stored = workers_killed = 0
     for attempt in range(count):
         process = start(cold, cold.db, 10**6)
-        time.sleep(random.uniform(0, 0.9))
+        # A quarter of the kills come during start-up, and the rest while trials are being written.
+        while attempt % 8 > 1 and (not cold.db.exists() or sound_trials(cold.db) == stored):
+            time.sleep(0.1)
+        time.sleep(random.uniform(0, 0.2))
         # Every other time the workers go first, and the parent has a moment to go on.
         while attempt % 2 and not (
             workers := Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
@@ -87,7 +90,7 @@ def kills(cold: Cold, count: int) -> None:
             with suppress(ProcessLookupError):
                 os.kill(int(workers[-1]), signal.SIGKILL)
                 workers_killed += 1
-            time.sleep(random.uniform(0, 0.4))
+            time.sleep(random.uniform(0, 0.2))
         process.kill()
         logged, before = finish(process), stored
         stored = sound_trials(cold.db)
