@@ -97,7 +97,9 @@ Config WeightsWorkload::default_config(const DeviceInfo& device, const Shape& sh
 
 std::vector<Config> WeightsWorkload::guesses(const DeviceInfo& device, const Shape& shape) const {
   const bool cpu = device.is_cpu();
-  const Config first = cpu ? folded(device, shape, "short16", 8, 4) : folded(device, shape, "uint", 0, 1);
+  // A runtime that prefers scalars vectorises by itself, and can take half a minute to compile wide vectors.
+  const bool vectors = cpu && device.preferred_long_width > 1;
+  const Config first = vectors ? folded(device, shape, "short16", 8, 4) : folded(device, shape, "uint", 0, 1);
   // Few steps first, because some runtimes cut a work-item's loops short.
   std::vector<Config> guesses{with(first, {{"steps", cpu ? 64 : 256}}), first};
   if (cpu && device.int64)

@@ -156,7 +156,7 @@ def test_rusticl_gives_right_answers_by_the_host_clock(hnstune):
         "results"
     ]
     assert {result["kernel"] for result in results} == set(KERNELS)
-    assert all(result["clock"] == "host" and set(result["trials"]) == {"ok"} for result in results)
+    assert {(result["clock"], *result["trials"]) for result in results} == {("host", "ok")}
 
 
 def test_clover_is_unusable_with_a_reason_and_stops_no_other(tuned):
