@@ -151,7 +151,7 @@ def test_rusticl_gives_right_answers_by_the_host_clock(hnstune):
     hnstune.use_runtimes(runtime("rusticl"), RUSTICL_ENABLE="llvmpipe")
     rows = random_rows(500, 17)
     assert hnstune.run("weights", "-", "--engine", "device", feed="\n".join(rows)).stdout == brute_force(rows)
-    results = hnstune.json("tune", "--size", 18, "--max-trials", 3)["results"]
+    results = hnstune.json("tune", "--size", 18, "--max-trials", 3, "--timeout", 200)["results"]
     results += hnstune.json("tune", "--kernel", "xor-hamming", "--size", "n=900,queries=40,top=3", "--max-trials", 2)[
         "results"
     ]
