@@ -1,5 +1,5 @@
 hnstune_library(lookup lookup.cpp)
-target_link_libraries(hnstune_lookup PUBLIC hnstune_db hnstune_kernels)
+target_link_libraries(hnstune_lookup PUBLIC hnstune_db hnstune_kernels hnstune_spec)
 
 add_library(hnstune_api SHARED c_api.cpp)
 add_library(hnstune::hnstune ALIAS hnstune_api)

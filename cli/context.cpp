@@ -6,8 +6,8 @@
 
 #include "cli/progress.hpp"
 #include "core/text.hpp"
-#include "kernels/spec/workload.hpp"
 #include "kernels/table.hpp"
+#include "spec/workload.hpp"
 #include "tuner/runtimes.hpp"
 
 namespace hnstune::cli {

@@ -1,6 +1,6 @@
 // hnstune hamming: Hamming distances between two files of bit vectors.
 #include "cli/jobs.hpp"
-#include "kernels/hamming/job.hpp"
+#include "jobs/hamming/job.hpp"
 #include "tuner/channel.hpp"
 
 namespace hnstune::cli {

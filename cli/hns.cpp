@@ -1,7 +1,7 @@
 // hnstune hns: HNS arithmetic on files.
 #include "cli/jobs.hpp"
 #include "core/text.hpp"
-#include "kernels/hns/job.hpp"
+#include "jobs/hns/job.hpp"
 #include "tuner/channel.hpp"
 
 namespace hnstune::cli {

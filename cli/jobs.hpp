@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/commands.hpp"
-#include "kernels/job.hpp"
+#include "jobs/job.hpp"
 #include "tuner/worker.hpp"
 
 namespace hnstune::cli {

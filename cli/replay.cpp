@@ -1,8 +1,8 @@
 // hnstune replay: run a search strategy against recorded timings.
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
-#include "tuner/recording.hpp"
-#include "tuner/search.hpp"
+#include "tuner/search/recording.hpp"
+#include "tuner/search/search.hpp"
 
 namespace hnstune::cli {
 namespace {

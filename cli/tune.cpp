@@ -3,10 +3,10 @@
 #include "cli/present.hpp"
 #include "cli/progress.hpp"
 #include "core/text.hpp"
-#include "kernels/spec/document.hpp"
 #include "kernels/table.hpp"
+#include "spec/document.hpp"
 #include "tuner/runtimes.hpp"
-#include "tuner/strategy.hpp"
+#include "tuner/search/strategy.hpp"
 #include "tuner/tuning.hpp"
 
 namespace hnstune::cli {

@@ -5,9 +5,9 @@
 #include "cli/present.hpp"
 #include "cli/progress.hpp"
 #include "core/text.hpp"
-#include "kernels/io/matrix_file.hpp"
-#include "kernels/weights/job.hpp"
-#include "kernels/weights/shard_file.hpp"
+#include "formats/matrix_file.hpp"
+#include "jobs/weights/job.hpp"
+#include "jobs/weights/shard_file.hpp"
 
 namespace hnstune::cli {
 namespace {

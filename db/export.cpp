@@ -10,7 +10,6 @@
 namespace hnstune {
 namespace {
 
-constexpr const char* export_format = "hnstune-config";
 constexpr const char* weak_check_note = "weaker check: compared only with the default configuration's output";
 
 /// The ASCII letters and digits of `text`, with one `joint` for each run of anything else.
@@ -166,62 +165,6 @@ std::string export_flags(const DeviceResults& results) {
                        make_words(result->plan.buffers));
   }
   return out;
-}
-
-std::string export_t4(const DeviceInfo& device, const std::vector<std::pair<Result, std::vector<Trial>>>& searches) {
-  const std::array invalidity{"correct", "correctness", "compile", "runtime", "runtime", "timeout", "runtime"};
-  Json rows = Json::array();
-  for (const auto& [result, trials] : searches) {
-    for (const Trial& trial : trials) {
-      std::vector<double> runtimes = trial.samples;
-      for (double& time : runtimes) time *= 1e3;
-      const Json time = trial.ok() ? Json(trial.seconds() * 1e3) : Json(to_string(trial.outcome));
-      rows.push_back({{"configuration", trial.config},
-                      {"objectives", {"time"}},
-                      {"times", {{"compilation_time", trial.build_seconds * 1e3}, {"runtimes", runtimes}}},
-                      {"invalidity", invalidity.at(static_cast<size_t>(trial.outcome))},
-                      {"correctness", trial.ok() ? 1 : 0},
-                      {"measurements", Json::array({{{"name", "time"}, {"value", time}, {"unit", "ms"}}})},
-                      {"kernel", result.question.kernel},
-                      {"size", result.question.shape},
-                      {"scenario", result.question.scenario},
-                      {"checked", trial.checked},
-                      {"weak_check", result.weak_check}});
-    }
-  }
-  const Json metadata{{"timeunit", "milliseconds"}, {"device", device.title()}, {"driver", device.driver}};
-  return dump({{"schema_version", "1.0.0"}, {"metadata", metadata}, {"results", rows}}, 1) + '\n';
-}
-
-Catalog read_exports(const std::filesystem::path& path) {
-  std::set<std::filesystem::path> files;
-  if (!std::filesystem::is_directory(path)) {
-    files = {path};
-  } else {
-    for (const auto& file : std::filesystem::directory_iterator(path)) {
-      if (file.path().extension() == ".json") files.insert(file);
-    }
-  }
-  std::vector<DeviceInfo> devices;
-  std::vector<Entry> entries;
-  for (const auto& file : files) {
-    try {
-      const Json json = Json::parse(read_file(file, 1 << 28));
-      if (!json.contains("format") || json["format"] != export_format) continue;
-      if (json.at("version") > export_version)
-        refuse("{} was written by a newer hnstune; upgrade the library.", file.string());
-      devices.push_back(json.at("device"));
-      for (const char* list : {"results", "stale"}) {
-        for (const Json& item : json.at(list)) {
-          const Result result = item;
-          entries.push_back({result.question, result.finished, dump(item)});
-        }
-      }
-    } catch (const Json::exception& error) {
-      refuse("{} is damaged ({}); export it again.", file.string(), error.what());
-    }
-  }
-  return {devices, std::move(entries)};
 }
 
 }  // namespace hnstune

@@ -6,6 +6,7 @@
 
 namespace hnstune {
 
+constexpr const char* export_format = "hnstune-config";
 constexpr int export_version = 1;
 
 struct DeviceResults {

@@ -4,7 +4,7 @@ target_link_libraries(test_main PUBLIC doctest::doctest)
 add_executable(unit_tests
   unit/catalog_test.cpp unit/expression_test.cpp unit/fuzz_test.cpp unit/search_test.cpp unit/space_test.cpp
   unit/statistics_test.cpp unit/weights_test.cpp)
-target_link_libraries(unit_tests PRIVATE test_main hnstune_lookup hnstune_tuner)
+target_link_libraries(unit_tests PRIVATE test_main hnstune_lookup hnstune_tuner hnstune_jobs)
 add_test(NAME unit COMMAND unit_tests)
 
 add_library(fake_icd MODULE fake_icd/fake_icd.cpp)

@@ -6,7 +6,7 @@
 
 #include "db/database.hpp"
 #include "probe/ceilings.hpp"
-#include "tuner/evaluator.hpp"
+#include "tuner/search/evaluator.hpp"
 #include "tuner/supervisor.hpp"
 
 namespace hnstune {

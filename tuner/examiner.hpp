@@ -4,7 +4,7 @@
 #include "opencl/resident.hpp"
 #include "opencl/timer.hpp"
 #include "opencl/workload.hpp"
-#include "tuner/evaluator.hpp"
+#include "tuner/search/evaluator.hpp"
 
 namespace hnstune {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tuner/search.hpp"
+#include "tuner/search/search.hpp"
 
 namespace hnstune {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "db/database.hpp"
-#include "tuner/strategy.hpp"
+#include "tuner/search/strategy.hpp"
 
 namespace hnstune {
 

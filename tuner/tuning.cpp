@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "tuner/allowance.hpp"
-#include "tuner/finals.hpp"
 #include "tuner/relatives.hpp"
+#include "tuner/search/finals.hpp"
 
 namespace hnstune {
 namespace {

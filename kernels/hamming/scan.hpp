@@ -1,12 +1,11 @@
 // The arrays of one run of the Hamming kernels, and its launches: the same for a tuning's vectors and for a user's.
 #pragma once
 
+#include "formats/vector_file.hpp"
 #include "opencl/host_array.hpp"
 #include "opencl/workload.hpp"
 
 namespace hnstune::hamming {
-
-constexpr int64_t max_bits = 1 << 20;
 
 struct Hit {
   uint32_t query, index, distance;

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "kernels/io/bit_matrix.hpp"
+#include "formats/bit_matrix.hpp"
 
 namespace hnstune::weights {
 

@@ -7,8 +7,8 @@
 #include "core/error.hpp"
 #include "core/expression.hpp"
 #include "core/random.hpp"
-#include "kernels/io/matrix_file.hpp"
-#include "kernels/io/npy.hpp"
+#include "formats/matrix_file.hpp"
+#include "formats/npy.hpp"
 
 namespace hnstune {
 namespace {

@@ -1,10 +1,10 @@
-#include "tuner/search.hpp"
+#include "tuner/search/search.hpp"
 
 #include <doctest/doctest.h>
 
 #include <cmath>
 
-#include "tuner/finals.hpp"
+#include "tuner/search/finals.hpp"
 
 namespace hnstune {
 namespace {

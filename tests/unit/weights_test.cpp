@@ -4,7 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/random.hpp"
-#include "kernels/weights/distribution.hpp"
+#include "jobs/weights/distribution.hpp"
 #include "kernels/weights/fold.hpp"
 
 namespace hnstune::weights {

@@ -1,0 +1,67 @@
+#include "formats/bit_matrix.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+namespace hnstune {
+namespace {
+
+size_t leading_column(const Row& row) {
+  size_t word = 0;
+  while (word < row.size() && row[word] == 0) ++word;
+  return word == row.size() ? SIZE_MAX : 64 * word + std::countr_zero(row[word]);
+}
+
+}  // namespace
+
+Row ones_row(size_t columns) {
+  Row row = zero_row(columns);
+  for (size_t column = 0; column < columns; ++column) flip(row, column);
+  return row;
+}
+
+void add_row(Row& to, const Row& other) {
+  for (size_t i = 0; i < to.size(); ++i) to[i] ^= other[i];
+}
+
+size_t weight(const Row& row) {
+  size_t ones = 0;
+  for (const uint64_t word : row) ones += std::popcount(word);
+  return ones;
+}
+
+BitMatrix reduced(const BitMatrix& matrix) {
+  std::map<size_t, Row> by_pivot;
+  for (Row row : matrix.rows) {
+    for (const auto& [pivot, other] : by_pivot) {
+      if (bit(row, pivot)) add_row(row, other);
+    }
+    const size_t pivot = leading_column(row);
+    if (pivot == SIZE_MAX) continue;
+    for (auto& other : by_pivot) {
+      if (bit(other.second, pivot)) add_row(other.second, row);
+    }
+    by_pivot[pivot] = std::move(row);
+  }
+  BitMatrix echelon{matrix.columns, {}};
+  for (auto& entry : by_pivot) echelon.rows.push_back(std::move(entry.second));
+  return echelon;
+}
+
+BitMatrix dual(const BitMatrix& echelon) {
+  std::vector<size_t> pivots;
+  for (const Row& row : echelon.rows) pivots.push_back(leading_column(row));
+  BitMatrix result{echelon.columns, {}};
+  for (size_t column = 0; column < echelon.columns; ++column) {
+    if (std::binary_search(pivots.begin(), pivots.end(), column)) continue;
+    Row& row = result.rows.emplace_back(zero_row(echelon.columns));
+    flip(row, column);
+    for (size_t i = 0; i < pivots.size(); ++i) {
+      if (bit(echelon.rows[i], column)) flip(row, pivots[i]);
+    }
+  }
+  return result;
+}
+
+}  // namespace hnstune

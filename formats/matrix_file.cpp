@@ -1,0 +1,56 @@
+#include "formats/matrix_file.hpp"
+
+#include <sstream>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "formats/lines.hpp"
+#include "formats/npy.hpp"
+
+namespace hnstune {
+namespace {
+
+BitMatrix parse_npy_matrix(std::istream& in, const std::string& name) {
+  const NpyHeader header = read_npy_header(in, name);
+  if (header.shape.size() > 2) refuse("{} holds {}, not a matrix.", name, header.description);
+  const std::string data = read_npy_data(in, header, name);
+  const size_t columns = header.shape.back();
+  BitMatrix matrix = zero_matrix(header.count / columns, columns, name);
+  for (size_t i = 0; i < header.count; ++i) {
+    const double entry = header.type.read(&data[i * header.type.bytes]);
+    if (entry != 0 && entry != 1) {
+      refuse("{}, row {}: the entry {} is not 0 or 1; if the bits are packed, apply numpy.unpackbits.", name,
+             i / columns + 1, entry);
+    }
+    if (entry == 1) flip(matrix.rows[i / columns], i % columns);
+  }
+  return matrix;
+}
+
+}  // namespace
+
+BitMatrix zero_matrix(uint64_t rows, uint64_t columns, const std::string& name) {
+  if (rows == 0 || columns == 0) refuse("{} holds no matrix; give rows of 0 and 1.", name);
+  if (columns > max_matrix_columns || rows > max_matrix_bytes / (columns / 8 + 32)) {
+    refuse("{} is {} by {}, past the limit of {} columns and {} MiB.", name, rows, columns, max_matrix_columns,
+           max_matrix_bytes >> 20);
+  }
+  return {columns, std::vector<Row>(rows, zero_row(columns))};
+}
+
+MatrixFile parse_matrix(const std::string& bytes, const std::string& name) {
+  std::istringstream in(bytes);
+  if (bytes.starts_with(npy_first_byte)) return {parse_npy_matrix(in, name)};
+  TextLines lines;
+  LineReader reader(in, name, max_matrix_bytes);
+  bool market = false;
+  while (const auto line = reader.next()) {
+    lines.push_back(lower(*line));
+    market = market || trim(lines.back()).starts_with("%%matrixmarket");
+  }
+  if (market) return {parse_matrix_market(lines, name)};
+  if (lower(name).ends_with(".alist") || looks_like_alist(lines)) return {parse_alist(lines, name), true};
+  return {parse_dense_matrix(std::move(lines), name)};
+}
+
+}  // namespace hnstune

@@ -1,0 +1,122 @@
+#include "formats/npy.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace hnstune {
+namespace {
+
+/// What follows a key of the header's dictionary, up to one of `ends`.
+std::string_view header_value(std::string_view header, std::string_view key, std::string_view ends) {
+  const size_t colon = header.find(':', header.find(key));
+  if (colon == std::string_view::npos) return {};
+  header.remove_prefix(colon + 1);
+  return trim(header.substr(0, header.find_first_of(ends)), " '\"");
+}
+
+void to_little_endian(const NpyHeader& header, char* data, size_t count) {
+  for (size_t i = 0; header.big_endian && i < count; ++i)
+    std::reverse(data + i * header.type.bytes, data + (i + 1) * header.type.bytes);
+}
+
+}  // namespace
+
+double ScalarType::read(const void* at) const {
+  uint64_t bits = 0;
+  bytes == 4 ? std::memcpy(&bits, at, 4) : std::memcpy(&bits, at, bytes);  // A constant length is inlined.
+  const size_t spare = 64 - 8 * bytes;
+  if (kind == 'i') return static_cast<double>(static_cast<int64_t>(bits << spare) >> spare);
+  if (kind != 'f') return static_cast<double>(bits);
+  if (bytes == 8) return std::bit_cast<double>(bits);
+  if (bytes == 4) return std::bit_cast<float>(static_cast<uint32_t>(bits));
+  const auto exponent = static_cast<int>(bits >> 10 & 31);
+  const auto fraction = static_cast<double>(bits & 1023);
+  const double size = exponent == 31 ? (fraction == 0 ? INFINITY : NAN)
+                                     : std::ldexp(fraction + (exponent > 0 ? 1024 : 0), std::max(exponent, 1) - 25);
+  return bits >> 15 != 0 ? -size : size;
+}
+
+void read_exactly(std::istream& in, void* to, size_t bytes, const std::string& name) {
+  if (!in.read(static_cast<char*>(to), static_cast<std::streamsize>(bytes)))
+    refuse("{} ends too early; it may have been cut short in copying.", name);
+}
+
+NpyHeader read_npy_header(std::istream& in, const std::string& name) {
+  std::string text(8, '\0');
+  read_exactly(in, text.data(), text.size(), name);
+  if (!text.starts_with("\x93NUMPY") || text[6] < 1 || text[6] > 3)
+    refuse("{} is not a .npy file of version 1 to 3.", name);
+  uint32_t length = 0;
+  read_exactly(in, &length, text[6] == 1 ? 2 : 4, name);
+  if (length > 1 << 16) refuse("{} has a .npy header of over 64 KiB.", name);
+  text.resize(length);
+  read_exactly(in, text.data(), length, name);
+
+  NpyHeader header;
+  const std::string_view type = header_value(text, "descr", ",}");
+  const size_t bytes = type.size() == 3 ? type[2] - '0' : 0;
+  if (!std::has_single_bit(bytes) || bytes > 8 || std::string_view("iufb").find(type[1]) == std::string_view::npos ||
+      type.ends_with("f1")) {
+    refuse("{} holds elements of type {}; save plain integers or floats.", name, excerpt(type));
+  }
+  header.type = {type[1], bytes};
+  header.big_endian = type[0] == '>';
+  header.fortran_order = header_value(text, "fortran_order", ",}") == "True";
+  const std::string_view shape = header_value(text, "shape", ")");
+  if (!shape.starts_with('(')) refuse("{} has a damaged .npy header, with no shape.", name);
+  for (const std::string_view piece : split(shape, "(, L")) {
+    const auto size = parse_number<uint64_t>(piece);
+    if (!size || *size >> 48 != 0 || __builtin_mul_overflow(header.count, *size, &header.count) ||
+        header.count >> 48 != 0) {
+      refuse("{} has the impossible shape {}.", name, excerpt(shape));
+    }
+    header.shape.push_back(*size);
+  }
+  header.description = fmt::format("{} of shape ({})", type, fmt::join(header.shape, ", "));
+  return header;
+}
+
+void read_npy_rows(std::istream& in, const NpyHeader& header, uint64_t first, size_t rows, char* to,
+                   const std::string& name) {
+  if (rows == 0) return;
+  const size_t bytes = header.type.bytes;
+  const size_t columns = header.count / header.shape[0];
+  if (!header.fortran_order || columns <= 1) {
+    read_exactly(in, to, rows * columns * bytes, name);
+  } else {  // The stream rests within the first column.
+    if (header.shape.size() > 2) refuse("{} is in Fortran order; save numpy.ascontiguousarray of it.", name);
+    const std::streamoff start = in.tellg() - static_cast<std::streamoff>(first * bytes);
+    std::string column(rows * bytes, '\0');
+    for (size_t c = columns; c-- > 0;) {
+      in.seekg(start + static_cast<std::streamoff>((c * header.shape[0] + first) * bytes));
+      read_exactly(in, column.data(), column.size(), name);
+      for (size_t r = 0; r < rows; ++r) std::memcpy(to + (r * columns + c) * bytes, &column[r * bytes], bytes);
+    }
+  }
+  to_little_endian(header, to, rows * columns);
+}
+
+std::string read_npy_data(std::istream& in, const NpyHeader& header, const std::string& name) {
+  const std::streampos start = in.tellg();
+  if (static_cast<uint64_t>(in.seekg(0, std::ios::end).tellg() - start) != header.count * header.type.bytes) {
+    refuse("The length of {} does not match its header, {}; it may have been cut short in copying.", name,
+           header.description);
+  }
+  if (header.shape.empty() || header.count == 0) refuse("{} holds no array with elements.", name);
+  std::string data(header.count * header.type.bytes, '\0');
+  read_npy_rows(in.seekg(start), header, 0, header.shape[0], data.data(), name);
+  return data;
+}
+
+std::string npy_float_header(uint64_t rows, uint64_t columns) {
+  const std::string dictionary =
+      fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}", rows, columns);
+  return std::string("\x93NUMPY\x01\x00\x76\x00", 10) + fmt::format("{:<117}\n", dictionary);
+}
+
+}  // namespace hnstune

@@ -1,0 +1,22 @@
+// Hamming search on files: the set streams through the device in blocks, once for each batch of queries.
+#pragma once
+
+#include "jobs/job.hpp"
+
+namespace hnstune::hamming {
+
+constexpr uint64_t max_top = 1 << 24;
+
+struct Job {
+  std::string vectors, queries;
+  uint64_t top = 0;     ///< zero for no limit
+  int64_t radius = -1;  ///< negative for no limit
+  bool json = false;
+};
+
+/// The job's size, for choosing a configuration. Refuses files that do not go together.
+Shape shape_of(const Job& job);
+/// Writes "query index distance" by query, and within it by distance for `top` and by index otherwise.
+JobTotals run_job(const Job& job, Engine& engine, int output_fd, const Progress& progress);
+
+}  // namespace hnstune::hamming

@@ -1,0 +1,173 @@
+#include "spec/data.hpp"
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include "core/expression.hpp"
+#include "core/files.hpp"
+#include "core/parallel.hpp"
+#include "core/statistics.hpp"
+#include "opencl/part.hpp"
+
+namespace hnstune::spec {
+namespace {
+
+uint64_t half_bits(double value) {
+  const double size = std::abs(value);
+  const int exponent = size < 0x1p-14 ? -14 : std::ilogb(size);
+  const uint64_t bits = std::isnan(size) ? 0x7e00
+                        : size >= 65520  ? 0x7c00
+                                         : ((exponent + 14) << 10) + std::llrint(std::ldexp(size, 10 - exponent));
+  return bits | (std::signbit(value) ? 0x8000 : 0);
+}
+
+/// Integers wrap and floats lose their fraction, as in a C cast.
+void store(const Value& value, ScalarType type, std::byte* at) {
+  uint64_t bits = 0;
+  if (type.kind != 'f') {
+    bits = std::holds_alternative<double>(value) ? as_integer(std::trunc(as_real(value))) : as_integer(value);
+  } else {
+    const double real = as_real(value);
+    bits = type.bytes == 8   ? std::bit_cast<uint64_t>(real)
+           : type.bytes == 4 ? std::bit_cast<uint32_t>(static_cast<float>(real))
+                             : half_bits(real);
+  }
+  std::memcpy(at, &bits, type.bytes);
+}
+
+Bytes read_data(const Fill& fill, ScalarType type, size_t size) {
+  std::ifstream file = open_input(fill.file);
+  const std::string name = fill.file.string();
+  std::string data;
+  if (fill.file.extension() == ".npy") {
+    const NpyHeader header = read_npy_header(file, name);
+    if (header.type.bytes != type.bytes || (header.type.kind == 'f') != (type.kind == 'f')) {
+      refuse("{}: {} holds {}, which is not the argument's type.", fill.where, name, header.description);
+    }
+    data = read_npy_data(file, header, name);
+  } else {
+    data.resize(std::filesystem::file_size(fill.file));
+    read_exactly(file, data.data(), data.size(), name);
+  }
+  if (data.empty() || (size != 0 && data.size() != size) || data.size() % type.bytes != 0) {
+    refuse("{}: expected {} bytes of data in {}, not {}.", fill.where, std::max(size, type.bytes), name, data.size());
+  }
+  Bytes bytes(data.size());
+  std::memcpy(bytes.data(), data.data(), data.size());
+  return bytes;
+}
+
+std::pair<std::vector<std::string>, std::vector<Value>> unzip(const Config& values) {
+  std::pair<std::vector<std::string>, std::vector<Value>> lists;
+  for (const auto& [name, value] : values) {
+    lists.first.push_back(name);
+    lists.second.push_back(value);
+  }
+  return lists;
+}
+
+double usual_threshold(ScalarType type) { return type.bytes == 8 ? 1e-10 : type.bytes == 4 ? 1e-4 : 1e-2; }
+
+/// Exact for 64-bit integers too.
+double difference(ScalarType type, const std::byte* a, const std::byte* b) {
+  if (type.kind == 'f' || type.bytes < 8) {
+    const double x = type.read(a);
+    const double y = type.read(b);
+    return x == y ? 0 : std::abs(x - y);
+  }
+  std::array<uint64_t, 2> words{};
+  std::memcpy(words.data(), a, 8);
+  std::memcpy(&words[1], b, 8);
+  for (uint64_t& word : words) word ^= type.kind == 'i' ? uint64_t{1} << 63 : 0;
+  return static_cast<double>(std::max(words[0], words[1]) - std::min(words[0], words[1]));
+}
+
+}  // namespace
+
+Value evaluate_rule(const Rule& rule, const Config& values, const std::string& where) {
+  const auto lists = unzip(values);
+  return located(where, [&] { return Expression(rule, lists.first).evaluate(lists.second); });
+}
+
+Bytes make_data(const Fill& fill, ScalarType type, size_t size, const Config& values, uint64_t seed) {
+  if (fill.kind == Fill::Kind::file) return read_data(fill, type, size);
+  Bytes bytes(size);
+  auto lists = unzip(values);
+  lists.first.insert(lists.first.begin(), "i");
+  lists.second.insert(lists.second.begin(), 0);
+  located(fill.where, [&] {
+    const Expression expression(!fill.value.empty()                                   ? fill.value
+                                : fill.kind == Fill::Kind::random && type.kind == 'f' ? "1"
+                                                                                      : "0",
+                                lists.first);
+    parallel_blocks(size / type.bytes, 1 << 16, [&](size_t begin, size_t end) {
+      Random random(seed ^ fill.seed, begin);
+      std::vector<Value> variables = lists.second;
+      Value given = fill.kind == Fill::Kind::generator ? Value{} : expression.evaluate(variables);
+      const auto element = [&](size_t i) -> Value {
+        if (fill.kind == Fill::Kind::constant) return given;
+        if (fill.kind == Fill::Kind::generator) {
+          variables[0] = static_cast<int64_t>(i);
+          return expression.evaluate(variables);
+        }
+        if (type.kind == 'f') return random.uniform() * as_real(given);
+        const uint64_t bound = fill.value.empty() ? 0 : static_cast<uint64_t>(as_integer(given)) + 1;
+        return static_cast<int64_t>(bound == 0 ? random.next() : random.below(bound));
+      };
+      for (size_t i = begin; i < end; ++i) store(element(i), type, &bytes[i * type.bytes]);
+    });
+  });
+  return bytes;
+}
+
+std::optional<std::string> compare(const Argument& argument, const Bytes& got, const Bytes& expected) {
+  using Method = Tolerance::Method;
+  const ScalarType type = argument.type;
+  const Method method = argument.tolerance.method;
+  const double threshold = argument.tolerance.threshold;
+  const size_t count = got.size() / type.bytes;
+  // Where sums cancel, the error follows the size of the terms, for which the median size of the results
+  // stands. A mean would let one huge sentinel excuse every other element.
+  std::vector<double> sizes(std::min<size_t>(count, 4099));
+  for (size_t i = 0; i < sizes.size(); ++i) {
+    const double size = std::abs(type.read(&expected[i * count / sizes.size() * type.bytes]));
+    sizes[i] = size < 1e9 ? size : 0;  // Masks and infinities may be most of an output.
+  }
+  const double typical = median(sizes);
+  std::atomic<size_t> wrong = count;
+  parallel_blocks(count, method == Method::summed ? count : 1 << 16, [&](size_t begin, size_t end) {
+    double sum = 0;
+    for (size_t i = begin; i < end && i < wrong; ++i) {
+      const double error = difference(type, &got[i * type.bytes], &expected[i * type.bytes]);
+      if (error == 0) continue;
+      const double size = std::abs(type.read(&expected[i * type.bytes]));
+      sum += error;
+      const double allowed = method == Method::relative ? threshold * size
+                             : method != Method::usual  ? threshold
+                             : type.kind == 'f'         ? usual_threshold(type) * std::max(size, typical / 10)
+                                                        : 0;
+      if (!std::isfinite(error) || (method == Method::summed ? sum : error) > allowed) wrong = i;
+    }
+  });
+  const size_t i = wrong;
+  if (i == count) return std::nullopt;
+  const uint64_t poison = uint64_t{poison_word} << 32 | poison_word;
+  if (type.bytes >= 4 && std::memcmp(&got[i * type.bytes], &poison, type.bytes) == 0) {
+    return fmt::format("{}[{}] was not written (a vector that is read, or written in part, must be ReadWrite)",
+                       argument.name, i);
+  }
+  return fmt::format("{}[{}] is {}, not {}", argument.name, i, type.read(&got[i * type.bytes]),
+                     type.read(&expected[i * type.bytes]));
+}
+
+std::string describe(const Tolerance& tolerance, ScalarType type) {
+  switch (tolerance.method) {
+    case Tolerance::Method::summed: return fmt::format("differences summing to {} at most", tolerance.threshold);
+    case Tolerance::Method::absolute: return fmt::format("within {}", tolerance.threshold);
+    case Tolerance::Method::relative: return fmt::format("within a relative {}", tolerance.threshold);
+    default: return type.kind == 'f' ? fmt::format("within a relative {}", usual_threshold(type)) : "exactly";
+  }
+}
+
+}  // namespace hnstune::spec
