@@ -1,6 +1,7 @@
 // Rows of bits, and their linear algebra over GF(2).
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 

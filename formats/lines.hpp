@@ -2,10 +2,13 @@
 #pragma once
 
 #include <fmt/compile.h>
+#include <fmt/format.h>
 
 #include <istream>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
 
 #include "core/files.hpp"
 

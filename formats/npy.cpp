@@ -1,5 +1,7 @@
 #include "formats/npy.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>

@@ -1,6 +1,7 @@
 // NumPy's .npy format, and the scalar types that it shares with OpenCL.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <istream>
 #include <string>

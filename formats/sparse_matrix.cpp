@@ -1,5 +1,7 @@
 // The two formats that state their sizes: MatrixMarket and alist.
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <cmath>
 
 #include "core/error.hpp"

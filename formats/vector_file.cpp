@@ -1,6 +1,11 @@
 #include "formats/vector_file.hpp"
 
+#include <algorithm>
+#include <array>
+#include <cctype>
 #include <cstring>
+#include <filesystem>
+#include <optional>
 
 #include "core/error.hpp"
 #include "core/text.hpp"

@@ -1,6 +1,7 @@
 // Files of bit vectors, read in blocks: packed uint8 .npy, .bvecs, FPS, and any text matrix of 0 and 1.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
