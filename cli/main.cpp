@@ -2,9 +2,11 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 
 #include <csignal>
+#include <sstream>
 
 #include "cli/commands.hpp"
 #include "cli/jobs.hpp"
+#include "core/os/files.hpp"
 #include "kernels/table.hpp"
 
 namespace hnstune::cli {
@@ -28,7 +30,11 @@ int run_command_line(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    if (error.get_exit_code() == 0) return app.exit(error);
+    if (std::ostringstream help; error.get_exit_code() == 0) {
+      app.exit(error, help);
+      print(help.str());
+      return 0;
+    }
     refuse("{}; see 'hnstune {}--help'.", error.what(),
            app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ");
   }
@@ -37,6 +43,7 @@ int run_command_line(int argc, char** argv) {
 }
 
 int run_program(int argc, char** argv) {
+  reserve_standard_streams();
   spdlog::set_default_logger(spdlog::stderr_color_mt("hnstune"));
   spdlog::set_pattern("%v");
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file sizes then shows as an error from the write.

@@ -1,8 +1,11 @@
 #include "jobs/hns/files.hpp"
 
-#include <unistd.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
+#include <cctype>
 #include <cmath>
+#include <filesystem>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -10,7 +13,7 @@
 namespace hnstune::hns {
 
 NumberReader::NumberReader(const std::string& path)
-    : path_(path), file_(open_input(path == "-" ? "/dev/stdin" : path)), lines_(file_, path, 4096) {
+    : path_(path), file_(open_input(path == "-" ? standard_input_path().string() : path)), lines_(file_, path, 4096) {
   if (static_cast<char>(file_.peek()) != npy_first_byte) return;
   npy_ = read_npy_header(file_, path);
   if (npy_->type != ScalarType{'f', 4} || npy_->shape.size() != 2 || npy_->shape[1] != 4) {
@@ -93,7 +96,7 @@ void NumberWriter::write(std::span<const Number> numbers) {
 
 void NumberWriter::finish() {
   if (!npy_) return rows_.finish();
-  if (lseek(fd_, 0, SEEK_SET) != 0) refuse("A .npy output must be a plain file.");
+  if (!seek_to_start(fd_)) refuse("A .npy output must be a plain file.");
   write_all(fd_, npy_float_header(count_, 4));
 }
 
