@@ -93,11 +93,7 @@ hnstune_status hnstune_open(const char* path, hnstune_store** store) {
     if (!std::filesystem::exists(file))
       fail(Status::no_result, "There is no {}; name a database or a folder of exported files.", path);
     auto opened = std::make_unique<hnstune_store>();
-    if (std::filesystem::is_directory(file) || file.extension() == ".json") {
-      opened->catalog = read_exports(file);
-    } else {
-      opened->catalog = load_catalog(Database::for_reading(file));
-    }
+    opened->catalog = read_store(file);
     *store = opened.release();
   });
 }

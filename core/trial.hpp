@@ -41,6 +41,7 @@ struct Trial {
   std::string run;  ///< with `sequence`, the trial's key once it is stored
   int64_t sequence = 0;
   int64_t local_bytes = 0;  ///< that the driver says the kernel took; not stored with the trial
+  int64_t finished = 0;     ///< microseconds since 1970, in a trial that was read from the database
 
   [[nodiscard]] bool ok() const { return outcome == Outcome::ok; }
   /// The median sample, or zero without any.

@@ -55,6 +55,13 @@ Database Database::for_reading(const std::filesystem::path& path) {
   return Database(Connection({}, true));
 }
 
+Database Database::existing(const std::filesystem::path& path) {
+  Connection connection(path, false);
+  if (schema_version(connection) == 0)
+    refuse("{} is empty, with no tables; name a database that 'hnstune tune' has written.", path.string());
+  return Database(std::move(connection));
+}
+
 void Database::save_probe(const std::string& host, const std::vector<Snapshot>& snapshots) const {
   const int64_t now = microseconds_now();
   connection_.transaction([&] {
@@ -128,12 +135,13 @@ std::vector<Question> Database::questions(const Filter& filter) const {
 std::vector<Trial> Database::trials(const Question& question) const {
   std::vector<Trial> found;
   connection_.run(
-      "SELECT config, outcome, samples, cause, checked, clock, build_seconds, run, sequence FROM trials "
+      "SELECT config, outcome, samples, cause, checked, clock, build_seconds, run, sequence, finished FROM trials "
       "WHERE question = ? ORDER BY finished, run, sequence",
       {question.id()}, [&](const SqlRow& row) {
         found.push_back({from_column<Config>(row.text(0)), parse_outcome(row.text(1)),
                          from_column<std::vector<double>>(row.text(2)), row.text(3), row.text(4), row.text(5),
                          row.real(6), row.text(7), row.integer(8)});
+        found.back().finished = row.integer(9);
       });
   return found;
 }

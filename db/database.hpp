@@ -1,7 +1,11 @@
 // What hnstune stores and reads back.
 #pragma once
 
+#include <cstdint>
+#include <filesystem>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "core/result.hpp"
 #include "db/sqlite.hpp"
@@ -28,6 +32,8 @@ class Database {
   static Database for_writing(const std::filesystem::path& path);
   /// A missing file reads as an empty database, and is not created.
   static Database for_reading(const std::filesystem::path& path);
+  /// Refuses a file that hnstune has never written to.
+  static Database existing(const std::filesystem::path& path);
 
   void save_probe(const std::string& host, const std::vector<Snapshot>& snapshots) const;
   [[nodiscard]] std::vector<Snapshot> probe(const std::string& host) const;

@@ -29,5 +29,7 @@ std::string export_t4(const DeviceInfo& device, const std::vector<std::pair<Resu
 
 /// Reads an exported JSON file, or all of them in a folder.
 Catalog read_exports(const std::filesystem::path& path);
+/// The same, or a database. Refuses whatever is neither, or is empty or damaged.
+Catalog read_store(const std::filesystem::path& path);
 
 }  // namespace hnstune

@@ -1,41 +1,169 @@
-// Reads exported files back.
+// Reads what an application names as its store: a database, an exported file or a folder of them.
+#include <algorithm>
+#include <filesystem>
+#include <initializer_list>
+#include <optional>
 #include <set>
+#include <string>
+#include <vector>
 
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "db/export.hpp"
 
 namespace hnstune {
+namespace {
+
+constexpr size_t max_export_bytes = 1 << 28;
+
+/// What the value of a key must be.
+struct KeyKind {
+  const char* description;
+  bool (*fits)(const Json&);
+};
+
+bool is_any_text(const Json& value) { return value.is_string(); }
+bool is_filled_text(const Json& value) { return value.is_string() && !value.get_ref<const std::string&>().empty(); }
+bool is_whole(const Json& value) { return value.is_number_unsigned(); }
+bool is_above_zero(const Json& value) { return is_whole(value) && value > 0; }
+
+template <bool (*Fits)(const Json&)>
+bool is_list_of(const Json& value) {
+  return value.is_array() && std::all_of(value.begin(), value.end(), Fits);
+}
+
+template <bool (*Fits)(const Json&)>
+bool is_object_of(const Json& value) {
+  return value.is_object() && std::all_of(value.begin(), value.end(), Fits);
+}
+
+constexpr KeyKind a_text{"text", is_any_text};
+constexpr KeyKind a_filled_text{"text that is not empty", is_filled_text};
+constexpr KeyKind a_whole_number{"a whole number", is_whole};
+constexpr KeyKind a_count{"a whole number above zero", is_above_zero};
+constexpr KeyKind a_number{"a number", [](const Json& value) { return value.is_number(); }};
+constexpr KeyKind a_flag{"true or false", [](const Json& value) { return value.is_boolean(); }};
+constexpr KeyKind an_object{"an object", [](const Json& value) { return value.is_object(); }};
+constexpr KeyKind a_list{"a list", [](const Json& value) { return value.is_array(); }};
+constexpr KeyKind a_text_list{"a list of texts", is_list_of<is_filled_text>};
+constexpr KeyKind an_object_of_rules{"an object of rules", is_object_of<is_filled_text>};
+constexpr KeyKind an_object_of_sizes{"an object of whole numbers", is_object_of<is_whole>};
+constexpr KeyKind a_rule_for_each_axis{
+    "a list of one to three rules",
+    [](const Json& value) { return is_list_of<is_filled_text>(value) && !value.empty() && value.size() <= 3; }};
+constexpr KeyKind a_limit_for_each_axis{
+    "a list of whole numbers", [](const Json& value) { return is_list_of<is_whole>(value) && !value.empty(); }};
+
+void require_keys(const Json& object, const std::string& place, const KeyKind& kind,
+                  std::initializer_list<const char*> keys) {
+  for (const char* key : keys) {
+    if (!object.contains(key)) refuse("{}{} is missing", place, key);
+    if (!kind.fits(object[key])) refuse("{}{} is not {}", place, key, kind.description);
+  }
+}
+
+// These three name only keys that every release has written. The JSON conversions leave a missing member at its
+// default, which a lookup would pass on as tuned.
+
+void check_exported_device(const Json& device, const std::string& place) {
+  require_keys(device, place, a_text, {"name", "platform", "vendor", "board", "driver", "type"});
+  require_keys(device, place, a_count, {"compute_units", "max_work_group"});
+  require_keys(device, place, a_whole_number, {"local_bytes", "constant_bytes", "warp"});
+  require_keys(device, place, a_limit_for_each_axis, {"max_work_items"});
+  require_keys(device, place, a_flag, {"int64"});
+  require_keys(device, place, a_text_list, {"extensions"});
+}
+
+void check_exported_plan(const Json& plan, const std::string& place) {
+  require_keys(plan, place, an_object, {"config"});
+  require_keys(plan, place, a_filled_text, {"entry", "local_bytes", "constant_bytes", "buffers"});
+  require_keys(plan, place, a_text, {"options"});
+  require_keys(plan, place, an_object_of_rules, {"size_defines"});
+  require_keys(plan, place, a_rule_for_each_axis, {"global"});
+  require_keys(plan, place, a_text_list, {"local", "conditions", "extensions"});
+  require_keys(plan, place, a_flag, {"needs_int64", "in_place"});
+  if (!plan["local"].empty() && plan["local"].size() != plan["global"].size())
+    refuse("{}local has not as many axes as global", place);
+}
+
+void check_exported_result(const Json& result, const std::string& place) {
+  require_keys(result, place, a_filled_text, {"kernel", "hash", "model", "scenario"});
+  require_keys(result, place, a_text, {"driver"});
+  require_keys(result, place, an_object_of_sizes, {"size"});
+  require_keys(result, place, an_object, {"config", "plan", "default_plan"});
+  require_keys(result, place, a_number, {"seconds", "default_seconds", "finished"});
+  require_keys(result, place, a_flag, {"weak_check", "revoked"});
+  for (const char* plan : {"plan", "default_plan"}) check_exported_plan(result[plan], place + plan + ".");
+}
+
+/// Nothing for JSON of another kind. What is not JSON at all may be an export that was cut short, so it throws.
+std::optional<Json> parse_export(const std::string& text) {
+  if (text.empty()) refuse("it is empty");
+  const bool may_be_ours = text.find(export_format) != std::string::npos || text.find("\"stale\"") != std::string::npos;
+  if (!may_be_ours && Json::accept(text, true)) return std::nullopt;
+  Json json = parse_untrusted(text);
+  if (json.contains("format") && json["format"] == export_format) return json;
+  if (json.contains("device") && json.contains("results") && json.contains("stale"))
+    refuse("format is not \"{}\"", export_format);
+  return std::nullopt;
+}
+
+void add_exported(const Json& json, std::vector<DeviceInfo>& devices, std::vector<Entry>& entries) {
+  require_keys(json, "", a_count, {"version"});
+  require_keys(json, "", an_object, {"device"});
+  require_keys(json, "", a_list, {"results", "stale"});
+  check_exported_device(json["device"], "device.");
+  devices.push_back(json["device"]);
+  for (const char* list : {"results", "stale"}) {
+    size_t index = 0;
+    for (const Json& item : json[list]) {
+      check_exported_result(item, fmt::format("{}[{}].", list, index++));
+      const Result result = item;
+      entries.push_back({result.question, result.finished, dump(item)});
+    }
+  }
+}
+
+bool is_from_newer_release(const Json& json) {
+  return json.contains("version") && is_whole(json["version"]) && json["version"] > export_version;
+}
+
+}  // namespace
 
 Catalog read_exports(const std::filesystem::path& path) {
+  const bool is_folder = std::filesystem::is_directory(path);
   std::set<std::filesystem::path> files;
-  if (!std::filesystem::is_directory(path)) {
+  if (!is_folder) {
     files = {path};
   } else {
     for (const auto& file : std::filesystem::directory_iterator(path)) {
-      if (file.path().extension() == ".json") files.insert(file);
+      if (file.path().extension() == ".json" && !file.is_directory()) files.insert(file);
     }
   }
   std::vector<DeviceInfo> devices;
   std::vector<Entry> entries;
   for (const auto& file : files) {
+    const std::string text = read_file(file, max_export_bytes);
+    std::optional<Json> json;
     try {
-      const Json json = Json::parse(read_file(file, 1 << 28));
-      if (!json.contains("format") || json["format"] != export_format) continue;
-      if (json.at("version") > export_version)
-        refuse("{} was written by a newer hnstune; upgrade the library.", file.string());
-      devices.push_back(json.at("device"));
-      for (const char* list : {"results", "stale"}) {
-        for (const Json& item : json.at(list)) {
-          const Result result = item;
-          entries.push_back({result.question, result.finished, dump(item)});
-        }
-      }
-    } catch (const Json::exception& error) {
+      json = parse_export(text);
+      if (json && !is_from_newer_release(*json)) add_exported(*json, devices, entries);
+    } catch (const std::exception& error) {
       refuse("{} is damaged ({}); export it again.", file.string(), error.what());
     }
+    if (json && is_from_newer_release(*json))
+      refuse("{} was written by a newer hnstune; upgrade the library.", file.string());
+  }
+  if (devices.empty()) {
+    refuse("{} {}; write one with 'hnstune export --format json'.", path.string(),
+           is_folder ? "holds no hnstune export" : "is not an hnstune export");
   }
   return {devices, std::move(entries)};
+}
+
+Catalog read_store(const std::filesystem::path& path) {
+  if (std::filesystem::is_directory(path) || path.extension() == ".json") return read_exports(path);
+  return load_catalog(Database::existing(path));
 }
 
 }  // namespace hnstune

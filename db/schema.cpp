@@ -1,6 +1,7 @@
 #include "db/schema.hpp"
 
 #include <array>
+#include <string>
 
 #include "core/error.hpp"
 
@@ -14,8 +15,8 @@ const std::array migrations{
 #include "schema_1.sql.inc"
 };
 
-void add_rows(const Connection& to, const std::string& file) {
-  to.run("ATTACH ? AS other", {file});
+void add_rows(const Connection& to, const Connection& from) {
+  to.attach_copy(from);
   to.transaction([&] {
     to.script(
 #include "merge.sql.inc"
@@ -56,24 +57,21 @@ void migrate(const Connection& connection) {
 
 void merge_files(const Connection& connection, const std::vector<std::filesystem::path>& files) {
   // One transaction can hold only a few attached files, so they are first united in a scratch database.
-  std::string name = (std::filesystem::temp_directory_path() / "hnstune-merge-XXXXXX").string();
-  if (mkdtemp(name.data()) == nullptr) fail(Status::failed, "Cannot make a scratch folder {}; set TMPDIR.", name);
-  const auto remove = [](const std::string* folder) { std::filesystem::remove_all(*folder); };
-  const std::unique_ptr<const std::string, decltype(remove)> cleanup(&name, remove);
-  const Connection scratch(name + "/all.db", true);
+  const Connection scratch({}, true);
   scratch.script("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY; PRAGMA cache_size = -32000");
   migrate(scratch);
   for (const auto& file : files) {
     if (!std::filesystem::is_regular_file(file)) refuse("There is no database {}; nothing was merged.", file.string());
-    if (schema_version(Connection(file, false)) == 0) continue;
+    const Connection source(file, false);
+    if (schema_version(source) == 0) continue;
     try {
-      add_rows(scratch, std::filesystem::absolute(file));
+      add_rows(scratch, source);
     } catch (const Error& error) {
       fail(Status::failed, "Nothing was merged, because {} could not be copied ({})", file.string(), error.what());
     }
   }
   connection.script("PRAGMA cache_size = -32000");
-  add_rows(connection, scratch.path());
+  add_rows(connection, scratch);
 }
 
 }  // namespace hnstune

@@ -1,6 +1,10 @@
 // The schema's version, and the steps that lead to it.
 #pragma once
 
+#include <cstdint>
+#include <filesystem>
+#include <vector>
+
 #include "db/sqlite.hpp"
 
 namespace hnstune {

@@ -2,9 +2,39 @@
 
 #include <sqlite3.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "core/error.hpp"
+#include "core/files.hpp"
+#include "db/journal.hpp"
 
 namespace hnstune {
+namespace {
+
+std::filesystem::path journal_of(const std::filesystem::path& database) { return database.string() + "-journal"; }
+
+/// With only some of these rights, SQLite would start to roll a journal back and then fail. A writer does not ask about
+/// the journal, which may be that of another user's transaction that is about to end.
+bool may_change_database(const std::filesystem::path& path, bool is_writer) {
+  std::error_code reported_by_open;
+  const std::filesystem::path file = std::filesystem::weakly_canonical(path, reported_by_open);
+  if (!std::filesystem::exists(file, reported_by_open)) return true;
+  return !is_write_protected(file) && !is_write_protected(file.parent_path()) &&
+         (is_writer || !is_write_protected(journal_of(file)));
+}
+
+int read_database_file(sqlite3_file* file, std::vector<unsigned char>& bytes) {
+  constexpr sqlite3_int64 largest_page = 1 << 16;  // SQLite's own reads are never longer.
+  sqlite3_int64 size = 0;
+  int code = file->pMethods->xFileSize(file, &size);
+  bytes.resize(size);
+  for (sqlite3_int64 at = 0; code == SQLITE_OK && at < size; at += largest_page)
+    code = file->pMethods->xRead(file, &bytes[at], static_cast<int>(std::min(largest_page, size - at)), at);
+  return code;
+}
+
+}  // namespace
 
 std::string SqlRow::text(int column) const {
   const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(statement_, column));
@@ -16,19 +46,43 @@ double SqlRow::real(int column) const { return sqlite3_column_double(statement_,
 
 Connection::Connection(std::filesystem::path path, bool create)
     : path_(std::move(path)), handle_(nullptr, sqlite3_close) {
-  sqlite3* opened = nullptr;
   // An absolute path is never taken for a URI or for ":memory:".
-  const std::string name = path_.empty() ? ":memory:" : std::filesystem::absolute(path_).string();
-  const int code =
-      sqlite3_open_v2(name.c_str(), &opened, SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), nullptr);
+  const std::string name = path_.empty() ? "" : std::filesystem::absolute(path_).string();
+  const int writing = SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0);
+  open(name, may_change_database(name, create) ? writing : SQLITE_OPEN_READONLY);
+}
+
+void Connection::open(const std::string& name, int flags) const {
+  sqlite3* opened = nullptr;
+  const int code = sqlite3_open_v2(name.c_str(), &opened, flags, nullptr);
   handle_.reset(opened);
   check(code);
   sqlite3_busy_timeout(opened, 120'000);
 }
 
+void Connection::switch_to_recovered_copy() const {
+  {
+    // Through SQLite's own descriptor, because closing another would drop all of this process's locks on the file.
+    sqlite3_file* file = nullptr;
+    check(sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file)));
+    const int locked = file->pMethods->xLock(file, SQLITE_LOCK_SHARED);
+    if (locked == SQLITE_BUSY) return;  // A writer is rolling the journal back, and the next try waits for it.
+    check(locked);
+    const auto unlock = [](sqlite3_file* held) { held->pMethods->xUnlock(held, SQLITE_LOCK_NONE); };
+    const std::unique_ptr<sqlite3_file, decltype(unlock)> lock(file, unlock);
+    const std::filesystem::path journal = journal_of(sqlite3_db_filename(handle_.get(), "main"));
+    if (!std::filesystem::exists(journal)) return;
+    check(read_database_file(file, recovered_));
+    roll_back(recovered_, read_file(journal, SIZE_MAX));
+  }
+  open(":memory:", SQLITE_OPEN_READWRITE);
+  const auto size = std::ssize(recovered_);
+  check(sqlite3_deserialize(handle_.get(), "main", recovered_.data(), size, size, SQLITE_DESERIALIZE_READONLY));
+}
+
 void Connection::check(int code) const {
   const char* remedy = "check the file, or name another with --db";
-  switch (code) {
+  switch (code & 0xff) {  // The higher bits only refine the cause.
     case SQLITE_OK:
     case SQLITE_ROW:
     case SQLITE_DONE: return;
@@ -40,15 +94,29 @@ void Connection::check(int code) const {
     case SQLITE_IOERR: remedy = "free some disk space and run again, and finished trials will be reused"; break;
     default: break;
   }
-  fail(Status::failed, "Cannot use the database {}: {}; {}.", path_.string(), sqlite3_errmsg(handle_.get()), remedy);
+  const char* cause = code == sqlite3_errcode(handle_.get()) ? sqlite3_errmsg(handle_.get()) : sqlite3_errstr(code);
+  fail(Status::failed, "Cannot use the database {}: {}; {}.", path_.empty() ? "in TMPDIR" : path_.string(), cause,
+       remedy);
 }
 
 void Connection::script(const char* sql) const { check(sqlite3_exec(handle_.get(), sql, nullptr, nullptr, nullptr)); }
 
 void Connection::run(const std::string& sql, const SqlValues& values,
                      const std::function<void(const SqlRow&)>& each_row) const {
+  int code = SQLITE_OK;
+  // SQLite meets a killed writer's journal when it locks the file, so before any row.
+  while ((code = try_run(sql, values, each_row)) == SQLITE_READONLY &&
+         sqlite3_extended_errcode(handle_.get()) == SQLITE_READONLY_ROLLBACK) {
+    switch_to_recovered_copy();
+  }
+  check(code);
+}
+
+int Connection::try_run(const std::string& sql, const SqlValues& values,
+                        const std::function<void(const SqlRow&)>& each_row) const {
   sqlite3_stmt* statement = nullptr;
-  check(sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &statement, nullptr));
+  int code = sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &statement, nullptr);
+  if (code != SQLITE_OK) return code;
   const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(statement, sqlite3_finalize);
   int index = 0;
   for (const auto& value : values) {
@@ -59,11 +127,10 @@ void Connection::run(const std::string& sql, const SqlValues& values,
       check(sqlite3_bind_text(statement, index, words->data(), static_cast<int>(words->size()), nullptr));
     }
   }
-  int code = SQLITE_OK;
   while ((code = sqlite3_step(statement)) == SQLITE_ROW) {
     if (each_row) each_row(SqlRow(statement));
   }
-  check(code);
+  return code;
 }
 
 int64_t Connection::integer(const std::string& sql) const {
@@ -81,6 +148,15 @@ void Connection::transaction(const std::function<void()>& body) const {
     sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
     throw;
   }
+}
+
+void Connection::attach_copy(const Connection& source) const {
+  script("ATTACH '' AS other");
+  sqlite3_backup* copy = sqlite3_backup_init(handle_.get(), "other", source.handle_.get(), "main");
+  if (copy == nullptr) return check(sqlite3_errcode(handle_.get()));
+  const int code = sqlite3_backup_step(copy, -1);
+  sqlite3_backup_finish(copy);
+  check(code);
 }
 
 }  // namespace hnstune

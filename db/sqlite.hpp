@@ -29,7 +29,9 @@ class SqlRow {
 
 class Connection {
  public:
-  /// Opens for writing where the file allows it, since even a reader may have a killed writer's journal to roll back.
+  /// Opens for writing where the file, its journal and its folder all allow it, since even a reader may have a killed
+  /// writer's journal to roll back. Otherwise it changes none of them, and reads the last committed state.
+  /// An empty path makes a temporary database, which has no name on disk.
   Connection(std::filesystem::path path, bool create);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
@@ -39,12 +41,21 @@ class Connection {
   [[nodiscard]] int64_t integer(const std::string& sql) const;
   /// All of `body` or none of it. Takes the write lock first, so that two writers queue and cannot deadlock.
   void transaction(const std::function<void()>& body) const;
+  /// Attaches a temporary copy of `source` as `other`.
+  void attach_copy(const Connection& source) const;
 
  private:
+  void open(const std::string& name, int flags) const;
   void check(int code) const;
+  /// Returns SQLite's code, and does not throw for it.
+  [[nodiscard]] int try_run(const std::string& sql, const SqlValues& values,
+                            const std::function<void(const SqlRow&)>& each_row) const;
+  void switch_to_recovered_copy() const;
 
   std::filesystem::path path_;
-  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+  // A writer can be killed at any time, so any query may have to switch to a recovered copy.
+  mutable std::vector<unsigned char> recovered_;
+  mutable std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
 };
 
 }  // namespace hnstune
