@@ -9,26 +9,30 @@ namespace hnstune {
 
 /// A user's kernel may be known by its name alone.
 struct KernelRef {
-  explicit KernelRef(std::string name);
+  /// NAME, or NAME@HASH for one of several specs of that name.
+  explicit KernelRef(const std::string& text);
   explicit KernelRef(std::shared_ptr<const Workload> workload)
       : name(workload->traits().name), workload(std::move(workload)) {}
 
-  std::string name;
+  std::string name, hash_start;
   std::shared_ptr<const Workload> workload;
   bool broken = false;  ///< its spec has been edited into one that cannot be read, so no result is current
 
-  /// What results must have been tuned under to count.
-  [[nodiscard]] std::string hash(const Catalog& catalog, const DeviceInfo& device) const;
+  /// What results must have been tuned under to count: more than one where specs share the name.
+  [[nodiscard]] std::set<std::string> hashes(const Catalog& catalog, const DeviceInfo& device) const;
 };
 
-/// Nothing only for a kernel that is known by name alone and has no stored plan that fits.
+/// Nothing where no stored plan fits and the default is unknown or unsafe. Refuses a name that several specs share.
 std::optional<Answer> look_up(const Catalog& catalog, const DeviceInfo& device, const KernelRef& kernel,
                               const Shape& shape, Scenario scenario);
 
-/// Without a shape, one answer for each size at which the device was tuned. Without a scenario, the round trip is left
-/// out where it has only the default.
+/// For each spec of the name. Without a shape, one answer for each size at which the device was tuned. Without a
+/// scenario, the round trip is left out where it has only the default.
 std::vector<Answer> look_up_all(const Catalog& catalog, const DeviceInfo& device, const KernelRef& kernel,
                                 const Shape& shape, std::optional<Scenario> scenario);
+
+/// The result with its plans' steps, which those of 1.0.0 lack.
+Result with_steps(Result result, const Workload& workload);
 
 /// The device's own winners for the kernels as they are now.
 DeviceResults results_for_export(const Catalog& catalog, const DeviceInfo& device,

@@ -2,4 +2,6 @@ add_executable(hnstune
   bench.cpp best.cpp context.cpp export.cpp hamming.cpp hns.cpp jobs.cpp main.cpp merge.cpp present.cpp probe.cpp
   progress.cpp replay.cpp report.cpp report/charts.cpp report/page.cpp serve.cpp trials.cpp tune.cpp verify.cpp weights.cpp)
 hnstune_embed(hnstune report/style.css)
-target_link_libraries(hnstune PRIVATE hnstune_lookup hnstune_tuner hnstune_jobs CLI11::CLI11 spdlog::spdlog PkgConfig::httplib)
+hnstune_own_headers(hnstune)
+target_link_libraries(hnstune PRIVATE hnstune_engine CLI11::CLI11 spdlog::spdlog PkgConfig::httplib)
+add_dependencies(hnstune hnstune-worker)

@@ -6,27 +6,33 @@ namespace hnstune::cli {
 namespace {
 
 /// The kernels asked for; or else those of the device's own winners; or else any that has a winner.
-std::vector<KernelRef> kernels_to_look_up(const Selection& selection, const Database& database,
+std::vector<KernelRef> kernels_to_look_up(const Selection& selection, const Database& database, const Catalog& own,
                                           const DeviceInfo& device) {
   std::vector<KernelRef> kernels;
-  if (!selection.spec.empty()) kernels.emplace_back(load_spec(selection.spec, false));
-  std::vector<Entry> entries = database.entries({device.model(), ""});
+  if (!selection.spec.empty()) kernels.emplace_back(load_spec(selection.spec));
   const bool open_question = selection.kernels.empty() && kernels.empty();
-  if (open_question && entries.empty()) entries = database.entries({});
-  std::map<std::string, const Entry*> latest;
-  for (const Entry& entry : entries) {
-    const Entry*& known = latest[entry.question.kernel];
-    if (known == nullptr || known->finished < entry.finished) known = &entry;
-  }
-  std::vector<std::string> names = selection.kernels;
-  for (const auto& entry : latest) {
-    if (open_question) names.push_back(entry.first);
-  }
-  for (const std::string& name : names) {
+  const std::vector<const Entry*> entries = own.entries_of(device.model());
+  const bool asks_others = open_question && entries.empty();
+  const Catalog others = asks_others ? load_catalog(database) : Catalog();
+  const Catalog& catalog = asks_others ? others : own;
+  for (const std::string& name : open_question ? catalog.kernels() : selection.kernels) {
     if (!selection.spec.empty() && name == kernels[0].name) continue;
-    kernels.push_back(latest.contains(name) ? current_kernel(latest[name]->result()) : KernelRef(name));
+    const KernelRef by_name(name);
+    const size_t before = kernels.size();
+    for (const Entry* entry : catalog.latest_entries(device.model(), by_name.name)) {
+      if (!entry->question.hash.starts_with(by_name.hash_start)) continue;
+      kernels.push_back(current_kernel(entry->result(), warn));
+      kernels.back().hash_start = entry->question.hash;
+    }
+    if (kernels.size() == before) kernels.push_back(by_name);
   }
   return kernels;
+}
+
+bool is_stale(const Result& result, const KernelRef& kernel, const Catalog& own, const DeviceInfo& device) {
+  if (kernel.hashes(own, device).contains(result.question.hash)) return false;
+  if (kernel.workload) return !is_namesake(result, *kernel.workload);
+  return kernel.broken || !own.current_hashes(device.model(), kernel.name).contains(result.question.hash);
 }
 
 std::string match_text(const Answer& answer) {
@@ -48,9 +54,9 @@ void run_best(Context& context, const Selection& selection) {
   Json results = Json::array();
   Json stale = Json::array();
   std::string text;
-  for (const DeviceInfo& device : stored_devices(database, selection.device)) {
+  for (const DeviceInfo& device : stored_devices(database, selection.device, context.control)) {
     const Catalog own({device}, database.entries({device.model(), ""}));
-    for (const KernelRef& kernel : kernels_to_look_up(selection, database, device)) {
+    for (const KernelRef& kernel : kernels_to_look_up(selection, database, own, device)) {
       // Other devices' winners are read only when the device's own do not answer.
       std::vector<Answer> answers = look_up_all(own, device, kernel, shape, scenario);
       const auto only_default = [&] { return answers.empty() || answers[0].match == Match::only_default; };
@@ -63,7 +69,7 @@ void run_best(Context& context, const Selection& selection) {
         text += fmt::format("{} on {}\n{}\n", heading(answer.result.question), device.title(), facts_text(facts));
       }
       for (const Entry* entry : own.entries_of(device.model())) {
-        if (entry->question.kernel != kernel.name || entry->question.hash == kernel.hash(own, device)) continue;
+        if (entry->question.kernel != kernel.name || !is_stale(entry->result(), kernel, own, device)) continue;
         stale.push_back(result_json(entry->result(), device.title(), entry->question.shape));
         text += fmt::format("{} on {}: stale, since the kernel has changed ({})\n", heading(entry->question),
                             device.title(), to_string(entry->result().plan.config));
@@ -73,7 +79,7 @@ void run_best(Context& context, const Selection& selection) {
   context.json ? print_json({{"results", results}, {"stale", stale}}) : print(text);
   if (context.status != Status::done ||
       std::all_of(results.begin(), results.end(), [](const Json& r) { return r["match"] == "default"; })) {
-    fail(Status::no_result, "No current winner is stored for this; run 'hnstune tune'.");
+    fail(Status::no_result, "No current winner is stored for this kernel and size; run 'hnstune tune'.");
   }
 }
 

@@ -50,12 +50,13 @@ inline void add_selection(CLI::App& command, Selection& selection, bool with_sce
   if (with_scenario) command.add_option("--scenario", selection.scenario, "resident or roundtrip");
 }
 
-inline void add_timeout_option(CLI::App& command, double& seconds) {
-  command.add_option("--timeout", seconds, "Seconds that one run of a candidate may take")
+inline void add_timeout_option(CLI::App& command, Seconds& seconds,
+                               const char* about = "Seconds that one run of a candidate may take") {
+  command
+      .add_option_function<double>(
+          "--timeout", [&seconds](double given) { seconds = Seconds(given); }, about)
       ->check(above_zero())
-      ->capture_default_str();
+      ->default_val(seconds.count());
 }
-
-inline Deadlines with_timeout(double seconds) { return {Deadlines{}.prepare, Deadlines{}.build, Seconds(seconds)}; }
 
 }  // namespace hnstune::cli

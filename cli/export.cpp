@@ -14,18 +14,15 @@ struct ExportOptions {
 
 void run_export(Context& context, const ExportOptions& options) {
   const Database database = context.read_db();
-  const std::vector<std::string> names = options.selection.names();
-  const auto given = options.selection.spec.empty() ? nullptr : load_spec(options.selection.spec, false);
-  const auto kernel_of = [&](const Result& result) {
-    return given && given->traits().name == result.question.kernel ? KernelRef(given) : current_kernel(result);
-  };
+  const RowFilter filter(options.selection, context.control);
+  const auto kernel_of = [&](const Result& result) { return filter.kernel_of(result.question, result); };
   std::vector<std::string> files;
-  for (const DeviceInfo& device : stored_devices(database, options.selection.device)) {
+  for (const DeviceInfo& device : stored_devices(database, options.selection.device, context.control)) {
     const Catalog own({device}, database.entries({device.model(), ""}));
     DeviceResults results = results_for_export(own, device, kernel_of);
     const bool has_winner = !results.current.empty();
     for (auto* list : {&results.current, &results.other_drivers}) {
-      std::erase_if(*list, [&](const Result& result) { return !options.selection.matches(result.question, names); });
+      std::erase_if(*list, [&](const Result& result) { return !filter.admits(result.question, result); });
     }
     const Exported exported = render_export(options.format, results, database);
     const auto file = std::filesystem::path(options.folder) / exported.file_name;

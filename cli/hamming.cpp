@@ -1,7 +1,5 @@
 // hnstune hamming: Hamming distances between two files of bit vectors.
 #include "cli/jobs.hpp"
-#include "jobs/hamming/job.hpp"
-#include "tuner/channel.hpp"
 
 namespace hnstune::cli {
 namespace {
@@ -12,29 +10,15 @@ struct HammingOptions {
 };
 
 void run_hamming(Context& context, const HammingOptions& options) {
-  const hamming::Job& search = options.search;
+  hamming::Job search = options.search;
+  search.json = context.json;
   const Shape shape = hamming::shape_of(search);
   const bool tiny = shape.at("n") * shape.at("queries") <= (1 << 28) / ceil_div<int64_t>(shape.at("bits"), 64);
-  run_job(place_job(context, options.job, tiny, "xor-hamming", shape), options.job,
-          {{"do", "hamming"},
-           {"vectors", search.vectors},
-           {"queries", search.queries},
-           {"top", search.top},
-           {"radius", search.radius},
-           {"json", context.json}},
-          "pairs");
+  run_and_tell(context, search, place(context, options.job, tiny, "xor-hamming", shape), options.job.output, "pairs");
   if (context.json && !options.job.output.empty()) print_json({{"file", options.job.output}});
 }
 
 }  // namespace
-
-JobTotals hamming_in_worker(const Json& request, Engine& engine, const JobContext& context, Json& /*reply*/) {
-  return hamming::run_job(
-      {request.at("vectors"), request.at("queries"), request.at("top"), request.at("radius"), request.at("json")},
-      engine, worker_output_fd, [&](double done) {
-        context.report({{"done", done}});
-      });
-}
 
 void add_hamming(CLI::App& app, Context& context) {
   const auto [command, options] =

@@ -1,8 +1,6 @@
 // hnstune hns: HNS arithmetic on files.
 #include "cli/jobs.hpp"
 #include "core/text.hpp"
-#include "jobs/hns/job.hpp"
-#include "tuner/channel.hpp"
 
 namespace hnstune::cli {
 namespace {
@@ -32,25 +30,14 @@ void run_hns(Context& context, const HnsOptions& options) {
   const Shape shape{{"n", std::clamp<uintmax_t>(bytes / sizeof(hns::Number), 1, 1 << 30)}};
   const bool npy = lower(options.job.output).ends_with(".npy");
   const hns::Format format = npy ? hns::Format::npy : context.json ? hns::Format::json : hns::Format::text;
-  const Json reply = run_job(
-      place_job(context, options.job, bytes <= 16 << 20, kernel, shape), options.job,
-      {{"do", "hns"}, {"operation", operation}, {"a", options.a}, {"b", options.b}, {"format", format}}, "numbers");
+  const JobReply reply =
+      run_and_tell(context, hns::Job{operation, options.a, options.b, format},
+                   place(context, options.job, bytes <= 16 << 20, kernel, shape), options.job.output, "numbers");
   if (context.json && !options.job.output.empty())
-    print_json({{"file", options.job.output}, {"numbers", reply.at("operations").get<uint64_t>()}});
+    print_json({{"file", options.job.output}, {"numbers", static_cast<uint64_t>(reply.end.operations)}});
 }
 
 }  // namespace
-
-JobTotals hns_in_worker(const Json& request, Engine& engine, const JobContext& context, Json& /*reply*/) {
-  return hns::run_job(
-      {request.at("operation"), request.at("a"), request.at("b"), request.at("format")}, engine, worker_output_fd,
-      [&](double done) {
-        context.report({{"done", done}});
-      },
-      [&](const std::string& warning) {
-        context.report({{"warning", warning}});
-      });
-}
 
 void add_hns(CLI::App& app, Context& context) {
   const auto [command, options] =

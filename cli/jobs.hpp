@@ -1,9 +1,9 @@
-// What `weights`, `hamming` and `hns` share: choosing where and how a job runs, and running it in a worker.
+// What `weights`, `hamming` and `hns` share: their options, their output file, and the line that says what ran.
 #pragma once
 
+#include "api/jobs.hpp"
 #include "cli/commands.hpp"
-#include "jobs/job.hpp"
-#include "tuner/worker.hpp"
+#include "cli/progress.hpp"
 
 namespace hnstune::cli {
 
@@ -12,27 +12,27 @@ struct JobOptions {
 };
 
 void add_job_options(CLI::App& command, JobOptions& options);
+Placement place(const Context& context, const JobOptions& options, bool tiny, const std::string& kernel,
+                const Shape& shape);
+void tell_what_ran(const Placement& placement, const JobReply& reply, const std::string& unit, double seconds);
 
-struct Placement {
-  std::optional<Instance> device;  ///< nothing for the host
-  Config config;
-  Shape tuned_shape;
-  std::string origin;  ///< of the configuration
-};
-
-/// The device, with its stored winner for the nearest shape or else the workload's guess; or the host for a tiny job.
-Placement place_job(const Context& context, const JobOptions& options, bool tiny, const std::string& kernel,
-                    const Shape& shape);
-
-/// Has a worker do `request`, and says what ran at what rate. Results go to the output file, or to standard output.
-/// Returns the worker's reply.
-Json run_job(const Placement& placement, const JobOptions& options, Json request, const std::string& unit,
-             const Supervisor::Listener& listener = {});
-
-// In the worker.
-Json run_job_in_worker(const Json& request, const JobContext& context);
-JobTotals weights_in_worker(const Json& request, Engine& engine, const JobContext& context, Json& reply);
-JobTotals hamming_in_worker(const Json& request, Engine& engine, const JobContext& context, Json& reply);
-JobTotals hns_in_worker(const Json& request, Engine& engine, const JobContext& context, Json& reply);
+/// Results go to the file `output`, or without one to standard output.
+template <class Job>
+JobReply run_and_tell(const Context& context, const Job& job, const Placement& placement, const std::string& output,
+                      const std::string& unit, const std::function<void(const JobProgress&)>& observe = {}) {
+  std::optional<OutputFile> file;
+  if (!output.empty()) file.emplace(output);
+  const bool rows_on_terminal = !file && !observe && os::terminal_columns(os::standard_output);
+  const Stopwatch watch;
+  ProgressBar bar;
+  JobReply reply = run_in_worker(job, placement, file ? file->fd() : os::standard_output, context.control,
+                                 [&](const JobProgress& progress) {
+                                   if (observe) observe(progress);
+                                   if (!rows_on_terminal) bar.show(progress.done, Job::name);
+                                 });
+  if (file) file->commit();
+  tell_what_ran(placement, reply, unit, watch.seconds());
+  return reply;
+}
 
 }  // namespace hnstune::cli

@@ -1,20 +1,39 @@
 // Parses the command line, and turns what is thrown into one sentence and an exit status.
 #include <spdlog/sinks/stdout_color_sinks.h>
 
+#include <atomic>
 #include <csignal>
 #include <sstream>
+#include <thread>
 
 #include "cli/commands.hpp"
-#include "cli/jobs.hpp"
-#include "core/os/files.hpp"
-#include "kernels/table.hpp"
+#include "core/os/process.hpp"
+#include "tuner/remote/supervisor.hpp"
 
 namespace hnstune::cli {
 namespace {
 
-int run_command_line(int argc, char** argv) {
+/// Shared with the thread that waits for signals, which outlives main.
+struct Interruption {
+  std::stop_source stop;
+  std::atomic<int> signal = 0;
+  std::atomic<bool> noticed = false;
+};
+
+/// A signal asks the work to stop. Work that does not listen, such as reading a terminal, is ended a moment later.
+Control control_by_signals(const std::shared_ptr<Interruption>& interruption) {
+  os::watch_signals([interruption](int signal) {
+    if (interruption->signal.exchange(signal) != 0) os::end_by_signal(signal);
+    interruption->stop.request_stop();
+    std::this_thread::sleep_for(Seconds(1));
+    if (!interruption->noticed) os::end_by_signal(signal);
+  });
+  return {interruption->stop.get_token(), warn, inform,
+          [interruption] { interruption->noticed = interruption->stop.stop_requested(); }};
+}
+
+int run_command_line(int argc, char** argv, Context& context) {
   CLI::App app("Finds the fastest settings of OpenCL kernels, and checks every one.", "hnstune");
-  Context context;
   app.set_version_flag("--version", "hnstune " HNSTUNE_VERSION);
   app.add_option("--db", context.db, "The database; else HNSTUNE_DB, else hnstune/hnstune.db in the XDG data folder");
   app.add_flag("--json", context.json, "Print results as JSON");
@@ -46,29 +65,22 @@ int run_program(int argc, char** argv) {
   reserve_standard_streams();
   spdlog::set_default_logger(spdlog::stderr_color_mt("hnstune"));
   spdlog::set_pattern("%v");
-  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file sizes then shows as an error from the write.
-  if (argc == 3 && std::string_view(argv[1]) == "--worker") {
-    const auto workload = [](const std::string& name, const std::string& spec) {
-      return spec.empty() ? find_builtin(name) : load_spec(spec, false);
-    };
-    serve_supervisor(std::atoi(argv[2]), {workload, run_job_in_worker});
-    return 0;
-  }
-  const auto report = [](std::string_view sentence, int status) {
-    spdlog::set_pattern("%^hnstune:%$ %v");
-    spdlog::error("{}", sentence);
+  const auto interruption = std::make_shared<Interruption>();
+  Context context{{"", control_by_signals(interruption)}};
+  const auto report = [](const std::string& sentence, int status) {
+    complain(sentence);
     return status;
   };
   try {
-    return run_command_line(argc, argv);
-  } catch (const WorkerLost& lost) {
+    return run_command_line(argc, argv, context);
+  } catch (const remote::WorkerLost& lost) {
     return report(fmt::format("The driver failed: {}. Check the device with 'hnstune probe'.", lost.what()), 1);
   } catch (const Error& error) {
     return report(error.what(), static_cast<int>(error.status()));
-  } catch (const Interrupted& interrupted) {
-    if (interrupted.signal == SIGPIPE) return 128 + SIGPIPE;
+  } catch (const Stopped& stopped) {
+    if (stopped.reader_left) return 128 + SIGPIPE;
     return report("Interrupted. Finished trials and checkpoints are kept, and a run without --force goes on from them.",
-                  128 + interrupted.signal);
+                  128 + interruption->signal);
   } catch (const std::exception& error) {
     return report(error.what(), 1);
   }

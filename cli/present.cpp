@@ -1,6 +1,6 @@
 #include "cli/present.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>
@@ -24,6 +24,18 @@ std::string rates_by_word(const std::map<std::string, double>& rates, const std:
 
 std::string byte_rate(double rate) { return with_prefix(rate) + (rate < 1000 ? " B/s" : "B/s"); }
 
+std::string sizes_text(const Result& result) {
+  std::vector<std::string> checked(result.checked_sizes.size());
+  std::transform(result.checked_sizes.begin(), result.checked_sizes.end(), checked.begin(),
+                 [](const Shape& shape) { return to_string(shape); });
+  std::string text = fmt::format("right at {}", fmt::join(checked, "; "));
+  if (!result.plan.conditions.empty())
+    text += fmt::format(". Offered only where ({})", fmt::join(result.plan.conditions, ") and ("));
+  for (const Fallback& fallback : result.fallbacks)
+    text += fmt::format(". Else {} where that is safe", to_string(fallback.plan.config));
+  return text;
+}
+
 }  // namespace
 
 std::string rate_text(double rate, const std::string& unit) { return fmt::format("{} {}/s", with_prefix(rate), unit); }
@@ -34,22 +46,6 @@ std::string bytes_text(int64_t bytes) {
   size_t unit = 0;
   for (; amount >= 1024 && unit + 1 < units.size(); ++unit) amount /= 1024;
   return fmt::format("{:.4g} {}", amount, units[unit]);
-}
-
-std::string first_line(const std::string& text) { return text.substr(0, std::min<size_t>(text.find('\n'), 200)); }
-
-std::string heading(const Question& question) {
-  return fmt::format("{}, {}{}{}", question.kernel, to_string(question.scenario), question.shape.empty() ? "" : ", ",
-                     to_string(question.shape));
-}
-
-std::string outcome_counts(const std::map<std::string, int64_t>& counts) {
-  std::string list;
-  for (const std::string_view name : outcome_names) {
-    if (const auto found = counts.find(std::string(name)); found != counts.end())
-      append(list, fmt::format("{} {}", found->second, name));
-  }
-  return list;
 }
 
 Facts device_facts(const DeviceInfo& device) {
@@ -92,12 +88,14 @@ Facts result_facts(const Result& result) {
   const Work& work = result.work;
   Facts facts{{"settings", to_string(result.plan.config) + (result.tie ? " (a tie with another)" : "")}};
   if (!result.checked.empty()) facts.emplace_back("checked", "against " + result.checked);
+  if (!result.spec.empty() && !result.question.shape.empty()) facts.emplace_back("sizes", sizes_text(result));
   if (result.time.median == 0) return facts;
   facts.emplace_back(
       "rate",
       fmt::format("{} ({} to {}), {} a run by the {} clock", rate_text(result.rate(), work.unit),
                   with_prefix(work.operations / result.time.high), with_prefix(work.operations / result.time.low),
                   duration_text(result.time.median), result.clock == "events" ? "device's" : "host's"));
+  if (result.uncertain) facts.emplace_back("noise", "high: the rate is rough, and another configuration may be faster");
   facts.emplace_back("operation", work.operation);
   if (result.default_seconds > 0)
     facts.emplace_back("speed-up",
@@ -115,7 +113,7 @@ Facts worth_facts(const Result& result) {
   for (const Worth& worth : result.worth) {
     if (facts.empty() || facts.back().first != worth.parameter) facts.emplace_back(worth.parameter, "");
     append(facts.back().second,
-           fmt::format("{} {}{:.0f}%", to_string(worth.value), worth.alone ? "" : "~", 100 * worth.share));
+           fmt::format("{} {}{:.0f}%", to_string(worth.value), worth.raced ? "" : "~", 100 * worth.share));
   }
   if (!result.baselines.empty()) facts.emplace_back("baselines", rates_by_word(result.baselines, "/s"));
   return facts;

@@ -10,10 +10,6 @@ using Facts = std::vector<std::pair<std::string, std::string>>;
 
 std::string rate_text(double rate, const std::string& unit);
 std::string bytes_text(int64_t bytes);
-std::string first_line(const std::string& text);
-/// "hns-add, resident, n=4096"
-std::string heading(const Question& question);
-std::string outcome_counts(const std::map<std::string, int64_t>& counts);
 
 Facts device_facts(const DeviceInfo& device);
 Facts measured_facts(const DeviceInfo& device, const Measured& measured);

@@ -1,47 +1,14 @@
 // hnstune probe: what each device reports, and with --measure what it really does.
+#include "api/probe.hpp"
+
 #include "cli/commands.hpp"
 #include "cli/present.hpp"
 #include "cli/progress.hpp"
 #include "core/text.hpp"
-#include "kernels/table.hpp"
-#include "tuner/runtimes.hpp"
+#include "probe/ceilings.hpp"
 
 namespace hnstune::cli {
 namespace {
-
-struct ProbeOptions {
-  std::string device = "all";
-  bool measure = false;
-  double timeout = 20;
-};
-
-/// What needs a build. A driver that fails here costs only its own entries.
-void inspect(RemoteDevice& device, Snapshot& snapshot) {
-  ProgressBar bar;
-  snapshot.kernels.clear();
-  for (const auto& workload : builtin_workloads()) {
-    bar.show(static_cast<double>(snapshot.kernels.size()) / static_cast<double>(builtin_workloads().size() + 1),
-             "building " + workload->traits().name);
-    Properties& found = snapshot.kernels[workload->traits().name];
-    try {
-      found = device.call({{"do", "kernel"}}, *workload).get<Properties>();
-    } catch (const Error& error) {
-      found["error"] = error.what();
-    }
-    // A device with no vendor query still has a hint at its warp.
-    DeviceInfo& info = snapshot.instance.info;
-    if (const auto multiple = found.find("CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE");
-        info.warp == 0 && multiple != found.end()) {
-      info.warp = std::get<int64_t>(multiple->second);
-      info.warp_source = preferred_multiple_hint;
-    }
-  }
-  try {
-    device.call({{"do", "flags"}}).get_to(snapshot.memory_flags);
-  } catch (const Error& error) {
-    snapshot.memory_flags = {{"error", error.what()}};
-  }
-}
 
 std::string probe_summary(const Snapshot& snapshot, const std::optional<Measured>& measured) {
   const Instance& device = snapshot.instance;
@@ -97,31 +64,17 @@ Json probe_json(const Snapshot& snapshot, const std::optional<Measured>& measure
 }
 
 void run_probe(Context& context, const ProbeOptions& options) {
-  const Database database = context.write_db();
-  std::vector<Snapshot> snapshots = find_devices(database, Seconds(options.timeout));
-  database.save_probe(host_name(), snapshots);
   Json devices = Json::array();
-  for (const size_t index : pick_devices(infos_of(snapshots), options.device)) {
-    Snapshot& snapshot = snapshots[index];
-    std::optional<Measured> measured = database.measured(snapshot.instance.info);
-    if (snapshot.instance.unusable.empty()) {
-      RemoteDevice device(snapshot.instance, with_timeout(options.timeout), database, warn);
-      inspect(device, snapshot);
-      try {
-        const Descriptor turn = options.measure ? take_turn(snapshot.instance) : Descriptor();
-        if (options.measure) measured = device.measure();
-      } catch (const Error& error) {
-        warn(fmt::format("Device {} could not be measured: {}", index, error.what()));
-        context.status = Status::failed;
-        measured.reset();
-      }
-    }
-    if (!context.json) print((devices.empty() ? "" : "\n") + probe_summary(snapshot, measured));
-    devices.push_back(probe_json(snapshot, measured));
-  }
-  database.save_probe(host_name(), snapshots);
+  ProgressBar bar;
+  context.status = probe(context, options,
+                         {[&](double done, const std::string& kernel) { bar.show(done, "building " + kernel); },
+                          [&](const Snapshot& snapshot, const std::optional<Measured>& measured) {
+                            if (!context.json) print((devices.empty() ? "" : "\n") + probe_summary(snapshot, measured));
+                            devices.push_back(probe_json(snapshot, measured));
+                            bar.restart();
+                          }});
   if (context.json) print_json({{"devices", devices}});
-  if (!snapshots[0].instance.unusable.empty())
+  if (context.status == Status::no_device)
     fail(Status::no_device, "No device is usable; install your GPU's driver, or pocl-opencl-icd for the CPU.");
 }
 
@@ -132,9 +85,7 @@ void add_probe(CLI::App& app, Context& context) {
       add_command(app, context, "probe", "What each device reports, and really does", run_probe);
   add_device_option(*command, options->device);
   command->add_flag("--measure", options->measure, "Measure bandwidth, popcounts, atomics, latency and transfers");
-  command->add_option("--timeout", options->timeout, "Seconds that a runtime may take to list its devices")
-      ->check(above_zero())
-      ->capture_default_str();
+  add_timeout_option(*command, options->timeout, "Seconds that a runtime may take to list its devices");
 }
 
 }  // namespace hnstune::cli

@@ -1,18 +1,17 @@
 #include "cli/progress.hpp"
 
 #include <spdlog/spdlog.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "core/os/host.hpp"
 #include "core/text.hpp"
 
 namespace hnstune::cli {
 namespace {
 
-bool draws_bars() { return isatty(STDERR_FILENO) == 1 && spdlog::get_level() == spdlog::level::info; }
+bool draws_bars() { return os::terminal_columns(os::standard_error) && spdlog::get_level() == spdlog::level::info; }
 
 }  // namespace
 
@@ -26,9 +25,8 @@ void ProgressBar::show(double done, const std::string& label) {
       done > 0 ? duration_text(std::max(std::ceil(elapsed * (1 - done) / done), 1.0)) + " left" : "starting";
   const std::string line = fmt::format("[{:<{}}] {:3.0f}%  {}  {}", std::string(static_cast<size_t>(done * cells), '#'),
                                        cells, 100 * done, left, label);
-  winsize window{};
-  ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-  fmt::print(stderr, "\r{}\033[K", line.substr(0, window.ws_col > 1 ? window.ws_col - 1 : 79));
+  fmt::print(stderr, "\r{}\033[K",
+             printable(line).substr(0, os::terminal_columns(os::standard_error).value_or(80) - 1));
 }
 
 void ProgressBar::erase() {

@@ -16,12 +16,18 @@ class ProgressBar {
 
   /// Short work never shows a bar.
   void show(double done, const std::string& label);
+  void restart() {
+    watch_ = {};
+    next_draw_ = first_draw;
+  }
   /// Makes way for other output.
   static void erase();
 
  private:
+  static constexpr double first_draw = 0.3;
+
   Stopwatch watch_;
-  double next_draw_ = 0.3;
+  double next_draw_ = first_draw;
 };
 
 }  // namespace hnstune::cli

@@ -1,49 +1,18 @@
-// hnstune replay: run a search strategy against recorded timings.
+// hnstune replay: run a tuning's policy against recorded timings.
+#include "api/replay.hpp"
+
+#include <numeric>
+
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
-#include "tuner/search/recording.hpp"
-#include "tuner/search/search.hpp"
 
 namespace hnstune::cli {
 namespace {
 
-struct ReplayOptions {
-  std::string file, strategy = "model";
-  std::vector<std::string> priors;
-  size_t trials = 100, repeats = 1;
-  uint64_t seed = 0;
-};
-
 void run_replay(Context& context, const ReplayOptions& options) {
-  Recording recording(options.file);
-  Prior prior;
-  for (const std::string& file : options.priors) extend_prior(prior, recording.space(), Recording(file).timings());
-  if (!options.priors.empty() && prior.empty())
-    refuse("No configuration of the prior is in the space of {}; give results of the same kernel.", options.file);
-  const double optimum = recording.optimum();
-  const auto repeats = static_cast<double>(options.repeats);
-  std::vector<double> fractions;
-  std::vector<double> curve;  // the mean fraction after each trial
-  std::vector<double> choices;
   ProgressBar bar;
-  for (size_t repeat = 0; repeat < options.repeats; ++repeat) {
-    const auto strategy = make_strategy(options.strategy, recording.space(), options.seed + repeat, prior);
-    Search search(recording.space(), recording, *strategy);
-    const auto fraction = [&] { return search.best_seconds() == 0 ? 0 : optimum / search.best_seconds(); };
-    Stopwatch watch;
-    search.run([&] {
-      if (const size_t done = search.trials().size(); done > 0) {
-        choices.push_back(std::exchange(watch, {}).seconds());
-        curve.resize(std::max(curve.size(), done));
-        curve[done - 1] += fraction() / repeats;
-      }
-      return search.trials().size() < options.trials;
-    });
-    fractions.push_back(fraction());
-    bar.show(static_cast<double>(repeat + 1) / repeats, options.file);
-  }
-  const double mean = std::accumulate(fractions.begin(), fractions.end(), 0.0) / repeats;
-  std::sort(choices.begin(), choices.end());
+  const auto [fractions, curve, choices] = replay(options, [&](double done) { bar.show(done, options.file); });
+  const double mean = std::accumulate(fractions.begin(), fractions.end(), 0.0) / static_cast<double>(options.repeats);
   if (!context.json)
     return print(fmt::format("{:.4f} of the optimum's speed after {} trials ({} strategy, mean of {})\n", mean,
                              curve.size(), options.strategy, options.repeats));
@@ -61,7 +30,7 @@ void run_replay(Context& context, const ReplayOptions& options) {
 
 void add_replay(CLI::App& app, Context& context) {
   const auto [command, options] =
-      add_command(app, context, "replay", "Run a search strategy against recorded timings", run_replay);
+      add_command(app, context, "replay", "Run the search against recorded timings", run_replay);
   command->add_option("SPACE", options->file, "A Kernel Tuner cache or a T4 file, gzipped or not")->required();
   command->add_option("--strategy", options->strategy, "model, random or exhaustive")->capture_default_str();
   command->add_option("--max-trials", options->trials, "Trials in each repeat")

@@ -11,7 +11,8 @@ struct ReportOptions {
 
 void run_report(Context& context, const ReportOptions& options) {
   const Database database = context.read_db();
-  write_file(options.file, report_page(database, stored_devices(database, options.device), current_kernel));
+  write_file(options.file, report_page(database, stored_devices(database, options.device, context.control),
+                                       [](const Result& result) { return current_kernel(result, warn); }));
   context.json ? print_json({{"file", options.file}}) : print(options.file + '\n');
 }
 

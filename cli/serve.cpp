@@ -1,15 +1,12 @@
 // hnstune serve: read-only lookups over HTTP.
 #include <httplib.h>
-#include <sys/stat.h>
 
-#include <csignal>
 #include <future>
 #include <mutex>
 
 #include "cli/commands.hpp"
 #include "cli/export.hpp"
 #include "cli/report/page.hpp"
-#include "tuner/runtimes.hpp"
 
 namespace hnstune::cli {
 namespace {
@@ -54,17 +51,14 @@ class Service {
  private:
   using Stamp = std::array<int64_t, 4>;
 
-  [[nodiscard]] Stamp stamp() const {
-    struct stat file {};
-    stat(context_.db_path().c_str(), &file);
-    return {static_cast<int64_t>(file.st_ino), file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec};
-  }
+  [[nodiscard]] Stamp stamp() const { return os::file_stamp(context_.db_path()); }
 
   void refresh() {
     const Database opened = database();
     const std::string revision = opened.revision();
     if (!view_ || revision != view_->revision) {
-      auto next = std::make_shared<View>(View{revision, load_catalog(opened), infos_of(opened.probe(host_name())), {}});
+      auto next =
+          std::make_shared<View>(View{revision, load_catalog(opened), infos_of(opened.probe(os::host_name())), {}});
       for (const auto& [model, device] : next->catalog.devices()) next->all.push_back(device);
       std::shared_ptr<const View> swapped = std::move(next);  // The old view is freed outside the lock.
       const std::lock_guard lock(swapping_);
@@ -168,11 +162,6 @@ void handle_request(Service& service, const httplib::Request& request, httplib::
 }
 
 void run_serve(Context& context, const ServeOptions& options) {
-  sigset_t stoppers;
-  sigemptyset(&stoppers);
-  for (const int signal : {SIGINT, SIGTERM}) sigaddset(&stoppers, signal);
-  pthread_sigmask(SIG_BLOCK, &stoppers, nullptr);
-
   Service service(context);
   httplib::Server server;
   // A connection holds a thread for as long as it is kept alive.
@@ -205,10 +194,9 @@ void run_serve(Context& context, const ServeOptions& options) {
                      : fmt::format("Serving {} at {}\n", context.db_path().string(), url));
 
   auto listening = std::async(std::launch::async, [&] { return server.listen_after_bind(); });
-  const timespec pause{0, 100'000'000};
-  for (bool stopping = false; listening.wait_for(Seconds(0)) != std::future_status::ready;) {
-    stopping = sigtimedwait(&stoppers, nullptr, &pause) > 0 || stopping;
-    if (stopping && listener >= 0 && server.is_running()) {
+  while (listening.wait_for(Seconds(0.1)) != std::future_status::ready) {
+    context.control.tick();
+    if (context.control.stop.stop_requested() && listener >= 0 && server.is_running()) {
       server.stop();
       listener = -1;
     }

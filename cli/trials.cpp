@@ -14,21 +14,21 @@ struct TrialsOptions {
 void run_trials(Context& context, const TrialsOptions& options) {
   const Selection& selection = options.selection;
   const std::string outcome = options.outcome.empty() ? "" : to_string(parse_outcome(options.outcome));
-  const std::vector<std::string> names = selection.names();
+  const RowFilter filter(selection, context.control);
   const Database database = context.read_db();
   Json rows = Json::array();
-  for (const DeviceInfo& device : stored_devices(database, selection.device)) {
+  for (const DeviceInfo& device : stored_devices(database, selection.device, context.control)) {
     const Catalog own({device}, database.entries({device.model(), ""}));
     for (const Question& question : database.questions({device.model(), ""})) {
-      if (!selection.matches(question, names)) continue;
       const auto result = database.result(question);
-      const bool stale =
-          question.driver != device.driver || (result && question.hash != current_kernel(*result).hash(own, device));
+      if (!filter.admits(question, result)) continue;
+      const KernelRef kernel = filter.kernel_of(question, result);
+      const bool stale = question.driver != device.driver ||
+                         ((result || kernel.workload) && !kernel.hashes(own, device).contains(question.hash));
       std::string text;
       for (const Trial& trial : database.trials(question)) {
         if (!outcome.empty() && outcome != to_string(trial.outcome)) continue;
         Json& row = rows.emplace_back(trial);
-        row.erase("local_bytes");
         row.update({{"kernel", question.kernel},
                     {"device", device.title()},
                     {"driver", question.driver},

@@ -1,13 +1,13 @@
 // hnstune tune: search, validate, store.
+#include "api/tune.hpp"
+
 #include "cli/commands.hpp"
 #include "cli/present.hpp"
 #include "cli/progress.hpp"
 #include "core/text.hpp"
 #include "kernels/table.hpp"
 #include "spec/document.hpp"
-#include "tuner/runtimes.hpp"
 #include "tuner/search/strategy.hpp"
-#include "tuner/tuning.hpp"
 
 namespace hnstune::cli {
 namespace {
@@ -15,31 +15,41 @@ namespace {
 struct TuneOptions {
   Selection selection;
   TuningOptions tuning;
-  double timeout = Deadlines{}.run.count();
   bool dry_run = false;
 };
 
-struct TuneTask {
-  const Instance* device;
-  std::shared_ptr<const Workload> workload;
-  Shape shape;
-};
+Workloads workloads_to_tune(const Selection& selection) {
+  return selection.kernels.empty() && selection.spec.empty() ? builtin_workloads() : selection.workloads(warn);
+}
 
-std::vector<std::shared_ptr<const Workload>> workloads_to_tune(const Selection& selection) {
-  return selection.kernels.empty() && selection.spec.empty() ? builtin_workloads() : selection.workloads();
+/// In a space with more values than a spec may list one by one, a range is given by its ends.
+Json parameters_json(const std::vector<Parameter>& parameters) {
+  size_t values = 0;
+  for (const Parameter& p : parameters) values += p.values.size();
+  Json listed = Json::array();
+  for (const Parameter& p : parameters) {
+    Json& entry = listed.emplace_back(Json{{"name", p.name}, {"needs_build", p.needs_build}});
+    if (const auto range = p.values.progression(); range && values > spec::max_listed_values) {
+      entry["range"] = {{"first", range->first}, {"last", p.values.back()}, {"step", range->step}};
+    } else {
+      entry["values"] = std::vector<Value>(p.values.begin(), p.values.end());
+    }
+  }
+  return listed;
 }
 
 void count_spaces(const Context& context, Selection selection) {
-  Count total{0, true};
+  constexpr double largest = std::numeric_limits<double>::max();
+  Count total;
   Json spaces = Json::array();
   const auto add = [&](const std::string& kernel, const Shape& shape, const Space& space,
                        std::vector<Parameter> parameters) {
     parameters.insert(parameters.begin(), space.parameters.begin(), space.parameters.end());
-    Json& listed = spaces.emplace_back(Json{{"kernel", kernel}, {"size", shape}})["parameters"];
-    for (const Parameter& p : parameters)
-      listed.push_back({{"name", p.name}, {"values", p.values}, {"needs_build", p.needs_build}});
+    if (context.json)
+      spaces.push_back({{"kernel", kernel}, {"size", shape}, {"parameters", parameters_json(parameters)}});
     const Count count = space.count();
-    total = {total.amount + count.amount, total.exact && count.exact};
+    total = {std::min(total.amount + count.amount, largest), total.exact && count.exact,
+             total.gave_up || count.gave_up};
   };
   const Shape asked = parse_shape(selection.size);
   const bool has_builtins = !selection.kernels.empty() || selection.spec.empty();
@@ -59,82 +69,54 @@ void count_spaces(const Context& context, Selection selection) {
     }
   }
   const Json amount = total.amount < 0x1p63 ? Json(std::llround(total.amount)) : Json(total.amount);
-  if (context.json) return print_json({{"configurations", amount}, {"exact", total.exact}, {"spaces", spaces}});
-  print(fmt::format("{}{} configurations\n", total.exact ? "" : "about ", dump(amount)));
+  if (context.json) {
+    return print_json({{"configurations", total.gave_up && total.amount == 0 ? Json() : amount},
+                       {"exact", total.exact},
+                       {"gave_up", total.gave_up},
+                       {"spaces", std::move(spaces)}});
+  }
+  if (total.gave_up) {
+    print("The count gave up before it found a valid configuration, though there may be some; narrow the values.\n");
+    if (total.amount == 0) return;
+  }
+  const char* qualifier = total.exact ? "" : total.gave_up || total.amount == largest ? "at least " : "about ";
+  print(fmt::format("{}{} configurations\n", qualifier, dump(amount)));
 }
 
 /// Prints one answer, or for --json adds it to `results`.
-void show_tuned(Context& context, const Tuned& tuned, const DeviceInfo& device, Json& results) {
-  if (tuned.result) {
-    results.push_back(result_json(*tuned.result, device.title(), tuned.question.shape));
-    results.back()["reused"] = tuned.was_stored;
-    if (context.json) return;
-    print(fmt::format("{} on {}{}\n{}", heading(tuned.question), device.title(),
-                      tuned.was_stored ? " (stored, and still current)" : "", facts_text(result_facts(*tuned.result))));
-    const Facts worth = worth_facts(*tuned.result);
-    return print(worth.empty()
-                     ? "\n"
-                     : "  Each value's rate, as a share of the winner's (~: with other settings changed too):\n" +
-                           facts_text(worth) + '\n');
-  }
-  std::map<std::string, int64_t> counts;
-  for (const auto& [config, trial] : tuned.trials) ++counts[to_string(trial.outcome)];
-  ProgressBar::erase();
-  spdlog::error(
-      "hnstune: No configuration of {} is valid on {} ({}); 'hnstune trials' has the causes, of which one is: {}",
-      heading(tuned.question), device.title(), outcome_counts(counts),
-      tuned.trials.empty() ? "none fits the device" : tuned.trials.begin()->second.cause);
-  context.status = Status::no_result;
+void show_tuned(const Context& context, const Tuned& tuned, const DeviceInfo& device, Json& results) {
+  if (!tuned.result) return complain(tuned.failure);
+  results.push_back(result_json(*tuned.result, device.title(), tuned.question.shape));
+  results.back()["reused"] = tuned.was_stored;
+  if (context.json) return;
+  print(fmt::format("{} on {}{}\n{}", heading(tuned.question), device.title(),
+                    tuned.was_stored ? " (stored, and still current)" : "", facts_text(result_facts(*tuned.result))));
+  const Facts worth = worth_facts(*tuned.result);
+  if (!worth.empty())
+    print("  Each value's rate, as a share of the winner's (~: not raced against it, so perhaps too low):\n" +
+          facts_text(worth));
+  print("\n");
 }
 
 void run_tune(Context& context, const TuneOptions& options) {
   if (options.dry_run) return count_spaces(context, options.selection);
   const Shape asked = parse_shape(options.selection.size);
-  const auto workloads = workloads_to_tune(options.selection);
+  const Workloads workloads = workloads_to_tune(options.selection);
   const Database database = context.write_db();
-  const std::vector<Snapshot> snapshots = find_devices(database);
-  database.save_probe(host_name(), snapshots);
-  const std::vector<Instance> devices = usable_devices(snapshots, options.selection.device);
-  std::vector<TuneTask> tasks;
-  double total_weight = 0;
-  for (const Instance& device : devices) {
-    for (const auto& workload : workloads) {
-      for (const Shape& shape : workload->shapes(device.info, asked)) {
-        tasks.push_back({&device, workload, shape});
-        total_weight += workload->weight(shape);
-      }
-    }
-  }
-
+  const auto devices =
+      usable_devices(find_devices(database, context.control), options.selection.device, context.control);
   ProgressBar bar;
   Json results = Json::array();
-  double done_before = 0;
-  for (const Instance& instance : devices) {
-    const Descriptor turn = take_turn(instance);
-    RemoteDevice device(instance, with_timeout(options.timeout), database, warn);
-    for (const TuneTask& task : tasks) {
-      if (task.device != &instance) continue;
-      const double share = task.workload->weight(task.shape) / total_weight;
-      TuningOptions tuning = options.tuning;
-      tuning.effort.seconds *= share;
-      const auto on_trial = [&](const Question& question, const Trial& trial, double done) {
-        spdlog::debug("{} {}: {} {} (built in {:.2f} s)", question.kernel, to_string(trial.config),
-                      to_string(trial.outcome), trial.ok() ? duration_text(trial.seconds()) : first_line(trial.cause),
+  const TuneObserver observer{
+      [&](const Question& question, const Trial& trial, double done) {
+        spdlog::debug("{} {}: {} {} (built in {:.2f} s)", question.kernel, printable(to_string(trial.config)),
+                      to_string(trial.outcome),
+                      trial.ok() ? duration_text(trial.seconds()) : printable(first_line(trial.cause)),
                       trial.build_seconds);
-        bar.show(done_before + share * done, heading(question));
-      };
-      try {
-        for (const Tuned& tuned : tune(device, database, *task.workload, task.shape, tuning, {on_trial, warn}))
-          show_tuned(context, tuned, instance.info, results);
-      } catch (const Error& error) {
-        if (devices.size() == 1) throw;
-        warn(fmt::format("Device {} is given up: {}", instance.index, error.what()));
-        context.status = error.status();
-        break;
-      }
-      done_before += share;
-    }
-  }
+        bar.show(done, heading(question));
+      },
+      [&](const Tuned& tuned, const DeviceInfo& device) { show_tuned(context, tuned, device, results); }};
+  context.status = tune(database, devices, workloads, asked, options.tuning, context.control, observer);
   if (context.json) print_json({{"results", results}});
 }
 
@@ -147,7 +129,11 @@ void add_tune(CLI::App& app, Context& context) {
   command->add_option("--budget", options->tuning.effort.seconds, "Seconds for the whole search")->check(above_zero());
   command->add_option("--max-trials", options->tuning.effort.trials, "Candidates for each kernel, size and scenario")
       ->check(above_zero());
-  add_timeout_option(*command, options->timeout);
+  add_timeout_option(*command, options->tuning.timeout);
+  command
+      ->add_option("--build-workers", options->tuning.build_workers,
+                   "Programs to build at once; else as suits the device")
+      ->check(CLI::Range(1, 64));
   command->add_option("--seed", options->tuning.seed, "Of the search and the inputs");
   command->add_option("--strategy", options->tuning.strategy, "How to search; model unless a spec says otherwise")
       ->check(CLI::IsMember(std::vector<std::string>(strategy_names.begin(), strategy_names.end())));

@@ -6,12 +6,12 @@
 #include "cli/progress.hpp"
 #include "core/text.hpp"
 #include "formats/matrix_file.hpp"
-#include "jobs/weights/job.hpp"
-#include "jobs/weights/shard_file.hpp"
+#include "jobs/weights/checkpoint.hpp"
 
 namespace hnstune::cli {
 namespace {
 
+using weights::Checkpoint;
 using weights::Counts;
 using weights::Enumeration;
 using weights::Shard;
@@ -21,66 +21,6 @@ struct WeightsOptions {
   std::vector<std::string> files;
   std::string shard, checkpoint;
   bool parity_check = false, combine = false;
-};
-
-/// The slices that a run has counted, kept in a file so that a kill loses a few seconds at most.
-class Checkpoint {
- public:
-  Checkpoint(std::filesystem::path path, const Enumeration& plan)
-      : path_(std::move(path)), plan_(plan), counts_(plan.basis.length + 1) {
-    if (!std::filesystem::exists(path_)) return;
-    try {
-      const auto [shard, slices] = weights::read_shard(path_);
-      if (shard.code != plan.shard.code || shard.index != plan.shard.index || shard.count != plan.shard.count ||
-          !slices || *slices > plan.end_slice - plan.first_slice ||
-          !weights::adds_up(shard.counts, plan.basis, *slices)) {
-        refuse("It belongs to another job.");
-      }
-      slices_ = *slices;
-      counts_ = shard.counts;
-      spdlog::info("Resuming from {}: {} of {} slices are done.", path_.string(), slices_,
-                   plan.end_slice - plan.first_slice);
-    } catch (const Error& error) {
-      refuse("The checkpoint {} cannot be resumed; remove it, or name another with --checkpoint. {}", path_.string(),
-             error.what());
-    }
-  }
-
-  [[nodiscard]] uint64_t next_slice() const { return plan_.first_slice + slices_; }
-
-  [[nodiscard]] Counts plus(Counts counts) const {
-    weights::add_counts(counts, counts_);
-    return counts;
-  }
-
-  /// Takes what this run has counted so far.
-  void save(uint64_t slices, const Counts& counts) {
-    if (slices == 0 || watch_.seconds() < next_save_ || !weights::adds_up(counts, plan_.basis, slices)) return;
-    next_save_ = watch_.seconds() + std::clamp(watch_.seconds() / 20, 1.0, 30.0);
-    Shard shard = plan_.shard;
-    shard.counts = plus(counts);
-    try {
-      std::error_code reported_by_write;
-      std::filesystem::create_directories(path_.parent_path(), reported_by_write);
-      write_file(path_, weights::shard_text(shard, slices_ + slices));
-    } catch (const Error& error) {
-      warn(fmt::format("Going on without checkpoints. {}", error.what()));
-      next_save_ = INFINITY;
-    }
-  }
-
-  void remove() const {
-    std::error_code harmless;
-    std::filesystem::remove(path_, harmless);
-  }
-
- private:
-  std::filesystem::path path_;
-  const Enumeration& plan_;
-  uint64_t slices_ = 0;
-  Counts counts_;
-  Stopwatch watch_;
-  double next_save_ = 1;
 };
 
 std::pair<uint64_t, uint64_t> parse_shard(const std::string& text) {
@@ -93,10 +33,10 @@ std::pair<uint64_t, uint64_t> parse_shard(const std::string& text) {
 }
 
 /// Tells how long the job will take once its first launches have shown the rate. Returns whether it has.
-bool give_estimate(const Json& progress, double codewords) {
-  const double seconds = progress.at("seconds");
-  if (seconds < 0.25) return false;
-  const double rate = progress.at("rate");
+bool give_estimate(const JobProgress& before, const JobProgress& now, double codewords) {
+  if (now.seconds < 0.25) return false;
+  const double rate =
+      std::max((now.operations - before.operations) / (now.seconds - before.seconds), now.operations / now.seconds);
   if (codewords / rate > 31557600) {
     refuse("These 2^{:.1f} codewords would take about {} at {}; use a faster device, or split the job with --shard.",
            std::log2(codewords), duration_text(codewords / rate), rate_text(rate, "codewords"));
@@ -114,20 +54,16 @@ Counts enumerate_code(const Context& context, const WeightsOptions& options, con
   const double codewords = std::ldexp(plan.end_slice - checkpoint.next_slice(), static_cast<int>(basis.inner.size()));
   const bool tiny = codewords * (static_cast<double>(basis.length) / 64 + 2) <= 0x1p28;
   const Shape shape{{"n", basis.length}, {"k", std::max<size_t>(basis.dimension(), 1)}};
-  const Placement placement = place_job(context, options.job, tiny, "xor-weights", shape);
-  const Json request{{"do", "weights"},
-                     {"length", basis.length},
-                     {"inner", basis.inner},
-                     {"outer", basis.outer},
-                     {"first", checkpoint.next_slice()},
-                     {"end", plan.end_slice},
-                     {"tuned_length", placement.device ? placement.tuned_shape.at("n") : 0}};
+  const Placement placement = place(context, options.job, tiny, "xor-weights", shape);
+  const weights::Job job{basis, checkpoint.next_slice(), plan.end_slice,
+                         placement.device ? placement.tuned_shape.at("n") : 0};
   bool estimated = false;
-  const Json reply = run_job(placement, {}, request, "codewords", [&](const Json& progress) {
-    estimated = estimated || give_estimate(progress, codewords);
-    checkpoint.save(progress.at("slices"), progress.at("counts"));
+  JobProgress before;
+  const JobReply reply = run_and_tell(context, job, placement, "", "codewords", [&](const JobProgress& progress) {
+    estimated = estimated || give_estimate(std::exchange(before, progress), progress, codewords);
+    checkpoint.save(progress.slices, progress.counts);
   });
-  return checkpoint.plus(reply.at("counts"));
+  return checkpoint.plus(reply.end.counts);
 }
 
 std::string weights_text(const Context& context, const Shard& shard, bool partial) {
@@ -173,7 +109,7 @@ void run_weights(Context& context, const WeightsOptions& options) {
   const std::string name = fmt::format("hnstune-checkpoints/{}-{}-of-{}", plan.shard.code, index, count);
   Checkpoint checkpoint(
       options.checkpoint.empty() ? context.db_path().parent_path() / name : std::filesystem::path(options.checkpoint),
-      plan);
+      plan, context.control);
   const Counts counts = enumerate_code(context, options, plan, checkpoint);
   try {
     plan.complete(counts);
@@ -186,27 +122,6 @@ void run_weights(Context& context, const WeightsOptions& options) {
 }
 
 }  // namespace
-
-JobTotals weights_in_worker(const Json& request, Engine& engine, const JobContext& context, Json& reply) {
-  const weights::Basis basis{request.at("length"), request.at("inner"), request.at("outer")};
-  const uint64_t first = request.at("first");
-  const uint64_t end = request.at("end");
-  JobTotals before;
-  const weights::Stride all =
-      weights::run_job(basis, first, end, engine, request.at("tuned_length"), [&](const weights::Stride& stride) {
-        const JobTotals& now = stride.totals;
-        const JobTotals last = std::exchange(before, now);
-        if (now.seconds < 0.1) return;
-        context.report({{"done", now.operations / std::ldexp(end - first, static_cast<int>(basis.inner.size()))},
-                        {"slices", stride.slices},
-                        {"counts", stride.counts},
-                        {"seconds", now.seconds},
-                        {"rate", std::max((now.operations - last.operations) / (now.seconds - last.seconds),
-                                          now.operations / now.seconds)}});
-      });
-  reply["counts"] = all.counts;
-  return all.totals;
-}
 
 void add_weights(CLI::App& app, Context& context) {
   const auto [command, options] =

@@ -3,6 +3,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/hnstune)
 
 install(TARGETS hnstune)
+install(TARGETS hnstune-worker DESTINATION ${CMAKE_INSTALL_LIBDIR}/hnstune)
 install(TARGETS hnstune_api EXPORT hnstune-targets)
 install(DIRECTORY api/include/ TYPE INCLUDE)
 install(EXPORT hnstune-targets NAMESPACE hnstune:: DESTINATION ${package_dir})

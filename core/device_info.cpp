@@ -5,8 +5,32 @@
 #include "core/text.hpp"
 
 namespace hnstune {
+namespace {
+
+/// "15.0.6", "v2.1" or "6.1.0-13-amd64", but no clock rate such as "2.40GHz".
+bool is_version(std::string_view word) {
+  const std::string lowered = lower(word);
+  const auto digit_at = [&](size_t at) { return at < word.size() && word[at] >= '0' && word[at] <= '9'; };
+  const size_t start = lowered[0] == 'v' ? 1 : 0;
+  const size_t mark = lowered.find_first_not_of("0123456789", start);
+  return digit_at(start) && mark != std::string::npos && lowered[mark] == '.' && digit_at(mark + 1) &&
+         !lowered.ends_with("hz") && !lowered.ends_with("gb");
+}
+
+}  // namespace
 
 std::string DeviceInfo::model() const { return digest(platform + '\n' + vendor + '\n' + name + '\n' + board); }
+
+std::string DeviceInfo::lineage() const {
+  std::string kept;
+  for (const std::string* text : {&platform, &vendor, &name, &board}) {
+    for (const std::string_view word : split(*text, " ,;()[]")) {
+      if (!is_version(word)) kept.append(word) += ' ';
+    }
+    kept += '\n';
+  }
+  return kept;
+}
 
 bool DeviceInfo::has(const std::string& extension) const {
   return std::find(extensions.begin(), extensions.end(), extension) != extensions.end();

@@ -26,6 +26,8 @@ struct DeviceInfo {
   std::vector<std::string> extensions;
 
   [[nodiscard]] std::string model() const;
+  /// The same for two models whose names differ only in the version numbers that some drivers put there.
+  [[nodiscard]] std::string lineage() const;
   [[nodiscard]] std::string title() const { return board.empty() ? name : name + " (" + board + ")"; }
   [[nodiscard]] bool is_cpu() const { return type == "cpu"; }
   [[nodiscard]] bool has(const std::string& extension) const;

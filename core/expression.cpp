@@ -1,6 +1,8 @@
 // Binds the names of a parsed expression and interprets it, within a budget of steps.
+#include "core/expression.hpp"
+
 #include <algorithm>
-#include <cmath>
+#include <functional>
 #include <set>
 
 #include "core/error.hpp"
@@ -8,43 +10,80 @@
 #include "core/text.hpp"
 
 namespace hnstune {
+namespace python {
 namespace {
 
-using Node = Expression::Node;
-using Kind = Node::Kind;
-using Values = std::vector<Value>;
+class Binder {
+ public:
+  explicit Binder(const std::vector<std::string>& names) : names_(names) {}
 
-void bind_names(Node& node, const std::vector<std::string>& names, std::vector<std::string>& loops,
-                std::set<size_t>& used) {
-  if (node.kind == Kind::loop) {
-    bind_names(node.children[0], names, loops, used);
-    loops.push_back(node.name);
-    bind_names(node.children[1], names, loops, used);
-    loops.pop_back();
-  } else if (node.kind != Kind::variable) {
-    for (Node& child : node.children) bind_names(child, names, loops, used);
-  } else if (const auto inner = std::find(loops.rbegin(), loops.rend(), node.name); inner != loops.rend()) {
-    node.kind = Kind::loop_variable;
-    node.slot = loops.rend() - inner - 1;
-  } else {
-    node.slot = std::find(names.begin(), names.end(), node.name) - names.begin();
-    if (node.slot == names.size()) refuse("the name {} is not defined", excerpt(node.name));
-    used.insert(node.slot);
+  Node bound(Node root) {
+    bind(root);
+    return root;
   }
+
+ private:
+  void bind(Node& node) {
+    const auto same_name = [&](const Node* loop) { return loop->name == node.name; };
+    if (node.kind == Kind::loop) {
+      node.slot = loops_++;
+      bind(node.children[0]);
+      enclosing_.push_back(&node);
+      bind(node.children[1]);
+      enclosing_.pop_back();
+    } else if (node.kind != Kind::variable) {
+      for (Node& child : node.children) bind(child);
+    } else if (const auto loop = std::find_if(enclosing_.rbegin(), enclosing_.rend(), same_name);
+               loop != enclosing_.rend()) {
+      node.kind = Kind::loop_variable;
+      node.slot = (*loop)->slot;
+    } else {
+      node.slot = std::find(names_.begin(), names_.end(), node.name) - names_.begin();
+      if (node.slot == names_.size()) refuse("the name {} is not defined", excerpt(node.name));
+    }
+  }
+
+  const std::vector<std::string>& names_;
+  std::vector<const Node*> enclosing_;
+  size_t loops_ = 0;
+};
+
+void each_variable(Node& node, const std::function<void(Node&)>& visit) {
+  if (node.kind == Kind::variable) visit(node);
+  for (Node& child : node.children) each_variable(child, visit);
 }
 
 class Interpreter {
  public:
   explicit Interpreter(std::span<const Value> variables) : variables_(variables) {}
 
+  /// The value, where a generator may stand for the list of its items.
+  Value iterable(const Node& node) { return node.lazy ? comprehension(node) : run(node); }
+
+  Values arguments(const Node& node) {
+    Values values;
+    values.reserve(node.children.size());
+    for (const Node& child : node.children) {
+      const bool iterated = values.empty() && node.kind == Kind::call && node.function->iterates;
+      values.push_back(iterated ? iterable(child) : run(child));
+    }
+    return values;
+  }
+
+ private:
+  using Predicate = std::function<bool(const Value&)>;
+
   Value run(const Node& node) {
-    spend(1);
+    steps_.spend(1);
     const auto& parts = node.children;
     switch (node.kind) {
-      case Kind::constant: return charged(node.constant);
-      case Kind::variable: return charged(variables_[node.slot]);
-      case Kind::loop_variable: return charged(loops_[node.slot]);
-      case Kind::binary: return apply(node.operators[0], run(parts[0]), run(parts[1]));
+      case Kind::constant: return steps_.copy(node.constant);
+      case Kind::variable: return steps_.copy(variables_[node.slot]);
+      case Kind::loop_variable: return steps_.copy(loops_[node.slot]);
+      case Kind::binary: {
+        const Value left = run(parts[0]);
+        return operate(node.operators[0], left, run(parts[1]), steps_);
+      }
       case Kind::comparison: return chain(node);
       case Kind::logical_and:
       case Kind::logical_or: {
@@ -53,195 +92,130 @@ class Interpreter {
       }
       case Kind::logical_not: return !is_true(run(parts[0]));
       case Kind::conditional: return run(parts[is_true(run(parts[1])) ? 0 : 2]);
-      case Kind::list: return make_list(each(parts));
-      case Kind::loop: return comprehension(node);
-      case Kind::index: {
-        const List items = list_of(run(parts[0]));
-        const int64_t at = as_integer(run(parts[1]));
-        if (at < -std::ssize(*items) || at >= std::ssize(*items)) refuse("the index {} is out of range", at);
-        return (*items)[at < 0 ? at + std::ssize(*items) : at];
-      }
+      case Kind::list: return make_container(node.container, arguments(node));
+      case Kind::loop:
+        if (node.lazy) refuse("a generator can only be iterated over; put it in square brackets");
+        return comprehension(node);
+      case Kind::index:
+      case Kind::slice: return subscript(node);
       case Kind::call: break;
     }
-    return call(node, each(parts));
+    if (!parts.empty() && parts[0].lazy && (node.calls("any") || node.calls("all"))) {
+      const bool decisive = node.calls("any");
+      return any_item(parts[0], [&](const Value& item) { return is_true(item) == decisive; }) == decisive;
+    }
+    return node.function->call(arguments(node), steps_);
   }
 
- private:
-  void spend(size_t steps) {
-    if ((left_ -= static_cast<int64_t>(steps)) < 0) refuse("the expression takes over {} steps", Expression::max_steps);
+  Value subscript(const Node& node) {
+    const Values parts = arguments(node);
+    if (node.kind == Kind::index) return item_at(parts[0], as_integer(parts[1]), steps_);
+    std::array<std::optional<int64_t>, 3> limits;
+    for (size_t i = 0, next = 1; i < limits.size(); ++i) {
+      if (node.given[i]) limits[i] = as_integer(parts[next++]);
+    }
+    return slice(parts[0], limits, steps_);
   }
 
-  /// A copy costs by its length, so that long strings cannot fill the memory.
-  const Value& charged(const Value& value) {
-    if (const auto* words = std::get_if<std::string>(&value)) spend(words->size() / 32);
-    return value;
+  /// Goes through what a loop iterates over. A generator makes no item after the first that `ends` it.
+  bool any_item(const Node& node, const Predicate& ends) {
+    if (node.lazy) return any_result(node, ends);
+    const List items = ordered_members(run(node), steps_);
+    return std::any_of(items->begin(), items->end(), ends);
   }
 
-  static List list_of(const Value& value) {
-    if (!std::holds_alternative<List>(value)) refuse("{} is not a list", excerpt(to_string(value)));
-    return std::get<List>(value);
-  }
-
-  Values each(const std::vector<Node>& nodes) {
-    Values values;
-    for (const Node& node : nodes) values.push_back(run(node));
-    return values;
-  }
-
-  void extend(Values& items, const Value& more) {
-    const List list = list_of(more);
-    spend(list->size());
-    for (const Value& item : *list) items.push_back(charged(item));
+  /// The same for the results of a comprehension, or of one of its clauses.
+  bool any_result(const Node& node, const Predicate& ends) {
+    const auto& parts = node.children;
+    if (node.kind == Kind::list) return ends(run(parts[0]));
+    if (node.kind == Kind::conditional) return is_true(run(parts[1])) && any_result(parts[0], ends);
+    loops_.resize(std::max(loops_.size(), node.slot + 1));
+    return any_item(parts[0], [&](const Value& item) {
+      loops_[node.slot] = steps_.copy(item);
+      return any_result(parts[1], ends);
+    });
   }
 
   Value comprehension(const Node& node) {
     Values items;
-    const List iterable = list_of(run(node.children[0]));
-    for (const Value& item : *iterable) {
-      loops_.push_back(item);
-      extend(items, run(node.children[1]));
-      loops_.pop_back();
-    }
+    any_result(node, [&](const Value& item) {
+      items.push_back(item);
+      return false;
+    });
     return make_list(std::move(items));
-  }
-
-  Value apply(Operator op, const Value& a, const Value& b) {
-    const bool list_first = std::holds_alternative<List>(a);
-    if (!list_first && !std::holds_alternative<List>(b)) return arithmetic(op, a, b);
-    Values items;
-    if (op == Operator::add) {
-      extend(items, a);
-      extend(items, b);
-    } else if (op == Operator::multiply) {
-      for (int64_t i = as_integer(list_first ? b : a); i > 0; --i, spend(1)) extend(items, list_first ? a : b);
-    } else {
-      refuse("lists can only be added and repeated");
-    }
-    return make_list(std::move(items));
-  }
-
-  static std::partial_ordering order(const Value& a, const Value& b) {
-    if (a.index() == b.index()) {
-      if (const auto* whole = std::get_if<int64_t>(&a)) return *whole <=> std::get<int64_t>(b);
-      if (const auto* words = std::get_if<std::string>(&a)) return words->compare(std::get<std::string>(b)) <=> 0;
-    }
-    return as_real(a) <=> as_real(b);
-  }
-
-  bool equal(const Value& a, const Value& b) {
-    spend(1);
-    const auto is_number = [](const Value& v) { return !std::get_if<std::string>(&v) && !std::get_if<List>(&v); };
-    if (a.index() != b.index() && !(is_number(a) && is_number(b))) return false;
-    if (!std::holds_alternative<List>(a)) return std::is_eq(order(a, b));
-    const Values& left = *std::get<List>(a);
-    const Values& right = *std::get<List>(b);
-    return std::equal(left.begin(), left.end(), right.begin(), right.end(),
-                      [&](const Value& x, const Value& y) { return equal(x, y); });
-  }
-
-  bool holds(Operator op, const Value& a, const Value& b) {
-    switch (op) {
-      case Operator::less: return std::is_lt(order(a, b));
-      case Operator::less_equal: return std::is_lteq(order(a, b));
-      case Operator::greater: return std::is_gt(order(a, b));
-      case Operator::greater_equal: return std::is_gteq(order(a, b));
-      case Operator::equal: return equal(a, b);
-      case Operator::not_equal: return !equal(a, b);
-      default: break;
-    }
-    const List items = list_of(b);
-    return std::any_of(items->begin(), items->end(), [&](const Value& x) { return equal(a, x); }) ==
-           (op == Operator::in);
   }
 
   bool chain(const Node& node) {
     Value left = run(node.children[0]);
     for (size_t i = 0; i < node.operators.size(); ++i) {
-      Value right = run(node.children[i + 1]);
-      if (!holds(node.operators[i], left, right)) return false;
+      const Operator op = node.operators[i];
+      const Node& next = node.children[i + 1];
+      if (next.lazy && i + 1 == node.operators.size() && (op == Operator::in || op == Operator::not_in)) {
+        const auto matches = [&](const Value& item) { return compare(Operator::equal, left, item, steps_); };
+        return any_item(next, matches) == (op == Operator::in);
+      }
+      Value right = run(next);
+      if (!compare(op, left, right, steps_)) return false;
       left = std::move(right);
     }
     return true;
   }
 
-  Value range(const Values& arguments) {
-    const int64_t first = arguments.size() > 1 ? as_integer(arguments[0]) : 0;
-    const int64_t stop = as_integer(arguments[arguments.size() > 1 ? 1 : 0]);
-    const int64_t step = arguments.size() > 2 ? as_integer(arguments[2]) : 1;
-    if (step == 0) refuse("the step of a range is zero");
-    Values items;
-    for (__int128_t at = first; step > 0 ? at < stop : at > stop; at += step, spend(1)) {
-      items.emplace_back(static_cast<int64_t>(at));
-    }
-    return make_list(std::move(items));
-  }
-
-  Value reduce(Function function, const Values& items) {
-    spend(items.size());
-    const auto less = [](const Value& a, const Value& b) { return std::is_lt(order(a, b)); };
-    if (function == Function::any) return std::any_of(items.begin(), items.end(), is_true);
-    if (function == Function::all) return std::all_of(items.begin(), items.end(), is_true);
-    if (function == Function::sum) {
-      Value total = 0;
-      for (const Value& item : items) total = arithmetic(Operator::add, total, item);
-      return total;
-    }
-    if (items.empty()) refuse("min and max need at least one value");
-    return function == Function::min ? *std::min_element(items.begin(), items.end(), less)
-                                     : *std::max_element(items.begin(), items.end(), less);
-  }
-
-  Value call(const Node& node, const Values& arguments) {
-    const Function function = node.function;
-    const bool extreme = function == Function::min || function == Function::max;
-    const size_t fewest = function == Function::pow ? 2 : 1;
-    if (arguments.size() < fewest || (!extreme && arguments.size() > (function == Function::range ? 3 : fewest))) {
-      refuse("{} does not take {} arguments", node.name, arguments.size());
-    }
-    const Value& x = arguments[0];
-    if (extreme && (arguments.size() > 1 || !std::holds_alternative<List>(x))) return reduce(function, arguments);
-    const auto whole = [&](double rounded) { return std::holds_alternative<int64_t>(x) ? x : as_integer(rounded); };
-    const auto finite = [&](double result) {
-      if (!std::isfinite(result)) refuse("{}({}) is no finite real number", node.name, as_real(x));
-      return result;
-    };
-    switch (function) {
-      case Function::range: return range(arguments);
-      case Function::list: return list_of(x);
-      case Function::len: return int64_t{std::ssize(*list_of(x))};
-      case Function::abs: return arithmetic(as_real(x) < 0 ? Operator::subtract : Operator::add, 0, x);
-      case Function::integer: return whole(std::trunc(as_real(x)));
-      case Function::round: return whole(std::nearbyint(as_real(x)));
-      case Function::floor: return whole(std::floor(as_real(x)));
-      case Function::ceil: return whole(std::ceil(as_real(x)));
-      case Function::real: return as_real(x);
-      case Function::boolean: return is_true(x);
-      case Function::pow: return arithmetic(Operator::power, x, arguments[1]);
-      case Function::sqrt: return finite(std::sqrt(as_real(x)));
-      case Function::log2: return finite(std::log2(as_real(x)));
-      case Function::exp: return finite(std::exp(as_real(x)));
-      case Function::sin: return finite(std::sin(as_real(x)));
-      case Function::cos: return finite(std::cos(as_real(x)));
-      default: return reduce(function, *list_of(x));
-    }
-  }
-
   std::span<const Value> variables_;
   Values loops_;
-  int64_t left_ = Expression::max_steps;
+  Steps steps_;
 };
 
 }  // namespace
+}  // namespace python
 
-Expression::Expression(const std::string& source, const std::vector<std::string>& names) {
-  Node root = parse_expression(source);
-  std::vector<std::string> loops;
+Expression::Expression(const std::string& source, const std::vector<std::string>& names)
+    : Expression(python::Binder(names).bound(python::parse_expression(source))) {}
+
+Expression::Expression(Node root) {
   std::set<size_t> used;
-  bind_names(root, names, loops, used);
-  root_ = std::make_shared<const Node>(std::move(root));
+  python::each_variable(root, [&](const Node& variable) { used.insert(variable.slot); });
   used_.assign(used.begin(), used.end());
+  root_ = std::make_shared<const Node>(std::move(root));
 }
 
-Value Expression::evaluate(std::span<const Value> values) const { return Interpreter(values).run(*root_); }
+Value Expression::evaluate(std::span<const Value> values) const {
+  Value result = python::Interpreter(values).iterable(*root_);
+  python::Steps steps;
+  return std::holds_alternative<List>(result) ? python::ordered_members(result, steps) : std::move(result);
+}
+
+std::vector<Expression> Expression::terms() const {
+  if (root_->kind != Node::Kind::logical_and) return {*this};
+  std::vector<Expression> all;
+  for (const Node& operand : root_->children) {
+    for (Expression& term : Expression(operand).terms()) all.push_back(std::move(term));
+  }
+  return all;
+}
+
+Expression Expression::with_constants(size_t first, std::span<const Value> values) const {
+  Node root = *root_;
+  python::each_variable(root, [&](Node& variable) {
+    if (variable.slot < first) return;
+    variable.kind = Node::Kind::constant;
+    variable.constant = values[variable.slot - first];
+  });
+  return Expression(std::move(root));
+}
+
+std::optional<Progression> Expression::progression() const {
+  const Node& inner = root_->calls("list") ? root_->children[0] : *root_;
+  if (!inner.calls("range") || !used_.empty()) return std::nullopt;
+  return python::range_of(python::Interpreter({}).arguments(inner));
+}
+
+bool can_name_variable(const std::string& name) {
+  try {
+    return is_identifier(name) && !Expression(name, {name}).used().empty();
+  } catch (const Error&) {
+    return false;
+  }
+}
 
 }  // namespace hnstune

@@ -1,9 +1,15 @@
 // Python-style expressions with Python's arithmetic. They are parsed and interpreted, and can reach nothing outside.
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <span>
+#include <string>
+#include <vector>
 
+#include "core/interval.hpp"
 #include "core/value.hpp"
+#include "core/value_list.hpp"
 
 namespace hnstune {
 
@@ -22,9 +28,20 @@ class Expression {
   /// The positions in `names` of the variables that it uses, ascending.
   [[nodiscard]] const std::vector<size_t>& used() const { return used_; }
 
+  /// Holds every value that it can have while each variable is within its interval.
+  [[nodiscard]] Interval bounds(std::span<const Interval> variables) const;
+  /// The operands of its outermost `and`s, or else itself.
+  [[nodiscard]] std::vector<Expression> terms() const;
+  /// With `values` in place of the variables from position `first` on.
+  [[nodiscard]] Expression with_constants(size_t first, std::span<const Value> values) const;
+  /// Where it is `range(...)` or `list(range(...))` of constants, that range, without making its elements.
+  [[nodiscard]] std::optional<Progression> progression() const;
+
   struct Node;
 
  private:
+  explicit Expression(Node root);
+
   std::shared_ptr<const Node> root_;
   std::vector<size_t> used_;
 };
@@ -33,5 +50,7 @@ bool is_true(const Value& value);
 double as_real(const Value& value);
 /// Accepts a float only if it is whole.
 int64_t as_integer(const Value& value);
+/// False for a word such as True or not, which an expression would not take for a variable.
+bool can_name_variable(const std::string& name);
 
 }  // namespace hnstune

@@ -1,15 +1,18 @@
 // Recursive descent over Python's expression grammar.
+#include <algorithm>
 #include <cctype>
+#include <limits>
+#include <map>
+#include <numbers>
+#include <optional>
 
 #include "core/error.hpp"
 #include "core/expression_tree.hpp"
 #include "core/text.hpp"
 
-namespace hnstune {
+namespace hnstune::python {
 namespace {
 
-using Node = Expression::Node;
-using Kind = Node::Kind;
 using Spellings = std::vector<std::pair<std::string_view, Operator>>;
 
 /// From the loosest to the tightest; within a level, a spelling stands before its own prefixes.
@@ -23,15 +26,15 @@ const std::vector<Spellings> binary_levels{
 
 const Spellings comparisons{{"<=", Operator::less_equal}, {">=", Operator::greater_equal}, {"==", Operator::equal},
                             {"!=", Operator::not_equal},  {"<", Operator::less},           {">", Operator::greater},
-                            {"in", Operator::in},         {"not", Operator::not_in}};
+                            {"in", Operator::in},         {"not", Operator::not_in},       {"is", Operator::is}};
 
-const std::map<std::string, Function> functions{
-    {"range", Function::range}, {"list", Function::list},   {"min", Function::min},     {"max", Function::max},
-    {"sum", Function::sum},     {"len", Function::len},     {"any", Function::any},     {"all", Function::all},
-    {"abs", Function::abs},     {"int", Function::integer}, {"float", Function::real},  {"bool", Function::boolean},
-    {"round", Function::round}, {"pow", Function::pow},     {"floor", Function::floor}, {"ceil", Function::ceil},
-    {"sqrt", Function::sqrt},   {"log2", Function::log2},   {"exp", Function::exp},     {"sin", Function::sin},
-    {"cos", Function::cos}};
+const std::map<std::string, Value> named_constants{{"True", true},
+                                                   {"true", true},
+                                                   {"False", false},
+                                                   {"false", false},
+                                                   {"math.pi", std::numbers::pi},
+                                                   {"math.e", std::numbers::e},
+                                                   {"math.inf", std::numeric_limits<double>::infinity()}};
 
 class Parser {
  public:
@@ -70,6 +73,12 @@ class Parser {
     Node node = make(Kind::binary, std::move(left), std::move(right));
     node.operators = {op};
     return node;
+  }
+
+  static Node call_of(const std::string& name, Node arguments) {
+    arguments.kind = Kind::call;
+    arguments.function = &find_function(name, arguments.children.size());
+    return arguments;
   }
 
   [[noreturn]] void expected(std::string_view what) const {
@@ -139,6 +148,7 @@ class Parser {
     Node chain = make(Kind::comparison, std::move(first));
     for (; op; op = accept_any(comparisons)) {
       if (op == Operator::not_in) require("in");
+      if (op == Operator::is && accept("not")) op = Operator::is_not;
       chain.operators.push_back(*op);
       append(chain, binary(0));
     }
@@ -154,49 +164,49 @@ class Parser {
 
   Node unary() {
     const auto operand = [&] { return nested([&] { return unary(); }); };
-    if (accept("-")) return combine(Operator::subtract, constant(0), operand());
-    if (accept("+")) return combine(Operator::add, constant(0), operand());
+    if (accept("-")) return call_of("-", make(Kind::list, operand()));
+    if (accept("+")) return call_of("+", make(Kind::list, operand()));
     if (accept("~")) return combine(Operator::bit_xor, constant(-1), operand());
     Node node = atom();
-    while (accept("[")) {
-      node = make(Kind::index, std::move(node), conditional());
-      require("]");
-    }
+    while (accept("[")) node = subscript(std::move(node));
     if (accept("**")) return combine(Operator::power, std::move(node), operand());
+    return node;
+  }
+
+  Node subscript(Node sequence) {
+    Node node = make(Kind::index, std::move(sequence));
+    for (size_t part = 0; part < 3; ++part) {
+      node.given[part] = peek() != ':' && (part == 0 || peek() != ']');
+      if (node.given[part]) append(node, conditional());
+      if (part == 2 || !accept(":")) break;
+      node.kind = Kind::slice;
+    }
+    require("]");
     return node;
   }
 
   Node atom() {
     const char first = peek();
     if (std::isdigit(static_cast<unsigned char>(first)) || first == '.') return literal_number();
-    if (first == '"' || first == '\'') {
-      const size_t end = rest_.find(first, 1);
-      if (end == std::string_view::npos) expected("a closing quote");
-      Node node = constant(std::string(rest_.substr(1, end - 1)));
-      rest_.remove_prefix(end + 1);
-      return node;
+    if (first == '"' || first == '\'') return literal_string();
+    if (accept("[")) return sequence("]", Container::list).first;
+    if (accept("{")) {
+      if (peek() == '}') expected("the first item of a set");
+      return call_of("set", make(Kind::list, sequence("}", Container::list).first));
     }
-    if (accept("[")) return sequence("]").first;
     if (accept("(")) {
-      auto [node, bare] = sequence(")");
+      auto [node, bare] = sequence(")", Container::tuple);
       return bare ? std::move(node.children[0]) : std::move(node);
     }
-    if (accept("True") || accept("true")) return constant(true);
-    if (accept("False") || accept("false")) return constant(false);
     std::string word = identifier();
-    if (word == "math" && accept(".")) word = identifier();
-    if (accept("(")) return call(word);
+    if (word == "math" && accept(".")) word += "." + identifier();
+    if (named_constants.contains(word)) return constant(named_constants.at(word));
+    if (accept("(")) {
+      Node arguments = sequence(")", Container::tuple).first;
+      return call_of(word,
+                     arguments.kind == Kind::loop ? make(Kind::list, std::move(arguments)) : std::move(arguments));
+    }
     Node node = make(Kind::variable);
-    node.name = word;
-    return node;
-  }
-
-  Node call(const std::string& word) {
-    if (!functions.contains(word)) refuse("the function {} is not supported", excerpt(word));
-    Node node = sequence(")").first;
-    if (node.kind == Kind::loop) node = make(Kind::list, std::move(node));
-    node.kind = Kind::call;
-    node.function = functions.at(word);
     node.name = word;
     return node;
   }
@@ -211,28 +221,32 @@ class Parser {
     return word;
   }
 
-  Node literal_number() {
-    const char* end = rest_.data() + rest_.size();
-    int64_t whole = 0;
-    double real = 0;
-    const bool hex = rest_.starts_with("0x");
-    const auto as_whole = std::from_chars(rest_.data() + (hex ? 2 : 0), end, whole, hex ? 16 : 10);
-    const auto as_float = std::from_chars(rest_.data(), end, real);
-    const bool is_float = !hex && as_float.ptr > as_whole.ptr;
-    const auto [stop, error] = is_float ? as_float : as_whole;
-    if (error != std::errc{}) expected("a number within 64 bits");
-    rest_.remove_prefix(stop - rest_.data());
-    return constant(is_float ? Value(real) : Value(whole));
+  Node literal_string() {
+    const size_t end = rest_.find(rest_[0], 1);
+    if (end == std::string_view::npos) expected("a closing quote");
+    const std::string words(rest_.substr(1, end - 1));
+    if (words.find('\\') != std::string::npos) expected("a string without backslashes");
+    rest_.remove_prefix(end + 1);
+    return constant(words);
   }
 
-  /// A list or a comprehension up to `close`, and whether it is one item with no comma.
-  std::pair<Node, bool> sequence(std::string_view close) {
+  Node literal_number() {
+    const std::optional<Value> number = take_number(rest_);
+    if (!number) expected("a number within 64 bits, with no leading zero");
+    return constant(*number);
+  }
+
+  /// Items or a comprehension up to `close`, and whether it is one item with no comma.
+  std::pair<Node, bool> sequence(std::string_view close, Container container) {
     Node node = make(Kind::list);
+    node.container = container;
     while (!accept(close)) {
       append(node, conditional());
+      if (peek() == '=') refuse("arguments by keyword are not supported; give them in order");
       const bool only = node.children.size() == 1;
       if (only && accept("for")) {
         node = loop(std::move(node));
+        node.lazy = container == Container::tuple;
       } else if (accept(",")) {
         continue;
       }
@@ -272,4 +286,4 @@ Node parse_expression(const std::string& source) {
   return Parser(source).whole();
 }
 
-}  // namespace hnstune
+}  // namespace hnstune::python

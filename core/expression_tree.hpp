@@ -1,27 +1,20 @@
-// The syntax tree that the expression parser hands to the interpreter, and the arithmetic of its operators.
+// The syntax tree that the expression parser hands to the interpreter.
 #pragma once
 
+#include <array>
+#include <string>
+#include <vector>
+
 #include "core/expression.hpp"
+#include "core/expression_operations.hpp"
 
 namespace hnstune {
-
-// clang-format off
-enum class Operator {
-  add, subtract, multiply, divide, floor_divide, modulo, power, shift_left, shift_right, bit_and, bit_or, bit_xor,
-  less, less_equal, greater, greater_equal, equal, not_equal, in, not_in
-};
-
-enum class Function {
-  range, list, min, max, sum, len, any, all, abs, integer, real, boolean, round, pow, floor, ceil, sqrt, log2, exp, sin,
-  cos
-};
-// clang-format on
 
 struct Expression::Node {
   enum class Kind {
     constant,
     variable,       ///< `slot` is a position in the names
-    loop_variable,  ///< `slot` counts the enclosing loops from the outermost
+    loop_variable,  ///< `slot` is that of its loop
     binary,
     comparison,  ///< a chain: one operator between each two children
     logical_and,
@@ -29,8 +22,9 @@ struct Expression::Node {
     logical_not,
     conditional,  ///< value, condition, alternative
     list,
-    loop,  ///< iterable, then a list-valued body whose results are joined
+    loop,  ///< iterable, then a further loop, a conditional or a list of the item. Each has a `slot` of its own
     index,
+    slice,  ///< the sequence, then those of start, stop and step that are `given`
     call
   };
 
@@ -39,13 +33,22 @@ struct Expression::Node {
   Value constant;
   std::string name;
   size_t slot = 0;
-  std::vector<Operator> operators;
-  Function function = Function::range;
+  std::vector<python::Operator> operators;
+  const python::Function* function = nullptr;
+  python::Container container = python::Container::list;
+  bool lazy = false;  ///< a generator, whose items are made only as they are needed
+  std::array<bool, 3> given{};
   int height = 1;
+
+  [[nodiscard]] bool calls(std::string_view called) const { return kind == Kind::call && function->name == called; }
 };
 
-Expression::Node parse_expression(const std::string& source);
-/// Applies an arithmetic or bitwise operator to two numbers.
-Value arithmetic(Operator op, const Value& a, const Value& b);
+namespace python {
 
+using Node = Expression::Node;
+using Kind = Node::Kind;
+
+Node parse_expression(const std::string& source);
+
+}  // namespace python
 }  // namespace hnstune

@@ -44,18 +44,17 @@ HNSTUNE_DEFINE_JSON(Snapshot, instance, properties, failed_queries, kernels, mem
 HNSTUNE_DEFINE_JSON(TransferRates, upload, download, verdict, evidence)
 HNSTUNE_DEFINE_JSON(Measured, bandwidth, stream, cache_curve, cache_bytes, popcounts, popcount_bits, local_atomics,
                     global_atomics, launch_seconds, build_seconds, events_trusted, preferred_multiple, transfers)
-HNSTUNE_DEFINE_JSON(Plan, config, entry, options, size_defines, global, local, local_bytes, constant_bytes, conditions,
-                    extensions, needs_int64, buffers, in_place)
-HNSTUNE_DEFINE_JSON(Launch, options, global, local, local_bytes, constant_bytes)
-HNSTUNE_DEFINE_JSON(Trial, config, outcome, samples, cause, checked, clock, build_seconds, run, sequence, local_bytes)
-HNSTUNE_DEFINE_JSON(Worth, parameter, value, share, alone)
+HNSTUNE_DEFINE_JSON(Trial, config, outcome, samples, cause, checked, clock, build_seconds, run, sequence)
+HNSTUNE_DEFINE_JSON(Worth, parameter, value, share, alone, raced)
 HNSTUNE_DEFINE_JSON(Effort, seconds, trials)
+HNSTUNE_DEFINE_JSON(Fallback, plan, seconds, checked_sizes)
 
 /// The members of a result that stand in its JSON under their own names.
-#define HNSTUNE_RESULT_MEMBERS(action)                                                                          \
-  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(action, plan, default_plan, default_seconds, tie, checked, clock,    \
-                                           weak_check, ceiling, ceiling_share, drift, trials, worth, baselines, \
-                                           effort, exhaustive, run, sequence, finished, spec, revoked))
+#define HNSTUNE_RESULT_MEMBERS(action)                                                                                 \
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(action, plan, default_plan, default_seconds, tie, uncertain, checked_sizes, \
+                                           fallbacks, out_of_time, checked, clock, weak_check, ceiling, ceiling_share, \
+                                           drift, trials, worth, baselines, effort, exhaustive, run, sequence,         \
+                                           finished, spec, revoked))
 
 void to_json(Json& out, const Result& value) {
   const auto& [question, work, time] = std::tie(value.question, value.work, value.time);
@@ -82,6 +81,7 @@ void from_json(const Json& in, Result& value) {
   value.question = {in.at("model"), in.at("driver"), in.at("kernel"), in.at("hash"), in.at("size"), in.at("scenario")};
   value.work = {in.at("unit"), in.at("operation"), in.at("operations"), in.at("bytes")};
   value.time = {in.at("seconds"), in.at("seconds_interval").at(0), in.at("seconds_interval").at(1)};
+  value.checked_sizes = {value.question.shape};
   HNSTUNE_RESULT_MEMBERS(HNSTUNE_JSON_FROM)
 }
 

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/result.hpp"
+#include "core/schedule.hpp"
 
 /// Values are variants, which the library would otherwise try to convert by itself.
 template <>
@@ -26,10 +27,12 @@ HNSTUNE_DECLARE_JSON(DeviceInfo);
 HNSTUNE_DECLARE_JSON(Instance);
 HNSTUNE_DECLARE_JSON(Snapshot);
 HNSTUNE_DECLARE_JSON(Measured);
+HNSTUNE_DECLARE_JSON(Argument);
 HNSTUNE_DECLARE_JSON(Plan);
 HNSTUNE_DECLARE_JSON(Launch);
 HNSTUNE_DECLARE_JSON(Trial);
 HNSTUNE_DECLARE_JSON(Result);
+void to_json(Json& out, const Schedule& value);
 
 /// Defines both conversions for a struct from its members' names. A missing key leaves the member as it is.
 #define HNSTUNE_JSON_TO(member) out[#member] = value.member;

@@ -15,12 +15,13 @@ struct Work {
   double bytes = 0;  ///< that must cross the memory bus
 };
 
-/// The best rate seen with one value of a parameter, as a share of the winner's.
+/// The rate with one value of a parameter, as a share of the winner's.
 struct Worth {
   std::string parameter;
   Value value;
-  double share = 0;
+  double share = 0;    ///< one where the timings cannot tell it from the winner
   bool alone = false;  ///< every other setting was the winner's
+  bool raced = false;  ///< timed in turns with the winner; otherwise the share is only a lower bound
 };
 
 /// How much searching was asked for; zero is no limit.
@@ -29,22 +30,33 @@ struct Effort {
   int64_t trials = 0;
 };
 
+/// A slower configuration for sizes at which the winner is not safe.
+struct Fallback {
+  Plan plan;
+  double seconds = 0;  ///< at the tuned size
+  std::vector<Shape> checked_sizes;
+};
+
 struct Result {
   Question question;
   Work work;
   Plan plan, default_plan;
-  Estimate time;
+  Estimate time;               ///< the interval is where a later timing should fall
   double default_seconds = 0;  ///< zero where the default failed
   bool tie = false;
+  bool uncertain = false;  ///< noise may hide a faster configuration
   std::string checked, clock;
   bool weak_check = false;  ///< compared only with the default configuration's output
-  std::string ceiling;      ///< the measured limit that binds; empty where none applies
+  std::vector<Shape> checked_sizes;
+  std::vector<Fallback> fallbacks;
+  std::string ceiling;  ///< the measured limit that binds; empty where none applies
   double ceiling_share = 0;
-  double drift = 0;  ///< the largest relative change of a reference timed again during the search
+  double drift = 0;  ///< the largest relative change of a control that was timed again during the search
   std::map<std::string, int64_t> trials;
   std::vector<Worth> worth;
   std::map<std::string, double> baselines;  ///< rates of the configurations that the workload always times
   Effort effort;
+  bool out_of_time = false;  ///< the search used the seconds of its effort
   bool exhaustive = false;
   std::string run;  ///< with `sequence`, the key of the trial that validated the winner
   int64_t sequence = 0;

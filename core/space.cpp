@@ -1,90 +1,34 @@
 #include "core/space.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <set>
+
+#include "core/space_walk.hpp"
 
 namespace hnstune {
 namespace {
 
-/// Values tried before a walk gives up; a few seconds of work.
-constexpr int64_t walk_budget = 20'000'000;
+/// Steps before a walk gives up: a few seconds of work.
+constexpr int64_t walk_budget = 50'000'000;
+/// Milliseconds of work, for what is worth having only if it comes cheaply.
+constexpr int64_t short_budget = 100'000;
+/// Random paths behind an estimated count, which bring it within a few percent for most spaces.
+constexpr int estimate_paths = 4000;
+/// Uniform draws for each point wanted. Where fewer than one in so many is valid, a sample need not be uniform.
+constexpr size_t draws_per_point = 40;
+/// Then come walks from random places, with steps for each parameter that allow a little backtracking.
+constexpr size_t walks_per_point = 2;
+constexpr int64_t steps_per_parameter = 400;
+/// A condition on a whole configuration builds a map, and mostly a plan too.
+constexpr int cost_of_a_config = 25;
 
 std::vector<size_t> all_parameters(const Space& space) {
   std::vector<size_t> order(space.parameters.size());
   std::iota(order.begin(), order.end(), 0);
   return order;
 }
-
-/// Depth-first over some parameters, testing each condition as soon as the last value that it reads is set.
-class SpaceWalk {
- public:
-  SpaceWalk(const Space& space, std::vector<size_t> order)
-      : space_(space),
-        order_(std::move(order)),
-        due_(order_.size()),
-        point_(space.parameters.size()),
-        values_(point_.size()) {
-    for (const Condition& condition : space.conditions) {
-      if (condition.uses.empty()) possible_ = possible_ && condition.holds(values_);
-      const auto last =
-          std::find_first_of(order_.rbegin(), order_.rend(), condition.uses.begin(), condition.uses.end());
-      if (last != order_.rend()) due_[order_.rend() - last - 1].push_back(&condition);
-    }
-  }
-
-  /// Calls `visit` until it returns false. True if the walk came to its end. With `random`, each level starts anywhere.
-  template <class Visit>
-  bool run(int64_t budget, const Visit& visit, Random* random = nullptr, const Point& start = {}) {
-    left_ = budget;
-    random_ = random;
-    return !possible_ || descend(0, visit, start.empty() ? nullptr : &start);
-  }
-
-  /// Knuth's estimator: the product of the numbers of valid choices along one random path.
-  double estimate(Random& random) {
-    double product = possible_ ? 1 : 0;
-    for (size_t depth = 0; depth < order_.size(); ++depth) {
-      std::vector<size_t> valid;
-      for (size_t i = 0; i < width(depth); ++i) {
-        if (assign(depth, i)) valid.push_back(i);
-      }
-      if (valid.empty()) return 0;
-      product *= static_cast<double>(valid.size());
-      assign(depth, valid[random.below(valid.size())]);
-    }
-    return product;
-  }
-
- private:
-  [[nodiscard]] size_t width(size_t depth) const { return space_.parameters[order_[depth]].values.size(); }
-
-  bool assign(size_t depth, size_t position) {
-    const size_t parameter = order_[depth];
-    point_[parameter] = static_cast<uint16_t>(position);
-    values_[parameter] = space_.parameters[parameter].values[position];
-    return std::all_of(due_[depth].begin(), due_[depth].end(), [&](const Condition* c) { return c->holds(values_); });
-  }
-
-  template <class Visit>
-  bool descend(size_t depth, const Visit& visit, const Point* start) {
-    if (depth == order_.size()) return start != nullptr || visit(point_);
-    const size_t shift = random_ != nullptr ? random_->below(width(depth)) : 0;
-    for (size_t i = start != nullptr ? (*start)[order_[depth]] : 0; i < width(depth); ++i, start = nullptr) {
-      if (--left_ < 0 || (assign(depth, (i + shift) % width(depth)) && !descend(depth + 1, visit, start))) return false;
-    }
-    return true;
-  }
-
-  const Space& space_;
-  std::vector<size_t> order_;
-  std::vector<std::vector<const Condition*>> due_;
-  Point point_;
-  std::vector<Value> values_;
-  bool possible_ = true;
-  int64_t left_ = 0;
-  Random* random_ = nullptr;
-};
 
 /// Sets of parameters that no condition joins, each ordered so that its conditions come due early.
 std::vector<std::vector<size_t>> independent_groups(const Space& space) {
@@ -105,16 +49,34 @@ std::vector<std::vector<size_t>> independent_groups(const Space& space) {
   return groups;
 }
 
+/// Of one group. What it spends comes off `budget`, so that many hard groups take little longer than one.
+Count count_group(const Space& space, const std::vector<size_t>& group, int64_t& budget) {
+  SpaceWalk walk(space, group);
+  if (walk.unconstrained()) return {group.empty() ? 1 : static_cast<double>(space.parameters[group[0]].values.size())};
+  const int64_t allowed = std::max(budget, short_budget);
+  double found = 0;
+  const bool ended = walk.run(allowed, [&](const Point&) { return ++found > 0; });
+  double sum = 0;
+  int paths = 0;
+  Random random(0);
+  for (; !ended && paths < estimate_paths && walk.steps() < 2 * allowed; ++paths) sum += walk.estimate(random);
+  budget -= walk.steps();
+  const double amount = std::max(found, sum / std::max(paths, 1));
+  return {amount, ended, !ended && amount == 0};
+}
+
 }  // namespace
 
 void Space::require(const std::function<bool(const Config&)>& holds) {
   std::vector<std::string> names;
   for (const Parameter& parameter : parameters) names.push_back(parameter.name);
-  conditions.push_back({all_parameters(*this), [names, holds](std::span<const Value> values) {
+  conditions.push_back({all_parameters(*this),
+                        [names, holds](std::span<const Value> values) {
                           Config config;
                           for (size_t i = 0; i < names.size(); ++i) config[names[i]] = values[i];
                           return holds(config);
-                        }});
+                        },
+                        nullptr, cost_of_a_config});
 }
 
 Config Space::config(const Point& point) const {
@@ -128,9 +90,9 @@ std::optional<Point> Space::point(const Config& config) const {
   for (const Parameter& parameter : parameters) {
     const auto given = config.find(parameter.name);
     if (given == config.end()) return std::nullopt;
-    const auto found = std::find(parameter.values.begin(), parameter.values.end(), given->second);
-    if (found == parameter.values.end()) return std::nullopt;
-    point.push_back(static_cast<uint16_t>(found - parameter.values.begin()));
+    const auto position = parameter.values.position(given->second);
+    if (!position) return std::nullopt;
+    point.push_back(static_cast<uint16_t>(*position));
   }
   return point;
 }
@@ -147,49 +109,55 @@ bool Space::allows(const Config& config) const {
 }
 
 Count Space::count() const {
-  Count total{1, true};
+  constexpr double largest = std::numeric_limits<double>::max();
+  Count total{1};
+  int64_t budget = walk_budget;
   for (const auto& group : independent_groups(*this)) {
-    SpaceWalk walk(*this, group);
-    double found = 0;
-    if (!walk.run(walk_budget, [&](const Point&) { return ++found > 0; })) {
-      constexpr int paths = 4000;
-      Random random(0);
-      found = 0;
-      for (int i = 0; i < paths; ++i) found += walk.estimate(random) / paths;
-      total.exact = false;
-    }
-    total.amount *= found;
+    const Count part = count_group(*this, group, budget);
+    if (part.exact && part.amount == 0) return part;
+    total.amount = std::min(total.amount * std::min(part.amount, largest), largest);
+    total.exact = total.exact && part.exact && total.amount < largest;
+    total.gave_up = total.gave_up || part.gave_up;
   }
   return total;
 }
 
-std::vector<Point> Space::list(size_t limit, const Point& start) const {
-  std::vector<Point> points;
+Listing Space::list(size_t limit, const Point& start) const {
+  Listing listing;
+  SpaceWalk walk(*this, all_parameters(*this));
   const auto keep = [&](const Point& point) {
-    points.push_back(point);
-    return points.size() < limit;
+    if (listing.points.size() == limit) return false;
+    listing.points.push_back(point);
+    // A short look further tells whether that was the last.
+    if (listing.points.size() == limit) walk.set_budget(short_budget);
+    return true;
   };
-  SpaceWalk(*this, all_parameters(*this)).run(walk_budget, keep, nullptr, start);
-  return points;
+  listing.complete = walk.run(walk_budget, keep, nullptr, start);
+  return listing;
 }
 
 std::vector<Point> Space::sample(size_t limit, Random& random) const {
   std::vector<size_t> order;
   for (const auto& group : independent_groups(*this)) order.insert(order.end(), group.begin(), group.end());
   SpaceWalk walk(*this, order);
+  std::vector<Point> first;
+  const bool few = walk.run(walk_budget, [&](const Point& point) {
+    first.push_back(point);
+    return first.size() <= limit;
+  });
   std::set<Point> found;
-  const auto more = [&](const Point& point) { return found.insert(point).second && found.size() <= limit; };
-  if (!walk.run(walk_budget, more)) {
-    found.clear();
-    const auto first = [&](const Point& point) {
-      found.insert(point);
-      return false;
-    };
-    // A walk with no steps to spare for backtracking is rejection sampling, which is uniform. Sparse spaces need more.
-    for (size_t tries = 0; tries < 42 * limit && found.size() < limit; ++tries) {
-      walk.run(tries < 40 * limit ? std::ssize(order) : 1000, first, &random);
-    }
+  const int64_t last_step = walk.steps() + walk_budget;
+  const auto wants_more = [&] { return !few && found.size() < limit && walk.steps() < last_step; };
+  const auto keep_one = [&](const Point& point) {
+    found.insert(point);
+    return false;
+  };
+  for (size_t i = 0; i / draws_per_point < limit && wants_more(); ++i) {
+    if (const auto point = walk.draw(random)) found.insert(*point);
   }
+  for (size_t i = 0; i / walks_per_point < limit && wants_more(); ++i)
+    walk.run(steps_per_parameter * std::ssize(order), keep_one, &random);
+  for (size_t i = 0; i < first.size() && found.size() < limit; ++i) found.insert(first[i]);
   std::vector<Point> points(found.begin(), found.end());
   random.shuffle(points);
   return points;

@@ -13,8 +13,12 @@ struct Estimate {
 double median(std::vector<double> samples);
 /// The median and its distribution-free 95% interval, which is the whole range up to eight samples.
 Estimate estimate(std::vector<double> samples);
-/// Whether times paired by round fail to show that `best` is faster than `rival`.
-bool is_tie(std::span<const double> best, std::span<const double> rival);
+/// The median of `rounds`, which are in the order of time, and where a later timing should fall: their 95% prediction
+/// interval, around each stretch of them and around `elsewhere`, a timing with other buffers. Two processes never time
+/// alike to better than the share `least_margin`, however steady each is.
+Estimate forecast(const std::vector<double>& rounds, double elsewhere, double least_margin);
+/// The mean of the fastest quarter. A stall only ever adds time, and one lucky sample should not decide.
+double undisturbed(std::vector<double> samples);
 /// Whether warm-up is over: the last time is not clearly below the one before it.
 bool has_settled(std::span<const double> times);
 /// Each value's rank as a quantile of the standard normal distribution; equal values share one.

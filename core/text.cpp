@@ -42,6 +42,23 @@ std::string excerpt(std::string_view text) {
   return "'" + shown + (text.size() > shown.size() ? "...'" : "'");
 }
 
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (size_t i = 0; i < text.size(); ++i) {
+    // In UTF-8, the controls from 0x80 to 0x9f follow the byte 0xc2.
+    const bool high = text[i] == '\xc2' && i + 1 < text.size() && (text[i + 1] & 0xe0) == 0x80;
+    const auto c = static_cast<unsigned char>(text[high ? ++i : i]);
+    if (high || c == 0x7f || (c < ' ' && c != '\n' && c != '\t')) {
+      shown += fmt::format("\\u{:04x}", c);
+    } else {
+      shown += static_cast<char>(c);
+    }
+  }
+  return shown;
+}
+
+std::string first_line(const std::string& text) { return text.substr(0, std::min<size_t>(text.find('\n'), 200)); }
+
 std::string digest(std::string_view bytes) { return fmt::format("{:016x}", XXH3_64bits(bytes.data(), bytes.size())); }
 
 std::string with_prefix(double amount) {

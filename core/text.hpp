@@ -16,6 +16,9 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 bool is_identifier(std::string_view text);
 /// The start of `text`, quoted and fit for an error message.
 std::string excerpt(std::string_view text);
+/// With escapes in place of the control characters that a terminal would obey. Line ends and tabs stay.
+std::string printable(std::string_view text);
+std::string first_line(const std::string& text);
 /// Sixteen hexadecimal digits, the same on every machine.
 std::string digest(std::string_view bytes);
 /// "2.81 G" for 2.81e9.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string_view>
 
 #include "core/shape.hpp"
@@ -30,6 +31,11 @@ struct Question {
   [[nodiscard]] std::string id() const;
 };
 
+/// "hns-add, resident, n=4096"
+std::string heading(const Question& question);
+/// "12 ok, 1 wrong"
+std::string outcome_counts(const std::map<std::string, int64_t>& counts);
+
 struct Trial {
   Config config;
   Outcome outcome = Outcome::ok;
@@ -40,12 +46,41 @@ struct Trial {
   double build_seconds = 0;
   std::string run;  ///< with `sequence`, the trial's key once it is stored
   int64_t sequence = 0;
-  int64_t local_bytes = 0;  ///< that the driver says the kernel took; not stored with the trial
-  int64_t finished = 0;     ///< microseconds since 1970, in a trial that was read from the database
+  int64_t finished = 0;  ///< microseconds since 1970, in a trial that was read from the database
 
   [[nodiscard]] bool ok() const { return outcome == Outcome::ok; }
   /// The median sample, or zero without any.
   [[nodiscard]] double seconds() const;
+  /// The sample that stalls have added least to.
+  [[nodiscard]] double fastest() const;
 };
+
+/// What to do with a candidate.
+struct Request {
+  static constexpr int usual_samples = 9;
+
+  Config config;
+  double best_seconds = 0;  ///< what it must come near to deserve many samples; zero for no rival
+  bool check = true;
+  int samples = usual_samples;  ///< at most; zero only checks
+  /// Fresh inputs of this shape, in place of those that the search uses.
+  std::optional<Shape> fresh;
+};
+
+/// How a trial's cause starts when a small part of its work showed that the whole is not worth waiting for.
+inline constexpr std::string_view given_up = "given up";
+
+/// Whose fault a failure is. It is read from the cause, which is all that a stored trial has.
+enum class Blame {
+  candidate,
+  unclear,  ///< a deadline or the driver's resources, which load may explain
+  kill,     ///< from outside
+  full_disk
+};
+Blame blame_for(const Trial& failure);
+
+/// Without the valid trials that were timed on another clock, which cannot be ranked with the rest. Without a `clock`,
+/// the last one's stands.
+std::vector<Trial> on_one_clock(std::vector<Trial> trials, std::string clock = "");
 
 }  // namespace hnstune

@@ -1,6 +1,9 @@
 // Winners in memory, and the one rule that picks among them for the command line, the library and the service.
 #pragma once
 
+#include <functional>
+#include <set>
+
 #include "db/database.hpp"
 
 namespace hnstune {
@@ -11,9 +14,13 @@ std::string to_string(Match match);
 struct Query {
   DeviceInfo device;
   std::string kernel;
-  std::string hash;  ///< of the caller's kernel; empty for the one tuned last
-  Shape shape;       ///< sizes that it leaves out match any
+  std::string hash;
+  Shape shape;  ///< sizes that it leaves out match any
   Scenario scenario = Scenario::resident;
+
+  // Where the caller knows the kernel.
+  std::optional<Shape> complete;  ///< has every name of the work that is meant, and no other
+  std::function<Plan(const Plan& stored, const Shape& asked)> replan;
 };
 
 struct Answer {
@@ -29,18 +36,28 @@ class Catalog {
   Catalog(const std::vector<DeviceInfo>& devices, std::vector<Entry> entries);
 
   [[nodiscard]] const std::map<std::string, DeviceInfo>& devices() const { return devices_; }
+  [[nodiscard]] std::vector<std::string> kernels() const;
   [[nodiscard]] std::vector<const Entry*> entries_of(const std::string& model) const;
-  /// The hash under which the model, or else any, was last tuned for the kernel.
-  [[nodiscard]] std::string latest_hash(const std::string& model, const std::string& kernel) const;
+  /// The winner that the model, or else any, had last for the kernel, and the last of each other spec of that name.
+  [[nodiscard]] std::vector<const Entry*> latest_entries(const std::string& model, const std::string& kernel) const;
+  [[nodiscard]] std::set<std::string> current_hashes(const std::string& model, const std::string& kernel) const;
 
-  /// The best match whose plan breaks none of the device's limits at that size. Failing that, the default plan that
-  /// was stored with any winner of the kernel.
+  /// The best match whose plan, or else one of whose fallbacks, is safe at that size and within the device's limits.
+  /// Failing that, the default plan that was stored with any winner. Refuses a size name that the kernel lacks.
   [[nodiscard]] std::optional<Answer> find(const Query& query) const;
+  /// Whether a tuning saw the default fail on this model, or found it unsafe at this size.
+  [[nodiscard]] bool distrusts_default(const Query& query, const Shape& shape) const;
 
  private:
+  [[nodiscard]] std::optional<Answer> best_of(const std::string& model, const Query& query, Match at_best) const;
+  [[nodiscard]] std::optional<Answer> stored_default(const Query& query) const;
+
   std::map<std::string, DeviceInfo> devices_;                                   ///< by model
   std::map<std::string, std::map<std::string, std::vector<Entry>>> by_kernel_;  ///< and then by model
 };
+
+/// Whether the spec file that a result came from is on this host.
+bool has_spec(const Result& result);
 
 /// All devices, with the winners of one kernel or of all.
 Catalog load_catalog(const Database& database, const std::string& kernel = "");

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/device_info.hpp"
 #include "core/result.hpp"
 #include "db/sqlite.hpp"
 
@@ -17,6 +18,7 @@ struct Entry {
   Question question;
   int64_t finished = 0;
   std::string json;
+  bool exported = false;  ///< so it was current when its file was written
 
   [[nodiscard]] Result result() const;
 };

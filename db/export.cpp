@@ -1,9 +1,13 @@
 #include "db/export.hpp"
 
+#include <fmt/ranges.h>
+
 #include <cctype>
+#include <cmath>
 #include <set>
 
 #include "core/error.hpp"
+#include "core/expression.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
 
@@ -73,6 +77,42 @@ std::vector<std::pair<std::string, const Result*>> with_prefixes(const std::vect
   return named;
 }
 
+/// What an application passes: a buffer's name, or a scalar's value if the plan has it, or the bytes of local memory.
+void define_operand(const std::string& prefix, const Operand& operand, std::string& out) {
+  const Json argument = operand.argument;
+  out += fmt::format("#define {0}_KIND {1}\n#define {0}_NAME {2}\n", prefix, c_string(argument.at("kind")),
+                     c_string(operand.argument.name));
+  if (operand.bytes > 0) out += fmt::format("#define {}_BYTES {}\n", prefix, operand.bytes);
+  if (!operand.value || !std::isfinite(as_real(*operand.value))) return;
+  const Value& value = *operand.value;
+  out += fmt::format(
+      "#define {}_VALUE ({})\n", prefix,
+      operand.argument.type.kind == 'f' ? fmt::format("{:#}", as_real(value)) : std::to_string(as_integer(value)));
+}
+
+std::string step_defines(const std::string& prefix, const Schedule& schedule) {
+  std::string out = fmt::format("#define {}_STEPS {}\n", prefix, schedule.commands.size());
+  for (size_t s = 0; s < schedule.commands.size(); ++s) {
+    const Command& command = schedule.commands[s];
+    const std::string step = fmt::format("{}_STEP_{}", prefix, s);
+    const bool launches = command.kind == Step::Kind::launch;
+    out += fmt::format("#define {}_DO \"{}\"\n", step,
+                       launches                           ? "launch"
+                       : command.kind == Step::Kind::fill ? "fill"
+                                                          : "copy");
+    if (launches) {
+      out += fmt::format("#define {0}_ENTRY {1}\n#define {0}_OPTIONS {2}\n#define {0}_GLOBAL {{{3}}}\n", step,
+                         c_string(command.entry), c_string(schedule.options.at(command.program)),
+                         fmt::join(command.global, ", "));
+      if (!command.local.empty()) out += fmt::format("#define {}_LOCAL {{{}}}\n", step, fmt::join(command.local, ", "));
+    }
+    out += fmt::format("#define {}_ARGUMENTS {}\n", step, command.operands.size());
+    for (size_t i = 0; i < command.operands.size(); ++i)
+      define_operand(fmt::format("{}_ARGUMENT_{}", step, i), command.operands[i], out);
+  }
+  return out;
+}
+
 Json exported_results(const DeviceInfo& device, const std::vector<Result>& results) {
   Json list = Json::array();
   for (const Result& result : results) {
@@ -88,6 +128,7 @@ Json result_json(const Result& result, const std::string& device, const Shape& s
   Json json = result;
   json["device"] = device;
   json["launch"] = resolve(result.plan, shape);
+  json["launch"].update(unroll_if_possible(result.plan, shape));
   return json;
 }
 
@@ -150,6 +191,7 @@ std::string export_header(const DeviceResults& results) {
                                                        : flag != nullptr ? std::to_string(int{*flag})
                                                                          : to_string(value));
     }
+    out += step_defines(prefix, unroll_if_possible(result->plan, result->question.shape));
   }
   return out + "\n#endif\n";
 }

@@ -119,7 +119,7 @@ void add_exported(const Json& json, std::vector<DeviceInfo>& devices, std::vecto
     for (const Json& item : json[list]) {
       check_exported_result(item, fmt::format("{}[{}].", list, index++));
       const Result result = item;
-      entries.push_back({result.question, result.finished, dump(item)});
+      entries.push_back({result.question, result.finished, dump(item), true});
     }
   }
 }

@@ -28,21 +28,6 @@ void to_little_endian(const NpyHeader& header, char* data, size_t count) {
 
 }  // namespace
 
-double ScalarType::read(const void* at) const {
-  uint64_t bits = 0;
-  bytes == 4 ? std::memcpy(&bits, at, 4) : std::memcpy(&bits, at, bytes);  // A constant length is inlined.
-  const size_t spare = 64 - 8 * bytes;
-  if (kind == 'i') return static_cast<double>(static_cast<int64_t>(bits << spare) >> spare);
-  if (kind != 'f') return static_cast<double>(bits);
-  if (bytes == 8) return std::bit_cast<double>(bits);
-  if (bytes == 4) return std::bit_cast<float>(static_cast<uint32_t>(bits));
-  const auto exponent = static_cast<int>(bits >> 10 & 31);
-  const auto fraction = static_cast<double>(bits & 1023);
-  const double size = exponent == 31 ? (fraction == 0 ? INFINITY : NAN)
-                                     : std::ldexp(fraction + (exponent > 0 ? 1024 : 0), std::max(exponent, 1) - 25);
-  return bits >> 15 != 0 ? -size : size;
-}
-
 void read_exactly(std::istream& in, void* to, size_t bytes, const std::string& name) {
   if (!in.read(static_cast<char*>(to), static_cast<std::streamsize>(bytes)))
     refuse("{} ends too early; it may have been cut short in copying.", name);

@@ -1,4 +1,4 @@
-// NumPy's .npy format, and the scalar types that it shares with OpenCL.
+// NumPy's .npy format.
 #pragma once
 
 #include <cstddef>
@@ -7,16 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "core/scalar.hpp"
+
 namespace hnstune {
-
-struct ScalarType {
-  char kind = 'f';  ///< i, u, f or b
-  size_t bytes = 4;
-
-  bool operator==(const ScalarType&) const = default;
-  /// Little-endian. Integers beyond 2^53 lose their low bits.
-  [[nodiscard]] double read(const void* at) const;
-};
 
 struct NpyHeader {
   ScalarType type;

@@ -1,3 +1,4 @@
 hnstune_library(jobs
-  job.cpp hamming/job.cpp hns/files.cpp hns/job.cpp weights/distribution.cpp weights/job.cpp weights/shard_file.cpp)
+  job.cpp messages.cpp hamming/job.cpp hns/files.cpp hns/job.cpp
+  weights/checkpoint.cpp weights/distribution.cpp weights/job.cpp weights/shard_file.cpp)
 target_link_libraries(hnstune_jobs PUBLIC hnstune_kernels PRIVATE PkgConfig::gmp)

@@ -12,7 +12,7 @@ void self_test(const Engine& engine, const Workload& workload, const Shape& shap
   Pipeline pipeline(session, problem->prepare(config), parse_transfer(buffers_of(config)));
   pipeline.restore();
   pipeline.poison();
-  session.announce(Phase::run);
+  session.announce(Activity::run);
   pipeline.run();
   if (const auto fault = problem->check()) {
     fail(Status::failed, "{} with {} is wrong on this device ({}); run 'hnstune tune --kernel {} --force'.",

@@ -8,14 +8,18 @@
 
 namespace hnstune {
 
-Traits builtin_traits(const std::string& name, const char* source, int revision, const std::string& width_parameter) {
+Traits builtin_traits(const std::string& name, const char* source, int revision, const std::string& width_parameter,
+                      int time_factor) {
   Traits traits;
   traits.name = name;
-  traits.source = std::string(
+  traits.source = std::make_shared<const Source>(Source{std::string(
 #include "common.cl.inc"
-                      ) +
-                  source;
-  traits.hash = digest(fmt::format("{}\n{}\n{}", name, revision, traits.source));
+                                                            ) +
+                                                        source});
+  traits.hash = digest(fmt::format("{}\n{}\n{}", name, revision, traits.source->text));
+  traits.right_at_every_size = true;
+  traits.time_factor = time_factor;
+  traits.strategy_trials *= time_factor;
   traits.grid = {width_parameter, "work_group"};
   return traits;
 }
@@ -26,19 +30,19 @@ Parameter work_group_parameter(const DeviceInfo& device, bool driver_may_choose)
   for (int64_t size = 1; size < widest; size *= 2) sizes.insert(size);
   if (device.warp > 0 && 3 * device.warp <= widest) sizes.insert(3 * device.warp);
   if (driver_may_choose) sizes.insert(0);
-  return {"work_group", {sizes.begin(), sizes.end()}, false};
+  return {"work_group", std::vector<Value>(sizes.begin(), sizes.end()), false};
 }
 
 int64_t group_up_to(const DeviceInfo& device, int64_t wanted) {
   return static_cast<int64_t>(std::bit_floor<uint64_t>(std::min(wanted, device.widest_group())));
 }
 
-void set_launch_rules(Plan& plan, int64_t per_item) {
+void set_launch_rules(Plan& plan, int64_t per_item, const Rule& count) {
   if (number(plan.config, "work_group") > 0) {
     plan.local = {to_string(plan.config.at("work_group"))};
-    plan.global = {per_item == 1 ? "n" : fmt::format("(n + {}) // {}", per_item - 1, per_item)};
+    plan.global = {per_item == 1 ? count : fmt::format("({} + {}) // {}", count, per_item - 1, per_item)};
   } else {  // A round global size leaves the driver a choice.
-    plan.global = {fmt::format("(n + {}) // {} * 256", 256 * per_item - 1, 256 * per_item)};
+    plan.global = {fmt::format("({} + {}) // {} * 256", count, 256 * per_item - 1, 256 * per_item)};
   }
 }
 

@@ -6,14 +6,15 @@
 namespace hnstune {
 
 /// `revision` stands for the host's side of the definition: raise it when parameters or layouts change their meaning.
-Traits builtin_traits(const std::string& name, const char* source, int revision, const std::string& width_parameter);
+Traits builtin_traits(const std::string& name, const char* source, int revision, const std::string& width_parameter,
+                      int time_factor = 1);
 
 /// Powers of two, the widest group, and three warps. With `driver_may_choose`, zero stands for the driver's choice.
 Parameter work_group_parameter(const DeviceInfo& device, bool driver_may_choose);
 /// The largest power of two up to `wanted` that the device allows.
 int64_t group_up_to(const DeviceInfo& device, int64_t wanted);
-/// The rule for one work-item for each `per_item` of n, and the local size of the configuration's `work_group`.
-void set_launch_rules(Plan& plan, int64_t per_item);
+/// The rule for one work-item for each `per_item` of `count`, and the local size of the configuration's `work_group`.
+void set_launch_rules(Plan& plan, int64_t per_item, const Rule& count = "n");
 
 /// Refuses a shape with a name that `limits` lacks, or a number above its limit.
 void check_shape(const std::string& kernel, const Shape& shape, const Shape& limits);

@@ -12,6 +12,17 @@ class BuildFailure : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A launch that would break a limit of its kernel, and was never handed to the driver.
+class LaunchRefused : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The limit is CL_KERNEL_WORK_GROUP_SIZE, which some drivers understate.
+class OverGroupLimit : public LaunchRefused {
+  using LaunchRefused::LaunchRefused;
+};
+
 std::string error_name(cl_int code);
 /// "clCreateBuffer failed with CL_OUT_OF_RESOURCES"
 std::string describe(const cl::Error& error);

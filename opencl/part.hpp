@@ -1,36 +1,39 @@
-// A piece of work: host arrays, and the launches that turn the inputs among them into the outputs.
+// A piece of work: a plan, the values that its rules read, and the host arrays behind its buffers.
 #pragma once
 
+#include <algorithm>
 #include <span>
 
-#include "opencl/session.hpp"
+#include "core/plan.hpp"
 
 namespace hnstune {
 
 /// An input has only a source, an output only a result, and an in-place array has both.
 struct Array {
-  std::string name;
+  std::string name;  ///< of its buffer in the plan
   std::span<std::byte> source, result;
 
   [[nodiscard]] size_t size() const { return std::max(source.size(), result.size()); }
   [[nodiscard]] bool is_input() const { return result.empty(); }
   [[nodiscard]] bool is_output() const { return source.empty(); }
-  [[nodiscard]] cl_mem_flags access() const {
-    return is_input() ? CL_MEM_READ_ONLY : is_output() ? CL_MEM_WRITE_ONLY : CL_MEM_READ_WRITE;
-  }
+  [[nodiscard]] bool is_in_place() const { return !is_input() && !is_output(); }
 };
 
 /// The parts of one run are independent, so their transfers may overlap.
 struct Part {
-  std::vector<Array> arrays;
-  /// Gets one buffer for each array.
-  using Enqueue = std::function<void(Launcher&, const std::vector<cl::Buffer>&)>;
-  Enqueue enqueue;
-  /// A small piece of the same work, where a bad configuration could take minutes over the whole. May be empty.
-  Enqueue sliver;
+  Plan plan;
+  Config values;              ///< the sizes, and any variables that differ from the plan's
+  std::vector<Array> arrays;  ///< one for each buffer that is not scratch
+  /// The bytes of the scalar arguments that the plan leaves to the application.
+  std::map<std::string, std::vector<std::byte>> scalars;
+  /// Changes to `values` that leave a small sample of the work, where a bad configuration could take minutes over the
+  /// whole. May be empty.
+  Config sample;
+  /// Its kernels are known never to read an output or to write an input, so neither needs restoring between runs.
+  bool keeps_to_access = true;
 };
 
-/// What outputs hold before a checked run: NaN both as float and as double, and an unlikely integer.
-constexpr uint32_t poison_word = 0x7ff5a5a5;
+/// What outputs hold before a checked run: NaN as a half, a float and a double, and an unlikely integer.
+constexpr uint32_t poison_word = 0x7ff57da5;
 
 }  // namespace hnstune

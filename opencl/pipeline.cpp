@@ -1,6 +1,9 @@
 #include "opencl/pipeline.hpp"
 
+#include <fmt/ranges.h>
+
 #include <cstring>
+#include <utility>
 
 #include "core/clock.hpp"
 #include "core/error.hpp"
@@ -22,6 +25,13 @@ static void copy_bytes(void* to, const void* from, size_t size) {
   });
 }
 
+static void poison_bytes(void* to, size_t size) {
+  parallel_blocks(size, 4 << 20, [&](size_t begin, size_t end) {
+    for (; begin + 4 <= end; begin += 4) std::memcpy(static_cast<char*>(to) + begin, &poison_word, 4);
+    std::memcpy(static_cast<char*>(to) + begin, &poison_word, end - begin);
+  });
+}
+
 Link::Link(const cl::Context& context, cl::CommandQueue queue, Transfer transfer, Array array)
     : context_(context),
       queue_(std::move(queue)),
@@ -32,7 +42,7 @@ Link::Link(const cl::Context& context, cl::CommandQueue queue, Transfer transfer
   const cl_mem_flags place = wraps                                  ? CL_MEM_USE_HOST_PTR
                              : transfer == Transfer::alloc_host_ptr ? CL_MEM_ALLOC_HOST_PTR
                                                                     : 0;
-  buffer_ = cl::Buffer(context, array_.access() | place, array_.size(), wraps ? host_ : nullptr);
+  buffer_ = cl::Buffer(context, access() | place, array_.size(), wraps ? host_ : nullptr);
   if (wraps) {
     request();
     queue_.finish();
@@ -50,6 +60,10 @@ Link::~Link() {
     clEnqueueUnmapMemObject(queue_(), staging_() != nullptr ? staging_() : buffer_(), mapped_, 0, nullptr, nullptr);
   }
   clFinish(queue_());
+}
+
+cl_mem_flags Link::access() const {
+  return array_.is_input() ? CL_MEM_READ_ONLY : array_.is_output() ? CL_MEM_WRITE_ONLY : CL_MEM_READ_WRITE;
 }
 
 void Link::map(const cl::Buffer& buffer, cl_bool blocking, cl_map_flags flags) {
@@ -71,9 +85,7 @@ void Link::send() {
   switch (transfer_) {
     case Transfer::registered:
     case Transfer::plain: queue_.enqueueWriteBuffer(buffer_, CL_FALSE, 0, size, host_); break;
-    case Transfer::copy_host_ptr:
-      buffer_ = cl::Buffer(context_, array_.access() | CL_MEM_COPY_HOST_PTR, size, host_);
-      break;
+    case Transfer::copy_host_ptr: buffer_ = cl::Buffer(context_, access() | CL_MEM_COPY_HOST_PTR, size, host_); break;
     case Transfer::alloc_host_ptr:
       map(buffer_, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION);
       copy(mapped_, host_);
@@ -89,9 +101,8 @@ void Link::send() {
 
 void Link::request() {
   if (transfer_ == Transfer::use_host_ptr) {
-    // An input is mapped only to hand it back to the host, which needs no download.
-    map(buffer_, CL_FALSE,
-        array_.is_input() ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ | (array_.is_output() ? 0 : CL_MAP_WRITE));
+    // An input's contents are used again, so the mapping must keep them.
+    map(buffer_, CL_FALSE, (array_.is_input() ? 0 : CL_MAP_READ) | (array_.is_output() ? 0 : CL_MAP_WRITE));
   } else if (array_.is_input()) {
     return;
   } else if (transfer_ == Transfer::alloc_host_ptr) {
@@ -110,54 +121,66 @@ void Link::receive() {
   if (transfer_ == Transfer::alloc_host_ptr) unmap(buffer_);
 }
 
+void Link::poison() {
+  if (transfer_ != Transfer::use_host_ptr) {
+    fill_words(queue_, buffer_, poison_word);
+    if (transfer_ == Transfer::pinned) poison_bytes(mapped_, array_.size());
+    if (array_.is_output()) poison_bytes(host_, array_.size());
+  } else if (array_.is_output()) {  // The host may only read its mapping.
+    unmap(buffer_);
+    fill_words(queue_, buffer_, poison_word);
+    request();
+    queue_.finish();
+  }
+}
+
 Pipeline::Pipeline(Session& session, std::vector<Part> parts, Transfer transfer) {
   // With three queues, one part can upload while another computes and a third downloads.
   constexpr size_t queues = 3;
   for (Part& part : parts) {
     const cl::CommandQueue queue = session.queue(stages_.size() % queues);
-    Stage& stage = stages_.emplace_back(Stage{std::move(part), queue, {}});
-    for (const Array& array : stage.part.arrays) {
+    Stage& stage = stages_.emplace_back(Stage{Interpreter(session, std::move(part)), queue, {}, {}});
+    for (const Array& array : stage.interpreter.part().arrays)
       stage.links.push_back(std::make_unique<Link>(session.context(), queue, transfer, array));
-    }
+    for (const Allocation& scratch : stage.interpreter.scratch())
+      stage.buffers[scratch.name] = cl::Buffer(session.context(), CL_MEM_READ_WRITE, scratch.bytes);
   }
 }
 
 void Pipeline::restore() const {
   for (const Stage& stage : stages_) {
-    for (const Array& array : stage.part.arrays) {
-      if (array.is_input() || array.is_output() || array.source.data() == array.result.data()) continue;
-      copy_bytes(array.result.data(), array.source.data(), array.size());
+    for (const Array& array : stage.interpreter.part().arrays) {
+      if (array.is_in_place() && array.source.data() != array.result.data())
+        copy_bytes(array.result.data(), array.source.data(), array.size());
     }
   }
 }
 
 void Pipeline::poison() const {
   for (const Stage& stage : stages_) {
-    for (const Array& array : stage.part.arrays) {
-      if (!array.is_output()) continue;
-      parallel_blocks(array.size(), 4 << 20, [&](size_t begin, size_t end) {
-        for (; begin + 4 <= end; begin += 4) std::memcpy(&array.result[begin], &poison_word, 4);
-        std::memcpy(array.result.data() + begin, &poison_word, end - begin);
-      });
-    }
+    for (const auto& link : stage.links) link->poison();
   }
+}
+
+void Pipeline::change(const Config& values) {
+  for (Stage& stage : stages_) stage.interpreter.change(values);
 }
 
 void Pipeline::run() {
   // A small transfer between large ones can make a driver wait for them, so the small ones go first and last.
   const auto each_link = [](Stage& stage, bool large, const auto& action) {
     for (size_t i = 0; i < stage.links.size(); ++i) {
-      if ((stage.part.arrays[i].size() > 64 << 10) == large) action(*stage.links[i]);
+      if ((stage.interpreter.part().arrays[i].size() > 64 << 10) == large) action(*stage.links[i]);
     }
   };
   for (Stage& stage : stages_) each_link(stage, false, std::mem_fn(&Link::send));
 
   for (Stage& stage : stages_) {
     each_link(stage, true, std::mem_fn(&Link::send));
-    std::vector<cl::Buffer> buffers;
-    for (const auto& link : stage.links) buffers.push_back(link->buffer());
-    launcher_ = {stage.queue};
-    stage.part.enqueue(launcher_, buffers);
+    for (size_t i = 0; i < stage.links.size(); ++i)
+      stage.buffers[stage.interpreter.part().arrays[i].name] = stage.links[i]->buffer();
+    Launcher launcher{stage.queue};
+    stage.interpreter.enqueue(launcher, stage.buffers);
     each_link(stage, true, std::mem_fn(&Link::request));
 
     stage.queue.flush();

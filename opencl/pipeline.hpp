@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "opencl/part.hpp"
+#include "opencl/interpreter.hpp"
 
 namespace hnstune {
 
@@ -34,6 +34,8 @@ class Link {
   void request();
   /// Waits for the download, and completes it.
   void receive();
+  /// Between runs: overwrites every copy of an output, and every copy of an input but the array itself.
+  void poison();
   /// The time spent so far in copies between the array and the driver's memory.
   [[nodiscard]] double copy_seconds() const { return copy_seconds_; }
 
@@ -41,6 +43,7 @@ class Link {
   void map(const cl::Buffer& buffer, cl_bool blocking, cl_map_flags flags);
   void unmap(const cl::Buffer& buffer);
   void copy(void* to, const void* from);
+  [[nodiscard]] cl_mem_flags access() const;
 
   cl::Context context_;
   cl::CommandQueue queue_;
@@ -59,19 +62,20 @@ class Pipeline {
 
   /// Gives in-place arrays their sources again.
   void restore() const;
+  /// Leaves nothing of an earlier run that could pass for this one's transfers or results.
   void poison() const;
+  /// For a job's host loop: the next runs take a smaller piece of the work.
+  void change(const Config& values);
   void run();
-  /// After a run: the local memory that the last kernel took.
-  [[nodiscard]] int64_t local_bytes() const { return launcher_.local_bytes(); }
 
  private:
   struct Stage {
-    Part part;
+    Interpreter interpreter;
     cl::CommandQueue queue;
     std::vector<std::unique_ptr<Link>> links;
+    Buffers buffers;
   };
   std::vector<Stage> stages_;
-  Launcher launcher_;
 };
 
 }  // namespace hnstune

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstring>
+#include <utility>
 
 #include "core/clock.hpp"
 
@@ -11,8 +12,6 @@ namespace {
 
 /// A multiple of every device's alignment for sub-buffers.
 constexpr size_t guard_bytes = 64 << 10;
-/// Reading larger inputs back for every candidate would cost more than the candidate.
-constexpr size_t largest_watched_input = 16 << 20;
 
 bool same_memory(std::span<std::byte> a, std::span<std::byte> b) {
   return a.data() == b.data() && a.size() == b.size();
@@ -20,103 +19,109 @@ bool same_memory(std::span<std::byte> a, std::span<std::byte> b) {
 
 }  // namespace
 
-Resident::Slot Resident::allocate(const Array& array) {
+Resident::Slot Resident::allocate(const Array& array, size_t size) {
   // Patterns differ between buffers and are ordinary small floats, so that neither a copy from one guard zone to
   // another nor arithmetic in place leaves a zone as it was.
-  Slot slot{array, {}, {}, 0x3da5a500 + (allocations_++ & 0xff)};
-  const size_t size = round_up<size_t>(array.size(), 4) + 2 * guard_bytes;
-  slot.whole = cl::Buffer(session_.context(), CL_MEM_READ_WRITE, size);
-  queue_.enqueueFillBuffer(slot.whole, slot.pattern, 0, size);
-  if (array.is_input()) queue_.enqueueWriteBuffer(slot.whole, CL_TRUE, guard_bytes, array.size(), array.source.data());
-  const cl_buffer_region region{guard_bytes, array.size()};
+  Slot slot{array, size, {}, {}, 0x3da5a500 + (allocations_++ & 0xff)};
+  slot.whole = cl::Buffer(session_.context(), CL_MEM_READ_WRITE, round_up<size_t>(size, 4) + 2 * guard_bytes);
+  fill_words(queue_, slot.whole, slot.pattern);
+  if (!array.is_output() && array.is_input())
+    queue_.enqueueWriteBuffer(slot.whole, CL_TRUE, guard_bytes, size, array.source.data());
+  const cl_buffer_region region{guard_bytes, size};
   slot.body = slot.whole.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
   return slot;
 }
 
 void Resident::bind(std::vector<Part> parts) {
-  const std::vector<Slot> old = std::exchange(slots_, {});
-  parts_ = std::move(parts);
-  for (const Part& part : parts_) {
-    for (const Array& array : part.arrays) {
+  parts_.clear();
+  keeps_to_access_ = std::all_of(parts.begin(), parts.end(), std::mem_fn(&Part::keeps_to_access));
+  for (Part& part : parts) parts_.push_back({Interpreter(session_, std::move(part)), {}});
+
+  std::vector<Slot> old = std::exchange(slots_, {});
+  for (auto& part : parts_) {
+    const auto add = [&](const Array& array, size_t size) {
       const auto kept = std::find_if(old.begin(), old.end(), [&](const Slot& slot) {
-        return same_memory(slot.array.source, array.source) && same_memory(slot.array.result, array.result);
+        return slot.size == size && slot.array.name == array.name && same_memory(slot.array.source, array.source) &&
+               same_memory(slot.array.result, array.result);
       });
-      slots_.push_back(kept == old.end() ? allocate(array) : *kept);
+      part.buffers[array.name] = slots_.emplace_back(kept == old.end() ? allocate(array, size) : *kept).body;
+      if (kept != old.end()) old.erase(kept);
+    };
+    for (const Array& array : part.interpreter.part().arrays) add(array, array.size());
+    for (const Allocation& scratch : part.interpreter.scratch()) add({scratch.name}, scratch.bytes);
+  }
+}
+
+bool Resident::is_repeatable() const {
+  return keeps_to_access_ &&
+         std::none_of(slots_.begin(), slots_.end(), [](const Slot& slot) { return slot.array.is_in_place(); });
+}
+
+void Resident::restore(bool for_check) {
+  for (const Slot& slot : slots_) {
+    if (slot.array.is_in_place()) {
+      queue_.enqueueWriteBuffer(slot.body, CL_TRUE, 0, slot.size, slot.array.source.data());
+    } else if (slot.array.is_output() && (for_check || !keeps_to_access_)) {
+      fill_words(queue_, slot.body, poison_);
     }
   }
   queue_.finish();
 }
 
-void Resident::restore() {
-  for (const Slot& slot : slots_) {
-    if (slot.array.is_input() || slot.array.is_output()) continue;
-    queue_.enqueueWriteBuffer(slot.body, CL_TRUE, 0, slot.array.size(), slot.array.source.data());
-  }
-  queue_.finish();
+void Resident::enqueue(Launcher& launcher) {
+  for (auto& [interpreter, buffers] : parts_) interpreter.enqueue(launcher, buffers);
 }
 
-void Resident::poison() {
-  for (const Slot& slot : slots_) {
-    if (!slot.array.is_output()) continue;
-    const size_t tail = slot.array.size() % 4;
-    const size_t words = slot.array.size() - tail;
-    if (words > 0) queue_.enqueueFillBuffer(slot.body, poison_word, 0, words);
-    if (tail > 0) queue_.enqueueWriteBuffer(slot.body, CL_TRUE, words, tail, &poison_word);
-  }
-  queue_.finish();
-}
-
-int64_t Resident::run_once(bool poisoned) {
-  restore();
-  if (poisoned) poison();
-  session_.announce(Phase::run);
+void Resident::run_once(bool for_check) {
+  restore(for_check);
+  session_.announce(Activity::run);
   Launcher launcher{queue_};
   enqueue(launcher);
   launcher.wait();
-  session_.announce(Phase::prepare);
-  return launcher.local_bytes();
+  session_.announce(Activity::prepare);
 }
 
-double Resident::time_sliver() const {
-  if (!parts_.front().sliver) return 0;
-  session_.announce(Phase::run);
+double Resident::time_sample() {
+  auto& [interpreter, buffers] = parts_.front();
+  if (interpreter.part().sample.empty()) return 0;
+  Interpreter sample = interpreter;
+  sample.change(interpreter.part().sample);
+  session_.announce(Activity::run);
   const Stopwatch watch;
   Launcher launcher{queue_};
-  enqueue(launcher, &Part::sliver);
+  sample.enqueue(launcher, buffers);
   launcher.wait();
   return watch.seconds();
 }
 
-void Resident::enqueue(Launcher& launcher, Part::Enqueue Part::*work) const {
-  auto slot = slots_.begin();
-  for (const Part& part : parts_) {
-    std::vector<cl::Buffer> buffers;
-    while (buffers.size() < part.arrays.size()) buffers.push_back((slot++)->body);
-    (part.*work)(launcher, buffers);
+std::optional<StrayWrite> Resident::look_at_guards(const Slot& slot) const {
+  std::vector<uint32_t> expected(guard_bytes / 4 + 1, slot.pattern);
+  std::vector<char> seen(guard_bytes);
+  for (const bool after : {false, true}) {
+    const size_t start = after ? guard_bytes + slot.size : 0;
+    queue_.enqueueReadBuffer(slot.whole, CL_TRUE, start, guard_bytes, seen.data());
+    const auto intact = [&](size_t from, size_t count) {
+      return std::memcmp(&seen[from], reinterpret_cast<const char*>(expected.data()) + start % 4 + from, count) == 0;
+    };
+    if (intact(0, guard_bytes)) continue;
+    return StrayWrite{fmt::format("wrote {} of '{}'", after ? "past the end" : "before the start", slot.array.name),
+                      intact(after ? guard_bytes / 2 : 0, guard_bytes / 2)};
   }
+  return std::nullopt;
 }
 
-std::optional<std::string> Resident::collect() {
+std::optional<StrayWrite> Resident::collect(size_t watched_bytes) {
   std::vector<std::byte> seen;
   for (const Slot& slot : slots_) {
+    if (auto stray = look_at_guards(slot)) return stray;
     const Array& array = slot.array;
-    seen.resize(guard_bytes);
-    for (const size_t start : {size_t{0}, guard_bytes + array.size()}) {
-      queue_.enqueueReadBuffer(slot.whole, CL_TRUE, start, guard_bytes, seen.data());
-      for (size_t i = 0; i < guard_bytes; ++i) {
-        if (seen[i] != static_cast<std::byte>(slot.pattern >> (start + i) % 4 * 8)) {
-          return fmt::format("wrote {} of '{}'", start == 0 ? "before the start" : "past the end", array.name);
-        }
-      }
-    }
     if (!array.is_input()) {
-      queue_.enqueueReadBuffer(slot.body, CL_TRUE, 0, array.size(), array.result.data());
-    } else if (array.size() <= largest_watched_input) {
-      seen.resize(array.size());
-      queue_.enqueueReadBuffer(slot.body, CL_TRUE, 0, array.size(), seen.data());
-      if (std::memcmp(seen.data(), array.source.data(), array.size()) != 0) {
-        return fmt::format("wrote to the read-only '{}'", array.name);
-      }
+      queue_.enqueueReadBuffer(slot.body, CL_TRUE, 0, slot.size, array.result.data());
+    } else if (!slot.is_scratch() && slot.size <= (keeps_to_access_ ? usually_watched_bytes : watched_bytes)) {
+      seen.resize(slot.size);
+      queue_.enqueueReadBuffer(slot.body, CL_TRUE, 0, slot.size, seen.data());
+      if (std::memcmp(seen.data(), array.source.data(), slot.size) != 0)
+        return StrayWrite{fmt::format("wrote to the read-only '{}'", array.name)};
     }
   }
   return std::nullopt;

@@ -3,40 +3,61 @@
 
 #include <optional>
 
-#include "opencl/part.hpp"
+#include "opencl/interpreter.hpp"
 
 namespace hnstune {
 
+/// A write to a place that the kernel should have left alone.
+struct StrayWrite {
+  std::string description;
+  bool contained = true;  ///< it seems to have stopped within memory that was set aside for it
+};
+
 class Resident {
  public:
-  explicit Resident(Session& session) : session_(session), queue_(session.queue()) {}
+  /// Reading larger inputs back for every candidate would cost more than the candidate.
+  static constexpr size_t usually_watched_bytes = 16 << 20;
+
+  explicit Resident(Session& session, uint32_t poison = poison_word)
+      : session_(session), queue_(session.queue()), poison_(poison) {}
 
   /// Makes `parts` the work to run. Buffers are kept for arrays that the last parts had too.
   void bind(std::vector<Part> parts);
-  /// Gives in-place arrays their sources again.
-  void restore();
-  /// Restores, poisons the outputs if asked, and runs to the end. Returns the local memory that the last kernel took.
-  int64_t run_once(bool poisoned);
-  void enqueue(Launcher& launcher, Part::Enqueue Part::*work = &Part::enqueue) const;
-  /// Host seconds for the slivers of the parts; zero where they have none.
-  [[nodiscard]] double time_sliver() const;
-  /// Downloads the results. Says so if a guard zone or a read-only input was written.
-  std::optional<std::string> collect();
+  /// Whether a run leaves nothing behind that the next one could see.
+  [[nodiscard]] bool is_repeatable() const;
+  /// Undoes what a run has changed and the next could see. `for_check` poisons every output.
+  void restore(bool for_check = false);
+  void enqueue(Launcher& launcher);
+  /// Restores, and runs to the end.
+  void run_once(bool for_check);
+  /// Host seconds for the parts' samples of their work; zero where they have none.
+  double time_sample();
+  /// Downloads the results, and looks at the guard zones and at the read-only inputs of up to `watched_bytes`.
+  std::optional<StrayWrite> collect(size_t watched_bytes = usually_watched_bytes);
 
  private:
   struct Slot {
-    Array array;
+    Array array;  ///< only a name for scratch
+    size_t size = 0;
     cl::Buffer whole, body;
     uint32_t pattern = 0;  ///< in the guard zones
+
+    [[nodiscard]] bool is_scratch() const { return array.size() == 0; }
+  };
+  struct Bound {
+    Interpreter interpreter;
+    Buffers buffers;
   };
 
-  Slot allocate(const Array& array);
-  void poison();
+  Slot allocate(const Array& array, size_t size);
+  [[nodiscard]] std::optional<StrayWrite> look_at_guards(const Slot& slot) const;
 
   Session& session_;
   cl::CommandQueue queue_;
-  std::vector<Part> parts_;
+  uint32_t poison_;
+  std::vector<Bound> parts_;
   std::vector<Slot> slots_;
+  bool keeps_to_access_ = true;
   uint32_t allocations_ = 0;
 };
 

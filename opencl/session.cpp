@@ -18,7 +18,7 @@ cl::NDRange nd_range(const std::vector<int64_t>& sizes) {
 
 }  // namespace
 
-Session::Session(const cl::Device& device, DeviceInfo info, std::function<void(Phase)> announce)
+Session::Session(const cl::Device& device, DeviceInfo info, Announce announce)
     : device_(device), info_(std::move(info)), announce_(std::move(announce)), context_(device) {}
 
 cl::CommandQueue Session::queue(size_t index) {
@@ -26,39 +26,63 @@ cl::CommandQueue Session::queue(size_t index) {
   return queues_[index];
 }
 
-cl::Kernel Session::kernel(const std::string& source, const std::string& options, const std::string& entry) {
-  const std::string key = digest(source) + options;
-  if (!programs_.contains(key)) {
-    announce(Phase::build);
+void Session::blame(std::string culprit) {
+  culprit_ = std::move(culprit);
+  announce(Activity::prepare);
+}
+
+cl::Program Session::program(const Source& source, const std::string& options) {
+  const auto [entry, added] = programs_.try_emplace(digest(source.text + source.options) + options, "no program");
+  if (added) {
+    announce(Activity::build);
     const Stopwatch watch;
-    const cl::Program program(context_, source);
+    const cl::Program program(context_, source.text);
     try {
-      program.build(device_, options.c_str());
+      program.build(device_, std::string(trim(options + ' ' + source.options)).c_str());
+      entry->second = program;
     } catch (const cl::Error& error) {
       const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_);
       constexpr size_t longest_log = 16384;
-      throw BuildFailure(trim(log).empty() ? describe(error) : std::string(trim(log).substr(0, longest_log)));
+      entry->second = trim(log).empty() ? describe(error) : std::string(trim(log).substr(0, longest_log));
     }
     build_seconds_ += watch.seconds();
-    programs_[key] = program;
-    announce(Phase::prepare);
+    announce(Activity::prepare);
   }
+  if (const auto* log = std::get_if<std::string>(&entry->second)) throw BuildFailure(*log);
+  return std::get<cl::Program>(entry->second);
+}
+
+cl::Kernel Session::kernel(const Source& source, const std::string& options, const std::string& entry) {
+  const cl::Program built = program(source, options);
   try {
-    return {programs_[key], entry.c_str()};
+    return {built, entry.c_str()};
   } catch (const cl::Error& error) {
-    throw BuildFailure("the program has no usable kernel named " + entry + ": " + describe(error));
+    throw BuildFailure("error: the program has no usable kernel named " + entry + ": " + describe(error));
   }
 }
 
 void Launcher::enqueue(const cl::Kernel& kernel, const std::vector<int64_t>& global,
                        const std::vector<int64_t>& local) {
   queue.enqueueNDRangeKernel(kernel, cl::NullRange, nd_range(global), nd_range(local), nullptr, &last);
-  if (first() == nullptr) first = last;
-  last_kernel = kernel;
+  note_first();
 }
 
-int64_t Launcher::local_bytes() const {
-  return static_cast<int64_t>(last_kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(queue.getInfo<CL_QUEUE_DEVICE>()));
+void Launcher::fill(const cl::Buffer& buffer, const std::vector<std::byte>& pattern) {
+  cl_event event = nullptr;
+  const cl_int status = clEnqueueFillBuffer(queue(), buffer(), pattern.data(), pattern.size(), 0,
+                                            buffer.getInfo<CL_MEM_SIZE>(), 0, nullptr, &event);
+  if (status != CL_SUCCESS) throw cl::Error(status, "clEnqueueFillBuffer");
+  last = cl::Event(event);
+  note_first();
+}
+
+void Launcher::copy(const cl::Buffer& from, const cl::Buffer& to) {
+  queue.enqueueCopyBuffer(from, to, 0, 0, from.getInfo<CL_MEM_SIZE>(), nullptr, &last);
+  note_first();
+}
+
+void Launcher::note_first() {
+  if (first() == nullptr) first = last;
 }
 
 void Launcher::wait() {
@@ -66,6 +90,14 @@ void Launcher::wait() {
   if (last() == nullptr) return;
   const cl_int status = last.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
   if (status < 0) throw cl::Error(status, "the kernel");
+}
+
+void fill_words(const cl::CommandQueue& queue, const cl::Buffer& buffer, uint32_t word) {
+  const size_t size = buffer.getInfo<CL_MEM_SIZE>();
+  const size_t tail = size % 4;
+  if (size > tail) queue.enqueueFillBuffer(buffer, word, 0, size - tail);
+  if (tail > 0) queue.enqueueWriteBuffer(buffer, CL_TRUE, size - tail, tail, &word);
+  queue.finish();
 }
 
 }  // namespace hnstune

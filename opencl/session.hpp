@@ -2,45 +2,53 @@
 #pragma once
 
 #include <functional>
+#include <variant>
 
+#include "core/control.hpp"
+#include "core/device_info.hpp"
 #include "core/plan.hpp"
 #include "opencl/errors.hpp"
 
 namespace hnstune {
 
-/// What a worker is about to do; its supervisor sets a deadline for each.
-enum class Phase { prepare, build, run };
-
 class Session {
  public:
-  Session(const cl::Device& device, DeviceInfo info, std::function<void(Phase)> announce);
+  /// `culprit` is what to blame if the worker dies or hangs now; empty for the candidate or the job.
+  using Announce = std::function<void(Activity, const std::string& culprit)>;
+
+  Session(const cl::Device& device, DeviceInfo info, Announce announce);
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
   [[nodiscard]] const cl::Device& device() const { return device_; }
   [[nodiscard]] const cl::Context& context() const { return context_; }
   /// In-order queues with profiling, made on first use.
   cl::CommandQueue queue(size_t index = 0);
-  void announce(Phase phase) const { announce_(phase); }
+  void announce(Activity activity) const { announce_(activity, culprit_); }
+  void blame(std::string culprit);
 
   /// Builds each distinct program once. Throws BuildFailure.
-  cl::Kernel kernel(const std::string& source, const std::string& options, const std::string& entry);
+  cl::Program program(const Source& source, const std::string& options);
+  cl::Kernel kernel(const Source& source, const std::string& options, const std::string& entry);
   [[nodiscard]] double build_seconds() const { return build_seconds_; }
+
+  /// Whether a work-group beyond CL_KERNEL_WORK_GROUP_SIZE is refused without asking the driver.
+  bool group_limit_binds = false;
 
  private:
   cl::Device device_;
   DeviceInfo info_;
-  std::function<void(Phase)> announce_;
+  Announce announce_;
+  std::string culprit_;
   cl::Context context_;
   std::vector<cl::CommandQueue> queues_;
-  std::map<std::string, cl::Program> programs_;
+  std::map<std::string, std::variant<cl::Program, std::string>> programs_;  ///< or the log of its failure
   double build_seconds_ = 0;
 };
 
-/// Enqueues kernels, and keeps the first and the last event for timing them.
+/// Enqueues commands, and keeps the first and the last event for timing them.
 struct Launcher {
   cl::CommandQueue queue;
   cl::Event first, last;
-  cl::Kernel last_kernel;
 
   /// Sets the given arguments, from the first on. An empty `local` is the driver's choice.
   template <class... Arguments>
@@ -52,10 +60,17 @@ struct Launcher {
   }
 
   void enqueue(const cl::Kernel& kernel, const std::vector<int64_t>& global, const std::vector<int64_t>& local);
-  /// Throws if a kernel ended abnormally.
+  /// Both take the whole of their first buffer.
+  void fill(const cl::Buffer& buffer, const std::vector<std::byte>& pattern);
+  void copy(const cl::Buffer& from, const cl::Buffer& to);
+  /// Throws if the last command ended abnormally.
   void wait();
-  /// Of the last kernel.
-  [[nodiscard]] int64_t local_bytes() const;
+
+ private:
+  void note_first();
 };
+
+/// Fills a buffer of any length with a 32-bit word, and waits.
+void fill_words(const cl::CommandQueue& queue, const cl::Buffer& buffer, uint32_t word);
 
 }  // namespace hnstune

@@ -1,35 +1,27 @@
 // Kernel time from profiling events, or from the host's clock where the events lie.
 #pragma once
 
-#include <optional>
-
 #include "opencl/session.hpp"
 
 namespace hnstune {
+
+/// Whether the driver's event times agree with the host's clock.
+bool events_are_true(Session& session);
 
 class Timer {
  public:
   using Launches = std::function<void(Launcher&)>;
 
-  explicit Timer(Session& session) : session_(session) {}
+  Timer(Session& session, bool by_events) : session_(session), by_events_(by_events) {}
 
-  /// The seconds of one run. The work must have run before, so that the driver has nothing left to compile.
-  /// The first call decides between the clocks.
-  double time(const Launches& launches);
-  [[nodiscard]] bool trusts_events() const { return trusted_.value_or(false); }
+  /// The seconds of one run. The work must have run before, so that the driver has nothing left to compile. Only if it
+  /// is `repeatable`, leaving its data as it found them, may the host's clock take several runs in a row.
+  [[nodiscard]] double time(const Launches& launches, bool repeatable) const;
+  [[nodiscard]] bool by_events() const { return by_events_; }
 
  private:
-  struct Reading {
-    double events = 0, host = 0;
-    int runs = 1;
-  };
-
-  Reading read(const Launches& launches, int runs);
-  /// Repeats the work until one synchronisation is a small part of the host's time.
-  Reading read_batch(const Launches& launches);
-
   Session& session_;
-  std::optional<bool> trusted_;
+  bool by_events_;
 };
 
 }  // namespace hnstune

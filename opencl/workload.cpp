@@ -5,13 +5,13 @@
 namespace hnstune {
 
 std::vector<Parameter> Workload::transfers() const {
-  return {{"buffers", {transfer_names.begin(), transfer_names.end()}, false}};
+  return {{"buffers", std::vector<Value>(transfer_names.begin(), transfer_names.end()), false}};
 }
 
 Space space_for(const Workload& workload, const DeviceInfo& device, const Shape& shape) {
   Space space = workload.space(device, shape);
   space.require([&workload, device, shape](const Config& config) {
-    return broken_limit(workload.plan(config), shape, device).empty();
+    return broken_limit(workload.plan(config, shape), shape, device).empty();
   });
   return space;
 }
@@ -22,5 +22,9 @@ Config with_transfers(const Workload& workload, Config config) {
 }
 
 std::string buffers_of(const Config& config) { return config.contains("buffers") ? text(config, "buffers") : "plain"; }
+
+Question question_for(const DeviceInfo& device, const Workload& workload, const Shape& shape, Scenario scenario) {
+  return {device.model(), device.driver, workload.traits().name, workload.traits().hash, shape, scenario};
+}
 
 }  // namespace hnstune

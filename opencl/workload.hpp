@@ -1,17 +1,22 @@
-// The seam between the tuner and a kernel. Only `problem` needs a driver.
+// The seam between the tuner and a kernel. Only what takes a session needs a driver.
 #pragma once
 
 #include "core/result.hpp"
+#include "core/schedule.hpp"
 #include "core/space.hpp"
 #include "opencl/part.hpp"
 
 namespace hnstune {
 
+class Session;
+
 /// Inputs of one shape, and their right answer.
 class Problem {
  public:
   virtual ~Problem() = default;
-  /// Builds the configuration's program and lays its work out. The arrays live, unchanged, as long as the problem.
+  /// Before any candidate: throws if no check could be trusted, and returns warnings of what weakens them.
+  virtual std::vector<std::string> examine() { return {}; }
+  /// Lays the configuration's work out. The arrays live, unchanged, as long as the problem.
   virtual std::vector<Part> prepare(const Config& config) = 0;
   /// What is wrong with the results of the work prepared last.
   [[nodiscard]] virtual std::optional<std::string> check() const = 0;
@@ -27,13 +32,20 @@ struct Demand {
 
 struct Traits {
   std::string name;
-  std::string source;
+  std::shared_ptr<const Source> source;
   std::string hash;         ///< changes whenever stored results stop being valid
   std::string spec;         ///< the file of a user's kernel
   bool weak_check = false;  ///< the reference is only the default configuration's output
-  Effort effort;            ///< the limits that the workload itself asks for
+  /// Its author vouches for that. Otherwise a winner is offered at other sizes only as far as checks there support it.
+  bool right_at_every_size = false;
+
+  // How to search it.
+  Effort effort;  ///< the limits that the workload itself asks for
   std::string strategy = "model";
-  std::vector<std::string> grid;  ///< a width and a work-group parameter, whose grid explains a winner
+  double time_factor = 1;         ///< how much more time than an element-wise kernel a search without limits deserves
+  int64_t strategy_trials = 8;    ///< how many trials the strategy gets in such a search
+  bool builds_dominate = false;   ///< nearly every trial needs a program of its own
+  std::vector<std::string> grid;  ///< two parameters whose grid explains a winner, the weightier first
 };
 
 class Workload {
@@ -55,16 +67,23 @@ class Workload {
   /// What a careful programmer would write untuned.
   [[nodiscard]] virtual Config default_config(const DeviceInfo& device, const Shape& shape) const = 0;
   /// Promising configurations by what the device reports. The first is sound on any device.
-  [[nodiscard]] virtual std::vector<Config> guesses(const DeviceInfo& device, const Shape& shape) const = 0;
+  [[nodiscard]] virtual std::vector<Config> guesses(const DeviceInfo& /*device*/, const Shape& /*shape*/) const {
+    return {};
+  }
+  /// Promising values of the round trip's parameters.
+  [[nodiscard]] virtual Config transfer_guess(const DeviceInfo& /*device*/) const { return {}; }
   /// Labelled configurations that every tuning times.
   [[nodiscard]] virtual std::map<std::string, Config> baselines(const DeviceInfo& /*device*/,
                                                                 const Shape& /*shape*/) const {
     return {};
   }
-  /// How much more time than an element-wise kernel a default search deserves.
-  [[nodiscard]] virtual double weight(const Shape& /*shape*/) const { return 1; }
 
-  [[nodiscard]] virtual Plan plan(const Config& config) const = 0;
+  /// Only the names in `shape` count, since they may tell which work is meant.
+  [[nodiscard]] virtual Plan plan(const Config& config, const Shape& shape) const = 0;
+  /// The plan with what only the compiler can tell: the extensions and the local memory that it needs.
+  [[nodiscard]] virtual Plan inspected_plan(Session& /*session*/, const Config& config, const Shape& shape) const {
+    return plan(config, shape);
+  }
   [[nodiscard]] virtual Work work(const Shape& shape) const = 0;
   [[nodiscard]] virtual Demand demand(const Config& config, const Shape& shape) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Problem> problem(Session& session, const Shape& shape, uint64_t seed) const = 0;
@@ -79,5 +98,6 @@ Space space_for(const Workload& workload, const DeviceInfo& device, const Shape&
 Config with_transfers(const Workload& workload, Config config);
 /// The name of the configuration's transfer strategy.
 std::string buffers_of(const Config& config);
+Question question_for(const DeviceInfo& device, const Workload& workload, const Shape& shape, Scenario scenario);
 
 }  // namespace hnstune

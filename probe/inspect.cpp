@@ -7,22 +7,28 @@
 namespace hnstune {
 namespace {
 
+Program probe_program(const Session& session) {
+  static const auto source = std::make_shared<const Source>(Source{
+#include "measure.cl.inc"
+  });
+  return {session.info().int64 ? "-DHAS_INT64" : "", {}, source};
+}
+
 std::string try_round_trip(Session& session, Transfer transfer, bool in_place) {
   constexpr uint32_t count = 4096;
   const HostArray<uint32_t> in(count);
   const HostArray<uint32_t> out(count);
   try {
-    const cl::Kernel kernel = probe_kernel(session, "complement");
-    std::vector<Array> arrays{{"in", in.bytes(), in_place ? out.bytes() : std::span<std::byte>{}}};
-    if (!in_place) arrays.push_back({"out", {}, out.bytes()});
-    const auto enqueue = [&](Launcher& launcher, const std::vector<cl::Buffer>& buffers) {
-      launcher.launch(kernel, {count}, {}, buffers.front(), buffers.back());
-    };
-    Pipeline pipeline(session, {{arrays, enqueue}}, transfer);
+    Part part{{.programs = {probe_program(session)}, .entry = "complement", .global = {std::to_string(count)}},
+              {},
+              {{"in", in.bytes(), in_place ? out.bytes() : std::span<std::byte>{}}}};
+    if (!in_place) part.arrays.push_back({"out", {}, out.bytes()});
+    part.plan.steps = {part.plan.whole_launch({buffer_argument("in"), buffer_argument(part.arrays.back().name)})};
+    Pipeline pipeline(session, {part}, transfer);
     for (const uint32_t first : {1U, 70000U}) {  // Twice, since a stale copy on the device shows only the second time.
       std::iota(in.data(), in.data() + count, first);
       pipeline.restore();
-      session.announce(Phase::run);
+      session.announce(Activity::run);
       pipeline.run();
       for (uint32_t i = 0; i < count; ++i) {
         if (out[i] != ~(first + i)) return "wrong data came back";
@@ -39,18 +45,35 @@ std::string try_round_trip(Session& session, Transfer transfer, bool in_place) {
 }  // namespace
 
 cl::Kernel probe_kernel(Session& session, const std::string& name) {
-  static const std::string source =
-#include "measure.cl.inc"
-      ;
-  return session.kernel(source, session.info().int64 ? "-DHAS_INT64" : "", name);
+  const Program program = probe_program(session);
+  return session.kernel(*program.source, program.options, name);
+}
+
+bool understates_group_limit(Session& session) {
+  const cl::Kernel kernel =
+      session.kernel({"kernel void mark(global uint* o) { o[get_local_id(0)] = get_local_size(0); }"}, "", "mark");
+  const int64_t group = session.info().widest_group();
+  if (kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(session.device()) >= static_cast<size_t>(group)) return false;
+  std::vector<uint32_t> marks(group);
+  try {
+    const cl::Buffer buffer(session.context(), CL_MEM_COPY_HOST_PTR, 4 * marks.size(), marks.data());
+    session.announce(Activity::run);
+    Launcher launcher{session.queue()};
+    launcher.launch(kernel, {group}, {group}, buffer);
+    launcher.wait();
+    launcher.queue.enqueueReadBuffer(buffer, CL_TRUE, 0, 4 * marks.size(), marks.data());
+  } catch (const cl::Error&) {
+    return false;
+  }
+  return std::count(marks.begin(), marks.end(), group) == group;
 }
 
 Properties inspect_kernel(Session& session, const Workload& workload) {
   const Shape shape = workload.shapes(session.info(), {}).front();
-  const Plan plan = workload.plan(workload.default_config(session.info(), shape));
+  const Plan plan = workload.plan(workload.default_config(session.info(), shape), shape);
   Properties found;
   try {
-    const cl::Kernel kernel = session.kernel(workload.traits().source, resolve(plan, shape).options, plan.entry);
+    const cl::Kernel kernel = session.kernel(*workload.traits().source, resolve(plan, shape).options, plan.entry);
     const cl::Device& device = session.device();
 #define HNSTUNE_ASK(name) found[#name] = static_cast<int64_t>(kernel.getWorkGroupInfo<name>(device))
     HNSTUNE_ASK(CL_KERNEL_WORK_GROUP_SIZE);

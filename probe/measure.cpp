@@ -25,7 +25,7 @@ class Meter {
   explicit Meter(Session& session)
       : session_(session),
         device_(session.info()),
-        timer_(session),
+        timer_(session, events_are_true(session)),
         group_(static_cast<int64_t>(std::bit_floor<uint64_t>(std::min<int64_t>(device_.widest_group(), 256)))),
         size_(affordable_size()),
         data_(buffer(size_)) {}
@@ -55,7 +55,7 @@ class Meter {
     measured.global_atomics = atomic_rate("global_atomics");
     measured.stream = stream_rate();
     latencies(measured);
-    measured.events_trusted = timer_.trusts_events();
+    measured.events_trusted = timer_.by_events();
     measured.transfers = measure_transfers(session_, std::min<int64_t>(size_ / 4, 64 << 20), best_rate);
     return measured;
   }
@@ -65,7 +65,7 @@ class Meter {
 
   /// Host seconds.
   double once(const Timer::Launches& launches) {
-    session_.announce(Phase::run);
+    session_.announce(Activity::run);
     Launcher launcher{session_.queue()};
     const Stopwatch watch;
     launches(launcher);
@@ -79,7 +79,7 @@ class Meter {
     double least = 0;
     const Stopwatch watch;
     for (int i = 0; i < 3 || (i < 12 && watch.seconds() < 0.03); ++i) {
-      const double seconds = timer_.time(launches);
+      const double seconds = timer_.time(launches, true);
       if (seconds > 0 && (least == 0 || seconds < least)) least = seconds;
     }
     if (least == 0) fail(Status::failed, "The device reports that its kernels take no time.");
@@ -204,7 +204,7 @@ class Meter {
     const auto unique = static_cast<uint32_t>(microseconds_now());  // No cache of the driver's has seen this source.
     const Stopwatch watch;
     const cl::Kernel kernel =
-        session_.kernel(fmt::format("kernel void mark(global uint* o) {{ *o = {}u; }}", unique), "", "mark");
+        session_.kernel({fmt::format("kernel void mark(global uint* o) {{ *o = {}u; }}", unique)}, "", "mark");
     const auto launch = [&](Launcher& l) { l.launch(kernel, {1}, {1}, data_); };
     once(launch);
     measured.build_seconds = watch.seconds();

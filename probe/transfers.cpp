@@ -26,7 +26,7 @@ OneWay time_one_way(Session& session, Transfer transfer, const HostArray<uint32_
     uint32_t on_device = upload ? 0 : mark;
     array[last] = upload ? mark : 0;
     queue.enqueueWriteBuffer(word, CL_TRUE, 0, 4, &on_device);
-    session.announce(Phase::run);
+    session.announce(Activity::run);
     const double copied_before = link.copy_seconds();
     const Stopwatch watch;
     link.send();

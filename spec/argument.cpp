@@ -1,6 +1,7 @@
 #include "spec/argument.hpp"
 
 #include "core/text.hpp"
+#include "spec/source.hpp"
 
 namespace hnstune::spec {
 namespace {
@@ -42,6 +43,8 @@ Fill read_fill(const Field& field, const Document& document) {
   fill.kind = kind == 5 ? Fill::Kind::constant : static_cast<Fill::Kind>(std::min<size_t>(kind, 3));
   if (fill.kind == Fill::Kind::generator) {
     fill.value = document.rule(field.at("DataSource"), {"i"});
+    if (mentions(fill.value, "i") && (document.sizes.contains("i") || document.defaults.contains("i")))
+      refuse("{}.DataSource: i is the element's index here, and a size or parameter too; rename that.", fill.where);
   } else if (fill.kind == Fill::Kind::file) {
     fill.file = document.beside(field.at("DataSource").text());
     if (!std::filesystem::is_regular_file(fill.file))
@@ -81,12 +84,33 @@ Argument read_argument(const Field& field, size_t position, const Document& docu
   if (argument.lanes == 3) field.at("Type").expected("the type with four lanes, which is how three are stored");
   if (size || !sized) argument.size = document.rule(field.at("Size", "length"));
   if (argument.memory == Argument::Memory::local) return argument;
+  argument.size = over_all_values(argument.size, document);
+  argument.fill.value = over_all_values(argument.fill.value, document);
   const auto access = field.find("AccessType");
-  argument.access = static_cast<Argument::Access>(access ? access->choice({"ReadOnly", "WriteOnly", "ReadWrite"}) : 2);
+  argument.access = static_cast<Access>(access ? access->choice({"ReadOnly", "WriteOnly", "ReadWrite"}) : 2);
   return argument;
 }
 
 }  // namespace
+
+hnstune::Argument Argument::in_plan() const {
+  using Kind = hnstune::Argument::Kind;
+  if (memory == Memory::vector) return buffer_argument(name);
+  if (memory == Memory::local) return {Kind::local, name, fmt::format("({}) * {}", size, element_bytes())};
+  return {Kind::scalar, name, fill.kind == Fill::Kind::constant ? fill.value : "", type, lanes};
+}
+
+Rule over_all_values(Rule rule, const Document& document) {
+  for (const Parameter& parameter : document.parameters) {
+    if (parameter.values.size() == 1 || !mentions(rule, parameter.name)) continue;
+    const auto range = parameter.values.progression();
+    const Rule list = range ? fmt::format("range({}, {}, {})", range->first, range->at(range->size), range->step)
+                            : dump(std::vector<Value>(parameter.values));
+    for (size_t at = 0; (at = find_word(rule, parameter.name, at)) != Rule::npos; at += list.size())
+      rule.replace(at, parameter.name.size(), list);
+  }
+  return rule;
+}
 
 std::vector<Argument> read_arguments(Document& document) {
   const Field kernel = document.kernel();
@@ -95,24 +119,27 @@ std::vector<Argument> read_arguments(Document& document) {
   std::vector<Argument> arguments;
   for (const Field& field : kernel.list("Arguments")) {
     Argument& argument = arguments.emplace_back(read_argument(field, arguments.size(), document));
+    if (std::count_if(arguments.begin(), arguments.end(), [&](const Argument& a) { return a.name == argument.name; }) >
+        1)
+      argument.name += fmt::format(" (argument {})", arguments.size() - 1);
     const auto output = field.find("Output");
     const bool scratch = output && (output->json() == 0 || output->json() == false);
-    argument.checked =
-        argument.access != Argument::Access::read_only && !scratch && (references.empty() || reference_kernel);
+    argument.checked = argument.access != Access::read_only && !scratch && (references.empty() || reference_kernel);
     if (reference_kernel) argument.tolerance = read_tolerance(*reference_kernel);
   }
   for (const Field& field : references) {
     const Field target = field.at("TargetName");
     const auto argument =
         std::find_if(arguments.begin(), arguments.end(), [&](const Argument& a) { return a.name == target.text(); });
-    if (argument == arguments.end() || argument->access == Argument::Access::read_only)
+    if (argument == arguments.end() || argument->access == Access::read_only)
       target.expected("the Name of a vector that the kernel writes");
     argument->checked = true;
     argument->reference = read_fill(field, document);
+    argument->reference->value = over_all_values(argument->reference->value, document);
     argument->tolerance = read_tolerance(field);
   }
   for (const Argument& argument : arguments) {
-    if (argument.access != Argument::Access::read_only && !argument.checked) {
+    if (argument.access != Access::read_only && !argument.checked) {
       document.warnings.push_back(argument.where + " may be written, but is not checked.");
     }
   }

@@ -1,7 +1,6 @@
 // A kernel's arguments as a spec describes them.
 #pragma once
 
-#include "formats/npy.hpp"
 #include "spec/document.hpp"
 
 namespace hnstune::spec {
@@ -24,7 +23,6 @@ struct Tolerance {
 
 struct Argument {
   enum class Memory { scalar, vector, local };
-  enum class Access { read_only, write_only, read_write };
 
   std::string name, where;
   ScalarType type;
@@ -38,7 +36,12 @@ struct Argument {
   Tolerance tolerance;
 
   [[nodiscard]] size_t element_bytes() const { return type.bytes * lanes; }
+  /// As a step of a plan has it.
+  [[nodiscard]] hnstune::Argument in_plan() const;
 };
+
+/// For what is the same in all configurations: each parameter that has several values becomes the list of them.
+Rule over_all_values(Rule rule, const Document& document);
 
 /// With their references, and with `checked` set for those whose output is compared.
 std::vector<Argument> read_arguments(Document& document);

@@ -1,40 +1,17 @@
 #include "spec/data.hpp"
 
-#include <bit>
 #include <cmath>
 #include <cstring>
+#include <set>
 
 #include "core/expression.hpp"
 #include "core/files.hpp"
 #include "core/parallel.hpp"
-#include "core/statistics.hpp"
+#include "formats/npy.hpp"
 #include "opencl/part.hpp"
 
 namespace hnstune::spec {
 namespace {
-
-uint64_t half_bits(double value) {
-  const double size = std::abs(value);
-  const int exponent = size < 0x1p-14 ? -14 : std::ilogb(size);
-  const uint64_t bits = std::isnan(size) ? 0x7e00
-                        : size >= 65520  ? 0x7c00
-                                         : ((exponent + 14) << 10) + std::llrint(std::ldexp(size, 10 - exponent));
-  return bits | (std::signbit(value) ? 0x8000 : 0);
-}
-
-/// Integers wrap and floats lose their fraction, as in a C cast.
-void store(const Value& value, ScalarType type, std::byte* at) {
-  uint64_t bits = 0;
-  if (type.kind != 'f') {
-    bits = std::holds_alternative<double>(value) ? as_integer(std::trunc(as_real(value))) : as_integer(value);
-  } else {
-    const double real = as_real(value);
-    bits = type.bytes == 8   ? std::bit_cast<uint64_t>(real)
-           : type.bytes == 4 ? std::bit_cast<uint32_t>(static_cast<float>(real))
-                             : half_bits(real);
-  }
-  std::memcpy(at, &bits, type.bytes);
-}
 
 Bytes read_data(const Fill& fill, ScalarType type, size_t size) {
   std::ifstream file = open_input(fill.file);
@@ -83,6 +60,16 @@ double difference(ScalarType type, const std::byte* a, const std::byte* b) {
   return static_cast<double>(std::max(words[0], words[1]) - std::min(words[0], words[1]));
 }
 
+bool is_poison(const std::byte* element, ScalarType type) {
+  const uint64_t poison = uint64_t{poison_word} << 32 | poison_word;
+  return type.bytes >= 4 && std::memcmp(element, &poison, type.bytes) == 0;
+}
+
+std::string unwritten_text(const Argument& argument, size_t index) {
+  return fmt::format("{}[{}] was not written (a vector that is read, or written in part, must be ReadWrite)",
+                     argument.name, index);
+}
+
 }  // namespace
 
 Value evaluate_rule(const Rule& rule, const Config& values, const std::string& where) {
@@ -94,7 +81,7 @@ Bytes make_data(const Fill& fill, ScalarType type, size_t size, const Config& va
   if (fill.kind == Fill::Kind::file) return read_data(fill, type, size);
   Bytes bytes(size);
   auto lists = unzip(values);
-  lists.first.insert(lists.first.begin(), "i");
+  lists.first.insert(lists.first.begin(), fill.kind == Fill::Kind::generator ? "i" : "");
   lists.second.insert(lists.second.begin(), 0);
   located(fill.where, [&] {
     const Expression expression(!fill.value.empty()                                   ? fill.value
@@ -115,26 +102,42 @@ Bytes make_data(const Fill& fill, ScalarType type, size_t size, const Config& va
         const uint64_t bound = fill.value.empty() ? 0 : static_cast<uint64_t>(as_integer(given)) + 1;
         return static_cast<int64_t>(bound == 0 ? random.next() : random.below(bound));
       };
-      for (size_t i = begin; i < end; ++i) store(element(i), type, &bytes[i * type.bytes]);
+      for (size_t i = begin; i < end; ++i) type.write(element(i), &bytes[i * type.bytes]);
     });
   });
   return bytes;
 }
 
-std::optional<std::string> compare(const Argument& argument, const Bytes& got, const Bytes& expected) {
+double typical_size(const Bytes& expected, ScalarType type) {
+  // Zeros, sentinels and other masks may be most of an output, and say nothing of its terms. A mean would let one huge
+  // value excuse every other element.
+  constexpr double sentinel = 1e9;
+  constexpr size_t sampled = 4099, enough = 64;
+  const size_t count = type.kind == 'f' ? expected.size() / type.bytes : 0;
+  std::set<double> sizes;
+  for (const size_t stride : {count / sampled | 1, size_t{1}}) {
+    if (sizes.size() >= enough) break;
+    for (size_t i = 0; i < count && sizes.size() < 2 * sampled; i += stride) {
+      const double size = std::abs(type.read(&expected[i * type.bytes]));
+      if (size > 0 && size < sentinel) sizes.insert(size);
+    }
+  }
+  return sizes.empty() ? 0 : *std::next(sizes.begin(), (std::ssize(sizes) - 1) / 2);
+}
+
+std::optional<std::string> find_unwritten(const Argument& argument, const Bytes& output) {
+  for (size_t at = 0; at < output.size(); at += argument.type.bytes) {
+    if (is_poison(&output[at], argument.type)) return unwritten_text(argument, at / argument.type.bytes);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> compare(const Argument& argument, const Bytes& got, const Bytes& expected, double typical) {
   using Method = Tolerance::Method;
   const ScalarType type = argument.type;
   const Method method = argument.tolerance.method;
   const double threshold = argument.tolerance.threshold;
   const size_t count = got.size() / type.bytes;
-  // Where sums cancel, the error follows the size of the terms, for which the median size of the results
-  // stands. A mean would let one huge sentinel excuse every other element.
-  std::vector<double> sizes(std::min<size_t>(count, 4099));
-  for (size_t i = 0; i < sizes.size(); ++i) {
-    const double size = std::abs(type.read(&expected[i * count / sizes.size() * type.bytes]));
-    sizes[i] = size < 1e9 ? size : 0;  // Masks and infinities may be most of an output.
-  }
-  const double typical = median(sizes);
   std::atomic<size_t> wrong = count;
   parallel_blocks(count, method == Method::summed ? count : 1 << 16, [&](size_t begin, size_t end) {
     double sum = 0;
@@ -152,11 +155,7 @@ std::optional<std::string> compare(const Argument& argument, const Bytes& got, c
   });
   const size_t i = wrong;
   if (i == count) return std::nullopt;
-  const uint64_t poison = uint64_t{poison_word} << 32 | poison_word;
-  if (type.bytes >= 4 && std::memcmp(&got[i * type.bytes], &poison, type.bytes) == 0) {
-    return fmt::format("{}[{}] was not written (a vector that is read, or written in part, must be ReadWrite)",
-                       argument.name, i);
-  }
+  if (is_poison(&got[i * type.bytes], type)) return unwritten_text(argument, i);
   return fmt::format("{}[{}] is {}, not {}", argument.name, i, type.read(&got[i * type.bytes]),
                      type.read(&expected[i * type.bytes]));
 }

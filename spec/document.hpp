@@ -2,7 +2,11 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
 
+#include "core/plan.hpp"
 #include "core/space.hpp"
 #include "spec/field.hpp"
 
@@ -10,6 +14,8 @@ namespace hnstune::spec {
 
 constexpr size_t max_spec_bytes = 1 << 20;
 constexpr size_t max_parameters = 256;
+/// Over all parameters, of values that have to be held one by one: 40 MB. Evenly spaced integers take no room.
+constexpr size_t max_listed_values = 1'000'000;
 
 class Document {
  public:
@@ -26,6 +32,8 @@ class Document {
   [[nodiscard]] Rule rule(const Field& field, const std::vector<std::string>& more = {}) const;
   /// The parameters in their order, then the sizes in theirs.
   [[nodiscard]] std::vector<std::string> names() const;
+  /// Every condition, over those names.
+  [[nodiscard]] std::vector<Rule> conditions() const;
 
   std::vector<Parameter> parameters;
   Config defaults;
@@ -41,6 +49,7 @@ class Document {
   std::filesystem::path path_;
   std::shared_ptr<const Json> json_;
   std::vector<std::pair<std::string, Rule>> conditions_;  ///< with their places
+  size_t listed_values_ = 0;
 };
 
 /// Reads {"M": 1024, ...}.

@@ -1,5 +1,7 @@
 #include "spec/field.hpp"
 
+#include <fmt/ranges.h>
+
 #include "core/text.hpp"
 
 namespace hnstune::spec {
@@ -14,7 +16,7 @@ const std::map<std::string, std::string> used_keys{
     {"budget", "type budgetvalue"},
     {"search", "name"},
     {"kernelspecification",
-     "language kernelname kernelfile compileroptions globalsize localsize gridsize blocksize globalsizetype "
+     "name language kernelname kernelfile compileroptions globalsize localsize gridsize blocksize globalsizetype "
      "problemsize "
      "griddivx griddivy griddivz arguments referencearguments sizes checksizes defines referencekernel operations unit "
      "bytes "
@@ -23,7 +25,9 @@ const std::map<std::string, std::string> used_keys{
      "name type size length typesize filltype fillvalue value datasource randomseed accesstype memorytype output"},
     {"referencearguments",
      "name targetname filltype fillvalue datasource randomseed validationmethod validationthreshold"},
-    {"referencekernel", "kernelname kernelfile globalsize localsize validationmethod validationthreshold"}};
+    {"referencekernel",
+     "kernelname kernelfile globalsize localsize gridsize blocksize globalsizetype griddivx griddivy griddivz "
+     "validationmethod validationthreshold"}};
 
 void collect_ignored(const Field& object, const std::string& kind, std::vector<std::string>& sentences) {
   if (!used_keys.contains(kind) || !object.json().is_object()) return;

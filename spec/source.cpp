@@ -1,9 +1,12 @@
 #include "spec/source.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <set>
 #include <sstream>
 
 #include "core/error.hpp"
+#include "core/files.hpp"
 #include "core/text.hpp"
 #include "formats/lines.hpp"
 
@@ -12,10 +15,28 @@ namespace {
 
 namespace fs = std::filesystem;
 
+const std::string missing_header = "#error hnstune cannot find this header beside the source or in a -I folder\n";
+
+std::string without_comments(std::string_view text) {
+  std::string code;
+  for (size_t at = 0, end = 1; at < text.size(); at = end++) {
+    const std::string_view start = text.substr(at, 2);
+    if (start == "//") end = std::min(text.find('\n', at), text.size());
+    if (start == "/*") end = std::min(text.find("*/", at + 2), text.size()) + 2;
+    if (start[0] == '"') end = std::min(text.find_first_of("\"\n", at + 1), text.size()) + 1;
+    code += start == "//" || start == "/*" ? " " : text.substr(at, end - at);
+  }
+  return code;
+}
+
 struct Includer {
   const std::vector<fs::path>& folders;
   std::vector<fs::path> open_files;
-  std::string text;
+  std::set<fs::path> seen;
+  std::string text;  ///< in which a header that a macro names counts as missing
+  /// Where those stand in the text, and the lines that named them.
+  std::vector<std::pair<size_t, std::string>> by_macro;
+  std::vector<fs::path> macro_folders;  ///< of the files with such lines
 
   [[nodiscard]] std::optional<fs::path> locate(std::string_view directive, const fs::path& from) const {
     const size_t start = directive.find_first_of("\"<");
@@ -32,6 +53,7 @@ struct Includer {
   void add(const fs::path& file) {
     if (std::find(open_files.begin(), open_files.end(), file) != open_files.end()) return;
     open_files.push_back(file);
+    seen.insert(fs::canonical(file));
     const std::string contents = read_file(file, max_source_bytes);
     std::istringstream in(contents);
     LineReader lines(in, file.string(), max_source_bytes);
@@ -53,7 +75,11 @@ struct Includer {
         mark_line();
         if (in_comment) text += "/*";
       } else if (directive.starts_with("include")) {
-        text += "#error hnstune cannot find this header beside the source or in a -I folder\n";
+        if (trim(directive.substr(std::strlen("include"))).find_first_of("\"<") != 0) {
+          by_macro.emplace_back(text.size(), std::string(*line) + '\n');
+          macro_folders.push_back(file.parent_path());
+        }
+        text += missing_header;
       } else if (!guarded && split(directive) == std::vector<std::string_view>{"pragma", "once"}) {
         text += fmt::format("#ifndef HNSTUNE_ONCE_{0}\n#define HNSTUNE_ONCE_{0}\n", digest(contents));
         guarded = true;
@@ -69,20 +95,87 @@ struct Includer {
   }
 };
 
-}  // namespace
-
-std::string read_source(const fs::path& file, const std::vector<fs::path>& folders) {
-  Includer includer{folders, {}, {}};
-  includer.add(file);
-  return includer.text;
+/// The files that a macro could name: all that look like headers, and any other that a word of `text` leads to.
+std::set<fs::path> possible_headers(const std::vector<fs::path>& folders, std::string_view text) {
+  const std::set<std::string> header_endings{".h", ".hh", ".hpp", ".clh", ".inc"};
+  const std::vector<std::string_view> words = split(text, " \t\n\"'\\<>()[],=;");
+  const std::set<std::string_view> distinct(words.begin(), words.end());
+  std::set<fs::path> files;
+  std::error_code absent;
+  for (const fs::path& folder : folders) {
+    for (const auto& entry : fs::directory_iterator(folder / ".", absent)) {
+      const bool named = entry.path().extension() == ".cl" && distinct.contains(entry.path().stem().string());
+      if (entry.is_regular_file() && (named || header_endings.contains(entry.path().extension())))
+        files.insert(fs::canonical(entry));
+    }
+    for (const std::string_view word : distinct) {
+      if (word.find('.') != std::string_view::npos && fs::is_regular_file(folder / word, absent))
+        files.insert(fs::canonical(folder / word));
+    }
+  }
+  return files;
 }
 
-bool mentions(const std::string& text, const std::string& identifier) {
+}  // namespace
+
+SourceFile read_source(const fs::path& file, const std::vector<fs::path>& folders, const std::string& hints) {
+  Includer includer{folders};
+  includer.add(file);
+  const auto kept = std::make_shared<std::pair<Source, std::vector<PlainName>>>();
+  Source& source = kept->first = {includer.text, "-cl-kernel-arg-info"};
+  if (!includer.by_macro.empty()) {
+    std::for_each(includer.by_macro.rbegin(), includer.by_macro.rend(),
+                  [&](const auto& line) { source.text.replace(line.first, missing_header.size(), line.second); });
+    std::vector<fs::path> places = includer.macro_folders;
+    places.insert(places.end(), folders.begin(), folders.end());
+    // Not every driver takes a quoted folder.
+    for (const fs::path& place : places) source.options += " -I " + kept->second.emplace_back(place).name;
+    for (size_t before = 0; std::exchange(before, includer.seen.size()) < includer.seen.size();) {
+      for (const fs::path& header : possible_headers(places, without_comments(includer.text) + hints)) {
+        if (!includer.seen.contains(header)) includer.add(header);
+      }
+    }
+    source.text += fmt::format("// {}\n", digest(includer.text));
+  }
+  return {{kept, &source}, includer.text, without_comments(includer.text)};
+}
+
+size_t find_word(std::string_view text, std::string_view identifier, size_t from) {
   const auto in_word = [&](size_t at) {
     return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
   };
-  for (size_t at = text.find(identifier); at != std::string::npos; at = text.find(identifier, at + 1)) {
-    if (!in_word(at - 1) && !in_word(at + identifier.size())) return true;
+  size_t at = text.find(identifier, from);
+  while (at != std::string_view::npos && (in_word(at - 1) || in_word(at + identifier.size())))
+    at = text.find(identifier, at + 1);
+  return at;
+}
+
+bool mentions(std::string_view text, std::string_view identifier) {
+  return find_word(text, identifier) != std::string_view::npos;
+}
+
+bool may_use(std::string_view code, std::string_view macro) {
+  if (mentions(code, macro)) return true;
+  if (code.find("##") == std::string_view::npos) return false;
+  // One piece may be the value of another macro, so a start that ends in the joint is enough.
+  for (size_t cut = 1; cut < macro.size(); ++cut) {
+    if (mentions(code, macro.substr(0, cut)) && (macro[cut - 1] == '_' || may_use(code, macro.substr(cut))))
+      return true;
+  }
+  return false;
+}
+
+std::vector<std::string_view> directive_words(std::string_view line) {
+  return trim(line).starts_with('#') ? split(trim(line).substr(1), " \t:") : std::vector<std::string_view>{};
+}
+
+bool always_defines(std::string_view code, std::string_view macro) {
+  int depth = 0;
+  for (const std::string_view line : split(code, "\n")) {
+    const auto words = directive_words(line);
+    if (words.empty()) continue;
+    depth += words[0].starts_with("if") ? 1 : words[0] == "endif" ? -1 : 0;
+    if (depth == 0 && words[0] == "define" && words.size() > 1 && words[1] == macro) return true;
   }
   return false;
 }

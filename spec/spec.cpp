@@ -1,11 +1,13 @@
-// Reads the kernel's part of a T1 file, in the dialect of KTT or of Kernel Tuner.
-#include <regex>
+#include "spec/spec.hpp"
+
+#include <fmt/ranges.h>
+
+#include <cmath>
 
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "opencl/pipeline.hpp"
-#include "spec/source.hpp"
-#include "spec/workload.hpp"
+#include "spec/macros.hpp"
 
 namespace hnstune::spec {
 namespace {
@@ -32,7 +34,7 @@ void read_launch(const Field& kernel, const Document& document, Plan& plan) {
   const size_t axes = std::max(plan.global.size(), plan.local.size());
   plan.global.resize(axes, "1");
   if (!plan.local.empty()) plan.local.resize(axes, "1");
-  const auto type = kernel.find("GlobalSizeType");
+  const auto type = (kernel.find("GlobalSizeType") ? kernel : document.kernel()).find("GlobalSizeType");
   const bool in_groups = type ? type->choice({"OpenCL", "CUDA", "Vulkan"}) > 0 : kernel.find("gridSize").has_value();
   for (size_t axis = 0; axis < axes; ++axis) {
     Rule& global = plan.global[axis];
@@ -48,64 +50,81 @@ void read_launch(const Field& kernel, const Document& document, Plan& plan) {
   }
 }
 
-/// Keeps the compiler's options, and returns the folders of -I, whose headers go into the source.
-std::vector<std::filesystem::path> read_options(Spec& spec) {
-  std::vector<std::filesystem::path> folders{spec.document.beside("")};
+/// The words of `text`, which spaces separate outside quotes.
+std::vector<std::string> option_words(const std::string& text) {
+  std::vector<std::string> words{""};
+  bool quoted = false;
+  for (const char c : text) {
+    quoted = quoted != (c == '"');
+    c == ' ' && !quoted ? words.emplace_back() : words.back() += c;
+  }
+  std::erase(words, "");
+  return words;
+}
+
+struct Options {
+  std::string kept;
+  std::vector<std::filesystem::path> folders;  ///< the spec's and those of -I, whose headers go into the source
+};
+
+Options read_options(Document& document) {
+  std::vector<std::filesystem::path> folders{document.beside("")};
   std::vector<std::string> kept;
   bool folder_follows = false;
-  for (const Field& field : spec.document.kernel().list("CompilerOptions")) {
+  for (const Field& field : document.kernel().list("CompilerOptions")) {
     const std::string text = field.text();
     if (std::any_of(text.begin(), text.end(), [](unsigned char c) { return c < ' '; }))
       field.expected("options on one line");
-    const std::regex word(R"((?:[^ "]|"[^"]*")+)");
     if (text.size() > 4096) field.expected("at most 4096 bytes");
-    for (std::sregex_iterator match(text.begin(), text.end(), word); match != std::sregex_iterator(); ++match) {
-      const std::string option = match->str();
+    if (std::count(text.begin(), text.end(), '"') % 2 != 0) field.expected("quotes in pairs");
+    for (const std::string& option : option_words(text)) {
       if (option.starts_with("-std=c++")) {
-        spec.document.warnings.push_back(field.where() + " is ignored: it is no option of OpenCL.");
+        document.warnings.push_back(field.where() + " is ignored: it is no option of OpenCL.");
       } else if (folder_follows || option.starts_with("-I")) {
-        folders.push_back(spec.document.beside(std::string(trim(option.substr(folder_follows ? 0 : 2), "\""))));
+        folders.push_back(document.beside(std::string(trim(option.substr(folder_follows ? 0 : 2), "\""))));
       } else {
         kept.push_back(option);
       }
       folder_follows = option == "-I";
     }
   }
-  spec.kernel.plan.options = fmt::format("{}", fmt::join(kept, " "));
-  return folders;
+  return {fmt::format("{}", fmt::join(kept, " ")), folders};
 }
 
-Program read_program(const Field& field, const Spec& spec, const std::vector<std::filesystem::path>& folders) {
-  Program program{spec.kernel.source,
-                  {{}, field.at("KernelName").text(), spec.kernel.plan.options, spec.kernel.plan.size_defines}};
-  if (!is_identifier(program.plan.entry)) field.at("KernelName").expected("the name of a kernel function");
-  if (program.source.empty() || field.find("KernelFile")) {
-    const auto file = spec.document.beside(field.at("KernelFile").text());
-    if (!std::filesystem::is_regular_file(file))
-      field.at("KernelFile").expected("a file that exists, relative to the spec");
-    program.source = read_source(file, folders);
-  }
-  read_launch(field, spec.document, program.plan);
-  return program;
-}
-
-void read_needs(Spec& spec) {
-  Plan& plan = spec.kernel.plan;
-  plan.conditions = spec.document.size_conditions;
-  std::string at_launch = fmt::format("{} {}", fmt::join(plan.global, " "), fmt::join(plan.local, " "));
-  for (const Argument& argument : spec.arguments) {
-    if (argument.memory == Argument::Memory::local)
-      plan.local_bytes += fmt::format(" + ({}) * {}", argument.size, argument.element_bytes());
-    if (argument.memory != Argument::Memory::vector)
-      at_launch += fmt::format(" {} {}", argument.size, argument.fill.value);
+void add_arguments(Plan& plan, const std::vector<Argument>& arguments) {
+  std::vector<hnstune::Argument> passed;
+  for (const Argument& argument : arguments) {
+    passed.push_back(argument.in_plan());
+    if (argument.memory == Argument::Memory::local) plan.local_bytes += " + " + passed.back().value;
+    if (argument.memory == Argument::Memory::vector) {
+      plan.memory.push_back(
+          {argument.name, argument.access,
+           argument.size.empty() ? "" : fmt::format("({}) * {}", argument.size, argument.element_bytes())});
+    }
     if (argument.type == ScalarType{'f', 8}) plan.extensions = {"cl_khr_fp64"};
     plan.needs_int64 = plan.needs_int64 || (argument.type.kind != 'f' && argument.type.bytes == 8);
   }
-  // A parameter that only the launch reads needs no build of its own.
-  for (Parameter& parameter : spec.document.parameters) {
-    parameter.needs_build =
-        mentions(spec.kernel.source + plan.options, parameter.name) || !mentions(at_launch, parameter.name);
+  plan.steps = {plan.whole_launch(passed)};
+}
+
+Kernel read_kernel(const Field& field, const Spec& spec, const Options& options) {
+  const Document& document = spec.document;
+  Kernel kernel{spec.kernel.file};
+  Plan& plan = kernel.plan;
+  plan.entry = field.at("KernelName").text();
+  if (!is_identifier(plan.entry)) field.at("KernelName").expected("the name of a kernel function");
+  if (!kernel.file.source || field.find("KernelFile")) {
+    const auto file = document.beside(field.at("KernelFile").text());
+    if (!std::filesystem::is_regular_file(file))
+      field.at("KernelFile").expected("a file that exists, relative to the spec");
+    const auto defines = document.kernel().find("Defines");
+    kernel.file = read_source(
+        file, options.folders,
+        options.kept + dump({defines ? defines->json() : Json(), document.root().at("ConfigurationSpace").json()}));
   }
+  plan.programs = {{options.kept, {}, kernel.file.source}};
+  read_launch(field, document, plan);
+  return kernel;
 }
 
 void read_extensions(Spec& spec) {
@@ -152,10 +171,19 @@ void read_search(Spec& spec) {
   }
 }
 
+std::string read_name(const Spec& spec) {
+  const auto field = spec.document.kernel().find("Name");
+  if (!field) return spec.kernel.plan.entry;
+  std::string name = field->text();
+  if (name.empty() || name.size() > 200 || name != printable(name) || name.find_first_of("@\t\n") != std::string::npos)
+    field->expected("a name of up to 200 bytes on one line, without @");
+  return name;
+}
+
 std::string spec_hash(const Spec& spec) {
-  std::string all =
-      dump({spec.document.root().at("ConfigurationSpace").json(), spec.document.kernel().json()}) + spec.kernel.source;
-  if (spec.reference) all += spec.reference->source;
+  std::string all = dump({spec.document.root().at("ConfigurationSpace").json(), spec.document.kernel().json()}) +
+                    spec.kernel.file.hashed + spec.kernel.implied;
+  if (spec.reference) all += spec.reference->file.hashed + spec.reference->implied;
   std::string block(1 << 20, '\0');
   for (const Argument& argument : spec.arguments) {
     for (const Fill& fill : {argument.fill, argument.reference.value_or(Fill{})}) {
@@ -176,25 +204,35 @@ Spec read_spec(const std::filesystem::path& path) {
     refuse("{}: the kernel is {}, not OpenCL, so it cannot be tuned; --dry-run counts its space.", language->where(),
            language->text());
   }
-  const auto folders = read_options(spec);
-  for (const Field& defines : kernel.list("Defines")) {
-    for (const auto& [name, field] : defines.members()) {
-      if (!is_identifier(name)) field.expected("a C name as its key");
-      spec.kernel.plan.size_defines[name] = spec.document.rule(field);
-    }
-  }
-  spec.kernel = read_program(kernel, spec, folders);
-  if (const auto field = kernel.find("ReferenceKernel")) spec.reference = read_program(*field, spec, folders);
+  const Options options = read_options(spec.document);
+  spec.kernel = read_kernel(kernel, spec, options);
+  if (const auto field = kernel.find("ReferenceKernel")) spec.reference = read_kernel(*field, spec, options);
   spec.arguments = read_arguments(spec.document);
-  read_needs(spec);
+  add_arguments(spec.kernel.plan, spec.arguments);
+  if (spec.reference) add_arguments(spec.reference->plan, spec.arguments);
+  spec.kernel.plan.conditions = spec.document.size_conditions;
   read_extensions(spec);
+  choose_macros(spec);
   read_search(spec);
-  spec.traits.name = spec.kernel.plan.entry;
-  spec.traits.source = spec.kernel.source;
-  spec.traits.hash = spec_hash(spec);
-  spec.traits.spec = std::filesystem::absolute(path);
-  spec.traits.weak_check = !spec.reference && kernel.list("ReferenceArguments").empty();
+  Traits& traits = spec.traits;
+  traits.name = read_name(spec);
+  traits.source = spec.kernel.file.source;
+  traits.hash = spec_hash(spec);
+  traits.spec = std::filesystem::absolute(path);
+  traits.weak_check = !spec.reference && kernel.list("ReferenceArguments").empty();
+  // Nothing is known of its space, and nearly every trial takes a build.
+  traits.time_factor = 15;
+  traits.strategy_trials = 100;
+  traits.builds_dominate = true;
   return spec;
+}
+
+Plan Kernel::with_config(const Config& config) const {
+  Plan configured = plan;
+  configured.config = config;
+  std::string& options = configured.programs[0].options;
+  for (const std::string& name : macros) options += (options.empty() ? "" : " ") + define_option(name, config.at(name));
+  return configured;
 }
 
 }  // namespace hnstune::spec

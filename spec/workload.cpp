@@ -1,7 +1,6 @@
 #include "spec/workload.hpp"
 
 #include "core/expression.hpp"
-#include "core/text.hpp"
 #include "spec/data.hpp"
 
 namespace hnstune::spec {
@@ -28,41 +27,35 @@ std::vector<Parameter> SpecWorkload::transfers() const {
 Config SpecWorkload::default_config(const DeviceInfo& device, const Shape& shape) const {
   const Space valid = space_for(*this, device, shape);
   if (valid.allows(spec_.document.defaults)) return spec_.document.defaults;
-  if (const auto first = valid.list(1); !first.empty()) return valid.config(first[0]);
-  const std::string limit = broken_limit(plan(spec_.document.defaults), shape, device);
+  const Listing first = valid.list(1);
+  if (!first.points.empty()) return valid.config(first.points[0]);
+  Random random(0);
+  if (const auto any = first.complete ? std::vector<Point>{} : valid.sample(1, random); !any.empty())
+    return valid.config(any[0]);
+  const Plan wanted = plan(spec_.document.defaults, shape);
+  if (const std::string rule = broken_rule(wanted, shape); !rule.empty() && space(device, shape).allows(wanted.config))
+    refuse("No configuration of {} can be launched at {}; for the default, {}.", traits().spec, to_string(shape), rule);
+  if (!first.complete) {
+    fail(Status::no_result,
+         "The search for a valid configuration of {} gave up, though there may be some; give a Default that meets the "
+         "conditions, or narrow the values.",
+         traits().spec);
+  }
+  const std::string limit = broken_limit(wanted, shape, device);
   fail(Status::no_result, "No configuration of {} meets its conditions and the limits of {}{}{}.", traits().spec,
        device.title(), limit.empty() ? "" : "; for the default, ", limit);
 }
 
-std::vector<Config> SpecWorkload::guesses(const DeviceInfo& device, const Shape& shape) const {
-  return {default_config(device, shape)};
-}
-
-Plan SpecWorkload::plan(const Config& config) const {
-  Plan plan = spec_.kernel.plan;
-  plan.config = config;
-  for (const Parameter& parameter : spec_.document.parameters) {
-    if (!parameter.needs_build) continue;
-    const Value& value = config.at(parameter.name);
-    const std::string text = std::holds_alternative<bool>(value) ? std::to_string(as_integer(value)) : to_string(value);
-    const char* quote = text.find(' ') == std::string::npos ? "" : "\"";
-    plan.options += fmt::format("{}-D{}={}{}{}", plan.options.empty() ? "" : " ", parameter.name, quote, text, quote);
-  }
+Plan SpecWorkload::plan(const Config& config, const Shape& /*shape*/) const {
+  Plan plan = spec_.kernel.with_config(config);
   if (!spec_.buffer_flags.empty()) plan.buffers = buffers_of(config);
   return plan;
-}
-
-Config SpecWorkload::fixed_values(const Shape& shape) const {
-  Config values(shape.begin(), shape.end());
-  for (const Parameter& p : spec_.document.parameters)
-    values[p.name] = p.values.size() == 1 ? p.values[0] : make_list(p.values);
-  return values;
 }
 
 Work SpecWorkload::work(const Shape& shape) const {
   const auto amount = [&](const Rule& rule, const std::string& key) {
     const std::string where = spec_.document.kernel().where() + "." + key;
-    const Value value = evaluate_rule(rule, fixed_values(shape), where);
+    const Value value = evaluate_rule(over_all_values(rule, spec_.document), fixed_values(shape), where);
     return located(where, [&] { return as_real(value); });
   };
   return {spec_.unit,

@@ -2,9 +2,10 @@ find_package(doctest REQUIRED)
 add_library(test_main OBJECT unit/main.cpp)
 target_link_libraries(test_main PUBLIC doctest::doctest)
 add_executable(unit_tests
-  unit/catalog_test.cpp unit/expression_test.cpp unit/fuzz_test.cpp unit/search_test.cpp unit/space_test.cpp
-  unit/statistics_test.cpp unit/weights_test.cpp)
-target_link_libraries(unit_tests PRIVATE test_main hnstune_lookup hnstune_tuner hnstune_jobs)
+  unit/catalog_test.cpp unit/expression_test.cpp unit/fuzz_test.cpp unit/plan_test.cpp unit/policy_test.cpp
+  unit/reach_test.cpp unit/space_test.cpp unit/statistics_test.cpp unit/strategy_test.cpp unit/weights_test.cpp)
+target_link_libraries(unit_tests PRIVATE test_main hnstune_engine)
+target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR})
 add_test(NAME unit COMMAND unit_tests)
 
 add_library(fake_icd MODULE fake_icd/fake_icd.cpp)
@@ -13,6 +14,12 @@ target_link_libraries(fake_icd PRIVATE ${CMAKE_DL_LIBS})
 
 add_executable(api_client api_client.c)
 target_link_libraries(api_client PRIVATE hnstune::hnstune Threads::Threads)
+if(HNSTUNE_SANITIZE)
+  set_target_properties(api_client PROPERTIES LINKER_LANGUAGE CXX) # for the sanitizers' C++ runtime
+endif()
+add_executable(tuning_client tuning_client.cpp)
+set_target_properties(tuning_client PROPERTIES CXX_STANDARD 11)
+target_link_libraries(tuning_client PRIVATE hnstune::hnstune)
 
 # The distribution's Python has the packages that scripts/install-packages.sh brings.
 find_program(HNSTUNE_PYTHON python3 HINTS /usr/bin)
@@ -22,6 +29,8 @@ foreach(suite ${suites})
   add_test(NAME ${name} COMMAND ${HNSTUNE_PYTHON} -m pytest -q -rs -p no:cacheprovider ${suite})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT HNSTUNE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 1200)
 endforeach()
+# The longest start first.
+set_tests_properties(test_runtimes test_tune PROPERTIES COST 1)
 
 # The tests build these by other means. Here they only enter the compilation database, for clang-tidy.
 add_library(linted OBJECT EXCLUDE_FROM_ALL ../examples/apps/hns_add.cpp ../scripts/benchmarks/popcnt_loops.cpp)

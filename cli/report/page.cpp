@@ -60,10 +60,10 @@ DeviceReport gather(const Database& database, const DeviceInfo& device,
     searched.grid = kernel.workload && !kernel.workload->traits().grid.empty()
                         ? kernel.workload->traits().grid
                         : guess_grid(searched.trials, searched.result->plan);
-    searched.caveat = searched.result->revoked                    ? "withdrawn as wrong"
-                      : question.driver != device.driver          ? "stale: driver " + question.driver
-                      : question.hash != kernel.hash(own, device) ? "stale: the kernel has changed"
-                                                                  : "";
+    searched.caveat = searched.result->revoked                              ? "withdrawn as wrong"
+                      : question.driver != device.driver                    ? "stale: driver " + question.driver
+                      : !kernel.hashes(own, device).contains(question.hash) ? "stale: the kernel has changed"
+                                                                            : "";
   }
   return report;
 }

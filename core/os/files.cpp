@@ -96,6 +96,13 @@ void write_all(int fd, std::string_view bytes) {
 
 bool seek_to_start(int fd) { return lseek(fd, 0, SEEK_SET) == 0; }
 
+PlainName::PlainName(const std::filesystem::path& folder)
+    : name(std::filesystem::absolute(folder / ".").lexically_normal()) {
+  if (name.find_first_of(" \t\n\"'\\") == std::string::npos) return;
+  opened = Descriptor(open(name.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  name = fmt::format("/proc/{}/fd/{}", getpid(), opened.get());
+}
+
 bool is_write_protected(const fs::path& path) {
   return faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0 &&
          (errno == EACCES || errno == EROFS || errno == EPERM);

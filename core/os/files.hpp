@@ -34,6 +34,14 @@ void write_all(int fd, std::string_view bytes);
 /// False for what cannot seek, such as a pipe.
 bool seek_to_start(int fd);
 
+/// A name for a folder that has no spaces or quotes, whatever its own has, and holds while this object lives.
+struct PlainName {
+  explicit PlainName(const std::filesystem::path& folder);
+
+  Descriptor opened;
+  std::string name;
+};
+
 /// Whether the path exists and this process may not write to it.
 bool is_write_protected(const std::filesystem::path& path);
 /// False for a device, a pipe or an open descriptor, which are written to as they are.

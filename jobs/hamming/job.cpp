@@ -36,24 +36,24 @@ struct Files {
 
 class Searcher {
  public:
-  Searcher(const Job& job, Files& files, const Engine& engine, int output_fd)
+  Searcher(const Job& job, Files& files, const Engine& engine)
       : files_(files),
         engine_(engine),
         limit_(static_cast<uint32_t>((job.radius < 0 ? files.bits : std::min(job.radius, files.bits)) + 1)),
         filters_(job.top > 0 || job.radius >= 0),
-        writer_(output_fd, job.json ? "results" : ""),
+        writer_(engine.output_fd, job.json ? "results" : ""),
         scan_(make_scan()) {
     if (engine.session == nullptr) return;
     const HammingWorkload workload;
     Shape small{{"n", 301}, {"bits", files.bits}, {"queries", 3}};
     if (filters_) small["top"] = 3;
     self_test(engine, workload, small);
-    const Part part = filters_ ? scan_.near_pairs(*engine.session, workload, engine.config, files.top)
-                               : scan_.all_distances(*engine.session, workload, engine.config);
+    const Part part =
+        filters_ ? scan_.near_pairs(workload, engine.config, files.top) : scan_.all_distances(workload, engine.config);
     pipeline_.emplace(*engine.session, std::vector{part}, parse_transfer(buffers_of(engine.config)));
   }
 
-  JobTotals run(const Progress& progress) {
+  JobProgress run() {
     const size_t stride = scan_.stride;
     const HostArray<uint8_t> waiting(scan_.queries.size());
     size_t batch = scan_.limits.size();
@@ -61,7 +61,7 @@ class Searcher {
       for (size_t done = 0; done < count;) {
         scan_.query_count = std::min(batch, count - done);
         std::copy_n(&waiting[done * stride], scan_.query_count * stride, scan_.queries.data());
-        if (!search_batch(progress)) {
+        if (!search_batch()) {
           batch = ceil_div<size_t>(scan_.query_count, 4);
           continue;
         }
@@ -90,12 +90,13 @@ class Searcher {
     const size_t work = engine_.session != nullptr && !engine_.session->info().is_cpu()
                             ? engine_.session->info().compute_units << 32
                             : size_t{1} << 32;
-    const size_t vectors = std::min({set, room / stride, work / queries / stride, filters_ ? set : room / 4 / queries});
+    const size_t vectors = std::min(
+        {set, room / stride, work / queries / stride, filters_ ? most_vectors_in_a_run(queries) : room / 4 / queries});
     return {files_.bits, stride, std::max<size_t>(vectors, 1), queries};
   }
 
   /// False if the batch's results are too many to hold.
-  bool search_batch(const Progress& progress) {
+  bool search_batch() {
     const size_t queries = scan_.query_count;
     nearest_.assign(files_.top > 0 ? queries : 0, Nearest(files_.top));
     found_.assign(queries, {});
@@ -113,8 +114,9 @@ class Searcher {
       write_found(0);  // The first query waits for no other.
       const double share = static_cast<double>(scan_.vectors_before + scan_.vector_count) /
                            static_cast<double>(files_.set->most_vectors);
-      progress((static_cast<double>(first_query_) + share * static_cast<double>(queries)) /
-               static_cast<double>(files_.queries->most_vectors));
+      totals_.done = (static_cast<double>(first_query_) + share * static_cast<double>(queries)) /
+                     static_cast<double>(files_.queries->most_vectors);
+      engine_.report(totals_);
     }
     for (size_t q = 0; q < queries; ++q) {
       if (files_.top > 0) found_[q] = std::move(nearest_[q]).sorted();
@@ -137,10 +139,11 @@ class Searcher {
   bool block_on_device() {
     for (size_t q = 0; q < scan_.query_count; ++q)
       scan_.limits[q] = files_.top > 0 ? nearest_[q].limit(limit_) : limit_;
+    pipeline_->change(scan_.values());
     pipeline_->restore();
-    engine_.session->announce(Phase::run);
+    engine_.session->announce(Activity::run);
     pipeline_->run();
-    engine_.session->announce(Phase::prepare);
+    engine_.session->announce(Activity::prepare);
     if (!filters_) {
       for (size_t q = 0; q < scan_.query_count; ++q) {
         for (size_t i = 0; i < scan_.vector_count; ++i) take(q, i, scan_.distances[q * scan_.vector_count + i]);
@@ -194,7 +197,7 @@ class Searcher {
   std::atomic<size_t> held_ = 0;
   uint64_t first_query_ = 0;
   uint64_t written_before_ = 0;  ///< for the first query, so that a batch which starts again repeats no line
-  JobTotals totals_;
+  JobProgress totals_;
 };
 
 }  // namespace
@@ -208,14 +211,14 @@ Shape shape_of(const Job& job) {
   return shape;
 }
 
-JobTotals run_job(const Job& job, Engine& engine, int output_fd, const Progress& progress) {
+JobProgress run_job(const Job& job, Engine& engine) {
   Files files(job);
   // A wide word that was tuned on long vectors would mostly count the padding of short ones.
   if (engine.session != nullptr &&
       32 * static_cast<int64_t>(stride_for(engine.config, files.bits)) > 5 * round_up<int64_t>(files.bits, 64)) {
     engine.config["word"] = engine.session->info().int64 ? "long" : "uint";
   }
-  return Searcher(job, files, engine, output_fd).run(progress);
+  return Searcher(job, files, engine).run();
 }
 
 }  // namespace hnstune::hamming

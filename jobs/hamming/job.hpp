@@ -8,6 +8,8 @@ namespace hnstune::hamming {
 constexpr uint64_t max_top = 1 << 24;
 
 struct Job {
+  static constexpr const char* name = "hamming";
+
   std::string vectors, queries;
   uint64_t top = 0;     ///< zero for no limit
   int64_t radius = -1;  ///< negative for no limit
@@ -17,6 +19,6 @@ struct Job {
 /// The job's size, for choosing a configuration. Refuses files that do not go together.
 Shape shape_of(const Job& job);
 /// Writes "query index distance" by query, and within it by distance for `top` and by index otherwise.
-JobTotals run_job(const Job& job, Engine& engine, int output_fd, const Progress& progress);
+JobProgress run_job(const Job& job, Engine& engine);
 
 }  // namespace hnstune::hamming

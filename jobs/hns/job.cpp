@@ -29,15 +29,15 @@ class Calculation {
         b_(has_second_array(job.operation) ? std::make_unique<NumberReader>(job.b) : nullptr),
         batch_(job.operation, block_size(job, engine), factor_) {}
 
-  JobTotals run(NumberWriter& writer, const Progress& progress) {
+  JobProgress run(NumberWriter& writer) {
     std::optional<Pipeline> pipeline;
     if (engine_.session != nullptr) {
       const HnsWorkload workload(job_.operation);
       self_test(engine_, workload, {{"n", 1009}});
-      pipeline.emplace(*engine_.session, batch_.parts(*engine_.session, workload, engine_.config),
+      pipeline.emplace(*engine_.session, batch_.parts(workload, engine_.config),
                        parse_transfer(buffers_of(engine_.config)));
     }
-    JobTotals totals;
+    JobProgress totals;
     for (size_t count = batch_.a.size(); count == batch_.a.size(); done_ += count) {
       const size_t from_a = a_.read(batch_.a.span());
       const size_t from_b = b_ ? b_->read(batch_.b.span()) : from_a;
@@ -49,7 +49,8 @@ class Calculation {
         refuse("{} ends after {} numbers, but the other file goes on; give two of one length.",
                from_a < from_b ? job_.a : job_.b, done_ + count);
       if (job_.operation != Operation::sum) writer.write(batch_.out.span().first(count));
-      progress(a_.share_read());
+      totals.done = a_.share_read();
+      engine_.report(totals);
     }
     if (job_.operation == Operation::sum) {
       const auto total = encode(total_);
@@ -72,9 +73,9 @@ class Calculation {
     for (const auto* array : {&batch_.a, &batch_.b})
       std::fill(array->data() + std::min(count, array->size()), array->data() + array->size(), Number{});
     pipeline.restore();
-    engine_.session->announce(Phase::run);
+    engine_.session->announce(Activity::run);
     pipeline.run();
-    engine_.session->announce(Phase::prepare);
+    engine_.session->announce(Activity::prepare);
     if (job_.operation == Operation::sum) total_ += batch_.total();
     return batch_.first_bad();
   }
@@ -113,15 +114,15 @@ class Calculation {
 
 }  // namespace
 
-JobTotals run_job(const Job& job, const Engine& engine, int output_fd, const Progress& progress,
-                  const std::function<void(const std::string&)>& warn) {
+JobProgress run_job(const Job& job, Engine& engine) {
   Calculation calculation(job, engine);
-  NumberWriter writer(output_fd, job.format);
-  const JobTotals totals = calculation.run(writer, progress);
+  NumberWriter writer(engine.output_fd, job.format);
+  JobProgress totals = calculation.run(writer);
   writer.finish();
-  if (totals.operations == 0) warn(job.a + " holds no numbers.");
+  if (totals.operations == 0) totals.warnings.push_back(job.a + " holds no numbers.");
   if (calculation.skipped_lines() > 0)
-    warn(fmt::format("{} line(s) of words above the numbers were taken for a title.", calculation.skipped_lines()));
+    totals.warnings.push_back(
+        fmt::format("{} line(s) of words above the numbers were taken for a title.", calculation.skipped_lines()));
   return totals;
 }
 

@@ -7,13 +7,14 @@
 namespace hnstune::hns {
 
 struct Job {
+  static constexpr const char* name = "hns";
+
   Operation operation = Operation::add;
   std::string a, b;  ///< files, but for `scale` b is the factor
   Format format = Format::text;
 };
 
-/// Throws on the first element that is invalid or overflows. `warn` hears of title lines that were passed over.
-JobTotals run_job(const Job& job, const Engine& engine, int output_fd, const Progress& progress,
-                  const std::function<void(const std::string&)>& warn);
+/// Throws on the first element that is invalid or overflows. Warns of title lines that were passed over.
+JobProgress run_job(const Job& job, Engine& engine);
 
 }  // namespace hnstune::hns

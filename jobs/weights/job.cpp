@@ -16,11 +16,11 @@ namespace {
 using Counter = std::function<Counts(uint64_t first, uint64_t count)>;
 
 /// Goes through the items in runs that grow until one takes about a tenth of a second.
-Stride drive(const Basis& basis, uint64_t first, uint64_t end, size_t item_bits, const Counter& count,
-             const std::function<void(const Stride&)>& report) {
+JobProgress drive(const Job& job, size_t item_bits, const Counter& count, const Engine& engine) {
+  const auto& [basis, first, end, tuned_length] = job;
   const size_t slice_shift = basis.inner.size() - item_bits;
-  Stride stride{0, Counts(basis.length + 1), {}};
-  Counts so_far = stride.counts;
+  JobProgress progress{.counts = Counts(basis.length + 1)};
+  Counts so_far = progress.counts;
   uint64_t run = 1;
   for (uint64_t at = first << slice_shift; at < end << slice_shift;) {
     const uint64_t items = std::min({run, std::bit_floor((end << slice_shift) - at), at == 0 ? run : at & -at});
@@ -28,17 +28,18 @@ Stride drive(const Basis& basis, uint64_t first, uint64_t end, size_t item_bits,
     add_counts(so_far, count(at, items));
     const double seconds = watch.seconds();
     at += items;
-    stride.totals.operations += std::ldexp(items, static_cast<int>(item_bits));
-    stride.totals.seconds += seconds;
+    progress.operations += std::ldexp(items, static_cast<int>(item_bits));
+    progress.seconds += seconds;
     if (at % (uint64_t{1} << slice_shift) == 0) {
-      stride.slices = (at >> slice_shift) - first;
-      stride.counts = so_far;
+      progress.slices = (at >> slice_shift) - first;
+      progress.counts = so_far;
     }
     if (items == run && seconds < 0.07) run *= 2;
     if (seconds > 0.3 && run > 1) run /= 2;
-    report(stride);
+    progress.done = progress.operations / std::ldexp(end - first, static_cast<int>(basis.inner.size()));
+    if (progress.seconds > 0.1) engine.report(progress);
   }
-  return stride;
+  return progress;
 }
 
 /// Keeps the words in a class as the tuning found them best, by folding a longer code deeper and a shorter one less.
@@ -63,51 +64,49 @@ Table lay_out(Config& config, const Basis& basis, const DeviceInfo& device, int6
 
 }  // namespace
 
-Stride run_job(const Basis& basis, uint64_t first, uint64_t end, Engine& engine, int64_t tuned_length,
-               const std::function<void(const Stride&)>& report) {
+JobProgress run_job(const Job& job, Engine& engine) {
+  const Basis& basis = job.basis;
   if (engine.session == nullptr) {
     std::vector<Row> rows = basis.inner;
     rows.insert(rows.end(), basis.outer.begin(), basis.outer.end());
     const size_t item_bits = std::min<size_t>(basis.inner.size(), 16);
     const std::span<const Row> all(rows);
     return drive(
-        basis, first, end, item_bits,
+        job, item_bits,
         [&](uint64_t item, uint64_t items) {
           return count_coset(all.first(item_bits + std::countr_zero(items)),
                              combination(all.subspan(item_bits), item, basis.length), basis.length);
         },
-        report);
+        engine);
   }
 
   Session& session = *engine.session;
-  const Table table = lay_out(engine.config, basis, session.info(), tuned_length);
+  const Table table = lay_out(engine.config, basis, session.info(), job.tuned_length);
   const HostArray<uint64_t> zeros(basis.length + 1);
   const HostArray<uint64_t> totals(basis.length + 1);
+  const WeightsWorkload workload;
   std::optional<Walk> walk;
-  std::pair<uint64_t, uint64_t> range;
-  const auto enqueue = [&](Launcher& launcher, const std::vector<cl::Buffer>& buffers) {
-    walk->enqueue(launcher, buffers, range.first, range.second);
-  };
-  Pipeline pipeline(session,
-                    {{{{"rows", table.bytes.bytes(), {}}, {"totals", zeros.bytes(), totals.bytes()}}, enqueue}},
-                    parse_transfer(buffers_of(engine.config)));
+  std::optional<Pipeline> pipeline;
   const Counter count = [&](uint64_t item, uint64_t items) {
-    range = {item, items};
-    pipeline.restore();
-    session.announce(Phase::run);
-    pipeline.run();
-    session.announce(Phase::prepare);
+    // `drive` keeps a run short, so one launch takes it all.
+    pipeline->change(as_values({{"first", item}, {"amount", items}, {"per_launch", 1 << 30}}));
+    pipeline->restore();
+    session.announce(Activity::run);
+    pipeline->run();
+    session.announce(Activity::prepare);
     return Counts(totals.data(), totals.data() + totals.size());
   };
   // The last work-item must agree with the host first. A runtime that cuts long loops short needs fewer steps.
   for (;;) {
-    walk.emplace(session, WeightsWorkload(), engine.config, basis, table);
+    Part part = walk.emplace(engine.config, basis, table).part(workload, zeros, totals);
+    part.values["amount"] = 1;
+    pipeline.emplace(session, std::vector{part}, parse_transfer(buffers_of(engine.config)));
     if (count(walk->items() - 1, 1) == walk->count_on_host(walk->items() - 1)) break;
     if (number(engine.config, "steps") == 1)
       fail(Status::failed, "xor-weights with {} is wrong on this device; use --engine host.", to_string(engine.config));
     engine.config["steps"] = number(engine.config, "steps") / 4;
   }
-  return drive(basis, first, end, walk->item_bits(), count, report);
+  return drive(job, walk->item_bits(), count, engine);
 }
 
 }  // namespace hnstune::weights

@@ -25,12 +25,8 @@ void fill_random(const HostArray<uint8_t>& array, size_t stride, int64_t bits, u
 
 class HammingProblem : public Problem {
  public:
-  HammingProblem(Session& session, const Workload& workload, Shape shape, uint64_t seed)
-      : session_(session),
-        workload_(workload),
-        shape_(std::move(shape)),
-        seed_(seed),
-        top_(shape_.contains("top") ? shape_["top"] : 0) {
+  HammingProblem(const Workload& workload, Shape shape, uint64_t seed)
+      : workload_(workload), shape_(std::move(shape)), seed_(seed), top_(shape_.contains("top") ? shape_["top"] : 0) {
     const Scan& scan = scan_at(round_up<int64_t>(shape_["bits"], 64) / 8);
     const size_t n = scan.vector_count;
     const auto distance = [&](size_t q, size_t i) {
@@ -56,8 +52,7 @@ class HammingProblem : public Problem {
   std::vector<Part> prepare(const Config& config) override {
     Scan& scan = scan_at(stride_for(config, shape_["bits"]));
     current_ = &scan;
-    return {top_ == 0 ? scan.all_distances(session_, workload_, config)
-                      : scan.near_pairs(session_, workload_, config, top_)};
+    return {top_ == 0 ? scan.all_distances(workload_, config) : scan.near_pairs(workload_, config, top_)};
   }
 
   [[nodiscard]] std::optional<std::string> check() const override {
@@ -99,7 +94,6 @@ class HammingProblem : public Problem {
     return std::nullopt;
   }
 
-  Session& session_;
   const Workload& workload_;
   Shape shape_;
   uint64_t seed_;
@@ -112,8 +106,8 @@ class HammingProblem : public Problem {
 
 }  // namespace
 
-std::unique_ptr<Problem> HammingWorkload::problem(Session& session, const Shape& shape, uint64_t seed) const {
-  return std::make_unique<HammingProblem>(session, *this, shape, seed);
+std::unique_ptr<Problem> HammingWorkload::problem(Session& /*session*/, const Shape& shape, uint64_t seed) const {
+  return std::make_unique<HammingProblem>(*this, shape, seed);
 }
 
 }  // namespace hnstune::hamming

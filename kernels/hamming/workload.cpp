@@ -16,6 +16,54 @@ const char* const kernel_source =
 
 double pair_count(const Shape& shape) { return static_cast<double>(shape.at("n") * shape.at("queries")); }
 
+void set_scan_rules(Plan& plan, const Rule& vectors) {
+  const int64_t tile = number(plan.config, "tile");
+  set_launch_rules(plan, tile, vectors);
+  // A work-item takes fewer long queries, which keeps its loops under the 65,535 turns that some runtimes allow.
+  plan.global.push_back(
+      fmt::format("ceil(queries / max(1, min({}, {} // bits)))", number(plan.config, "batch"), max_bits / 2 / tile));
+}
+
+void add_all_distances(Plan& plan) {
+  plan.entry = "all_distances";
+  plan.memory.push_back({"distances", Access::write_only, "4 * n * queries"});
+  plan.steps = {plan.whole_launch({buffer_argument("vectors"), buffer_argument("queries"), uint_argument("n", "n"),
+                                   uint_argument("query_count", "queries"), buffer_argument("distances")})};
+}
+
+/// A search by radius has a `top` of zero, and takes all vectors in one round. `before` counts the vectors that earlier
+/// runs took, which tells how tight the limits are already.
+void add_near_pairs(Plan& plan) {
+  plan.entry = "near_pairs";
+  // Each round takes seven times the vectors before it, and so adds about 7 * top hits to a query. Ten rounds are 2^30.
+  plan.variables = {
+      {"before", "0"},
+      {"first_round", "max(64, 2 * top) if top else n"},
+      {"capacity", "min(max(queries * (first_round + 70 * top), 2**16) if top else 2**20, n * queries, 2**23)"}};
+  plan.memory.insert(plan.memory.end(), {{"limits", Access::read_write, "4 * queries", "bits + 1"},
+                                         {"tally", Access::scratch, "4 * queries * (bits + 1)"},
+                                         {"found", Access::read_write, "4", "0"},
+                                         {"hits", Access::write_only, "12 * capacity"}});
+  const Argument queries = uint_argument("query_count", "queries");
+  const Argument limits = buffer_argument("limits");
+  const Argument tally = buffer_argument("tally");
+  Plan round{.config = plan.config, .entry = plan.entry};
+  set_scan_rules(round, "end - first");
+  const Step scan =
+      round.whole_launch({buffer_argument("vectors"), buffer_argument("queries"), uint_argument("first", "first"),
+                          uint_argument("end", "end"), queries, limits, tally, buffer_argument("found"),
+                          buffer_argument("hits"), uint_argument("capacity", "capacity")});
+  const Step tighten{.name = "tighten",
+                     .arguments = {limits, tally, queries, uint_argument("top", "top")},
+                     .global = {"(queries + 63) // 64 * 64"},
+                     .when = "end < n"};
+  plan.steps = {
+      {.kind = Step::Kind::fill, .arguments = {tally, uint_argument("zero", "0")}},
+      set_step("end", "0"),
+      loop_step("end < n", {set_step("first", "end"),
+                            set_step("end", "min(n, first + max(first_round, 7 * (before + first)))"), scan, tighten})};
+}
+
 }  // namespace
 
 HammingWorkload::HammingWorkload() : Workload(builtin_traits("xor-hamming", kernel_source, 1, "word")) {}
@@ -63,19 +111,20 @@ std::vector<Config> HammingWorkload::guesses(const DeviceInfo& device, const Sha
   return {saved, with(saved, {{"tile", 2}})};
 }
 
-Plan HammingWorkload::plan(const Config& config) const {
+Plan HammingWorkload::plan(const Config& config, const Shape& shape) const {
   const Word word(text(config, "word"));
-  Plan plan{config, "all_distances"};
-  plan.options = fmt::format("{} -DTILE={} -DCARRY_SAVE={:d}", word.options(), number(config, "tile"),
-                             text(config, "count") == "carry_save");
   const int64_t unit = std::max<int64_t>(word.bits(), 64);
-  plan.size_defines = {{"BITS", "bits"},
-                       {"ONE_QUERY", "queries == 1"},
-                       {"WORDS", fmt::format("(bits + {}) // {} * {}", unit - 1, unit, unit / word.bits())}};
-  set_launch_rules(plan, number(config, "tile"));
-  // A work-item takes fewer long queries, which keeps its loops under the 65,535 turns that some runtimes allow.
-  plan.global.push_back(fmt::format("ceil(queries / max(1, min({}, {} // bits)))", number(config, "batch"),
-                                    max_bits / 2 / number(config, "tile")));
+  const Rule units = fmt::format("(bits + {}) // {}", unit - 1, unit);
+  Plan plan{config};
+  plan.programs = {
+      {fmt::format("{} -DTILE={} -DCARRY_SAVE={:d}", word.options(), number(config, "tile"),
+                   text(config, "count") == "carry_save"),
+       {{"BITS", "bits"}, {"ONE_QUERY", "queries == 1"}, {"WORDS", fmt::format("{} * {}", units, unit / word.bits())}},
+       traits().source}};
+  plan.memory = {{"vectors", Access::read_only, fmt::format("{} * {} * n", units, unit / 8)},
+                 {"queries", Access::read_only, fmt::format("{} * {} * queries", units, unit / 8)}};
+  set_scan_rules(plan, "n");
+  shape.contains("top") ? add_near_pairs(plan) : add_all_distances(plan);
   plan.needs_int64 = word.lane_bits == 64;
   plan.buffers = buffers_of(config);
   return plan;

@@ -14,7 +14,7 @@ class HammingWorkload : public Workload {
   [[nodiscard]] Space space(const DeviceInfo& device, const Shape& shape) const override;
   [[nodiscard]] Config default_config(const DeviceInfo& device, const Shape& shape) const override;
   [[nodiscard]] std::vector<Config> guesses(const DeviceInfo& device, const Shape& shape) const override;
-  [[nodiscard]] Plan plan(const Config& config) const override;
+  [[nodiscard]] Plan plan(const Config& config, const Shape& shape) const override;
   [[nodiscard]] Work work(const Shape& shape) const override;
   [[nodiscard]] Demand demand(const Config& config, const Shape& shape) const override;
   [[nodiscard]] std::unique_ptr<Problem> problem(Session& session, const Shape& shape, uint64_t seed) const override;

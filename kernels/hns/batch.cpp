@@ -30,9 +30,8 @@ Batch::Chunk& Batch::chunk(size_t index) {
   return added;
 }
 
-std::vector<Part> Batch::parts(Session& session, const Workload& workload, const Config& config) {
-  const Plan plan = workload.plan(config);
-  const cl::Kernel kernel = session.kernel(workload.traits().source, plan.options, plan.entry);
+std::vector<Part> Batch::parts(const Workload& workload, const Config& config) {
+  const Plan plan = workload.plan(config, {});
   const size_t wanted = config.contains("chunks") ? number(config, "chunks") : 1;
   const size_t step = round_up<size_t>(ceil_div(a.size(), wanted), 4096 / sizeof(Number));
   std::vector<Part> parts;
@@ -50,15 +49,9 @@ std::vector<Part> Batch::parts(Session& session, const Workload& workload, const
     } else {
       arrays.push_back({"out", {}, out.bytes(first, count)});
     }
-    const size_t out_at = arrays.size() - 1;
     if (has_second_array(operation_)) arrays.push_back({"b", b.bytes(first, count), {}});
     if (operation_ == Operation::scale) arrays.push_back({"factor", small.factor.bytes(), {}});
-    const size_t b_at = arrays.size() - 1 > out_at ? out_at + 1 : 1;
-    const Launch launch = resolve(plan, {{"n", count}});
-    parts.push_back({arrays, [=](Launcher& launcher, const std::vector<cl::Buffer>& buffers) {
-                       launcher.launch(kernel, launch.global, launch.local, buffers[1], buffers[b_at], buffers[out_at],
-                                       buffers[0], static_cast<cl_uint>(count));
-                     }});
+    parts.push_back({plan, {{"n", static_cast<int64_t>(count)}}, arrays});
   }
   used_ = parts.size();
   return parts;

@@ -17,7 +17,7 @@ class Batch {
   HostArray<Number> a, b, out;
 
   /// One part for each of the configuration's chunks. In place, `out` starts as a copy of `a`.
-  std::vector<Part> parts(Session& session, const Workload& workload, const Config& config);
+  std::vector<Part> parts(const Workload& workload, const Config& config);
   /// After a run: the lowest index whose input is invalid or whose result does not fit.
   [[nodiscard]] std::optional<size_t> first_bad() const;
   /// After a run of `sum`.

@@ -1,5 +1,5 @@
 // Random HNS inputs with edge values and planted faults, checked against 128-bit integers.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 #include <cstring>
@@ -23,9 +23,8 @@ Number random_number(Random& random, int64_t bits) {
 
 class HnsProblem : public Problem {
  public:
-  HnsProblem(Session& session, const HnsWorkload& workload, size_t count, uint64_t seed)
-      : session_(session),
-        workload_(workload),
+  HnsProblem(const HnsWorkload& workload, size_t count, uint64_t seed)
+      : workload_(workload),
         operation_(workload.operation()),
         factor_(Random(seed).between(-4000 * factor_unit, 4000 * factor_unit)),
         batch_(operation_, count, factor_),
@@ -41,7 +40,7 @@ class HnsProblem : public Problem {
     if (count > 1) plant_fault(count / 2 + Random(seed).below(count - count / 2), seed % 2 == 0);
   }
 
-  std::vector<Part> prepare(const Config& config) override { return batch_.parts(session_, workload_, config); }
+  std::vector<Part> prepare(const Config& config) override { return batch_.parts(workload_, config); }
 
   [[nodiscard]] std::optional<std::string> check() const override {
     std::atomic<size_t> wrong = SIZE_MAX;
@@ -97,7 +96,6 @@ class HnsProblem : public Problem {
     if (!overflow || encode(*evaluate(operation_, a, b, factor_))) a = {1, 0.5, 0, 0};
   }
 
-  Session& session_;
   const HnsWorkload& workload_;
   Operation operation_;
   Wide factor_;
@@ -109,8 +107,8 @@ class HnsProblem : public Problem {
 
 }  // namespace
 
-std::unique_ptr<Problem> HnsWorkload::problem(Session& session, const Shape& shape, uint64_t seed) const {
-  return std::make_unique<HnsProblem>(session, *this, shape.at("n"), seed);
+std::unique_ptr<Problem> HnsWorkload::problem(Session& /*session*/, const Shape& shape, uint64_t seed) const {
+  return std::make_unique<HnsProblem>(*this, shape.at("n"), seed);
 }
 
 }  // namespace hnstune::hns

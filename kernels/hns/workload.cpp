@@ -80,16 +80,35 @@ std::vector<Config> HnsWorkload::guesses(const DeviceInfo& device, const Shape& 
   return {with(guess, {{"carry", "select"}}), with(guess, {{"carry", "divide"}})};
 }
 
-Plan HnsWorkload::plan(const Config& config) const {
+// Chunks let transfers overlap, so where memory is not shared the flags are compared with the most of them.
+Config HnsWorkload::transfer_guess(const DeviceInfo& device) const {
+  return device.unified_memory ? Config{} : Config{{"chunks", 16}};
+}
+
+Plan HnsWorkload::plan(const Config& config, const Shape& /*shape*/) const {
   const Word load(text(config, "width"));
-  Plan plan{config, "hns"};
-  plan.options = fmt::format("-DOPERATION={} -DLOAD={} -DLANES={} -DCARRY=BY_{}", upper(traits().name.substr(4)),
-                             load.vector(), lanes_of(config), is_sum() ? "DIVIDE" : upper(text(config, "carry")));
+  Plan plan{.config = config, .entry = "hns"};
+  plan.programs = {{fmt::format("-DOPERATION={} -DLOAD={} -DLANES={} -DCARRY=BY_{}", upper(traits().name.substr(4)),
+                                load.vector(), lanes_of(config), is_sum() ? "DIVIDE" : upper(text(config, "carry"))),
+                    {},
+                    traits().source}};
   set_launch_rules(plan, lanes_of(config) * number(config, "items"));
   plan.local_bytes = is_sum() ? "20" : "0";
   plan.needs_int64 = load.lane_bits == 64;
   plan.buffers = buffers_of(config);
   plan.in_place = config.contains("access") && text(config, "access") == "in_place";
+
+  const Rule numbers = "16 * n";
+  plan.memory = {{"first_bad", Access::read_write, "4", std::to_string(UINT32_MAX)},
+                 {"a", plan.in_place ? Access::read_write : Access::read_only, numbers}};
+  if (is_sum()) plan.memory.push_back({"totals", Access::read_write, "40", "0"});
+  if (!is_sum() && !plan.in_place) plan.memory.push_back({"out", Access::write_only, numbers});
+  const std::string result = plan.memory.back().name;
+  if (has_second_array(operation_)) plan.memory.push_back({"b", Access::read_only, numbers});
+  if (operation_ == Operation::scale) plan.memory.push_back({"factor", Access::read_only, "64"});
+  const std::string second = plan.memory.back().name == result ? "a" : plan.memory.back().name;
+  plan.steps = {plan.whole_launch({buffer_argument("a"), buffer_argument(second), buffer_argument(result),
+                                   buffer_argument("first_bad"), uint_argument("n", "n")})};
   return plan;
 }
 

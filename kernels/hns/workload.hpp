@@ -16,7 +16,8 @@ class HnsWorkload : public Workload {
   [[nodiscard]] std::vector<Parameter> transfers() const override;
   [[nodiscard]] Config default_config(const DeviceInfo& device, const Shape& shape) const override;
   [[nodiscard]] std::vector<Config> guesses(const DeviceInfo& device, const Shape& shape) const override;
-  [[nodiscard]] Plan plan(const Config& config) const override;
+  [[nodiscard]] Config transfer_guess(const DeviceInfo& device) const override;
+  [[nodiscard]] Plan plan(const Config& config, const Shape& shape) const override;
   [[nodiscard]] Work work(const Shape& shape) const override;
   [[nodiscard]] Demand demand(const Config& config, const Shape& shape) const override;
   [[nodiscard]] std::unique_ptr<Problem> problem(Session& session, const Shape& shape, uint64_t seed) const override;

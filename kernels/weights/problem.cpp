@@ -4,6 +4,7 @@
 #include "core/error.hpp"
 #include "kernels/weights/walk.hpp"
 #include "kernels/weights/workload.hpp"
+#include "opencl/session.hpp"
 
 namespace hnstune::weights {
 namespace {
@@ -41,20 +42,9 @@ class WeightsProblem : public Problem {
     const Config config = fit(asked, session_.info(), static_cast<int64_t>(basis_.length), std::ssize(basis_.inner));
     const Settings settings(config);
     const Table& table = tables_.try_emplace({settings.word.vector(), settings.fold}, basis_, settings).first->second;
-    const Walk walk(session_, workload_, config, basis_, table);
-    // Beyond the default size, the work is cut into launches of that size.
-    const uint64_t most =
-        std::max<uint64_t>((uint64_t{1} << default_dimension(session_.info())) >> walk.item_bits(), 1);
-    Part part{{{"rows", table.bytes.bytes(), {}}, {"totals", zeros_.bytes(), totals_.bytes()}}};
-    part.enqueue = [walk, most](Launcher& launcher, const std::vector<cl::Buffer>& buffers) {
-      for (uint64_t first = 0; first < walk.items(); first += most)
-        walk.enqueue(launcher, buffers, first, std::min(most, walk.items()));
-    };
-    if (walk.items() >= 4096) {
-      part.sliver = [walk](Launcher& launcher, const std::vector<cl::Buffer>& buffers) {
-        walk.enqueue(launcher, buffers, 0, walk.items() / 64);
-      };
-    }
+    const Walk walk(config, basis_, table);
+    Part part = walk.part(workload_, zeros_, totals_);
+    if (walk.items() >= 4096) part.sample = {{"amount", static_cast<int64_t>(walk.items() / 64)}};
     return {part};
   }
 

@@ -10,6 +10,30 @@ namespace {
 
 int64_t exponent(int64_t power_of_two) { return std::countr_zero(static_cast<uint64_t>(power_of_two)); }
 
+/// Work-items from `first` on, `amount` of them, in launches of one parity each. The variables assume a code with an
+/// odd row, which is the last; from work-item `odd_from` on, every word is odd.
+void add_walk(Plan& plan, const Settings& s) {
+  plan.variables = {{"item_bits", fmt::format("min({}, k - 1, 30)", s.fixed_bits() + s.step_bits)},
+                    {"odd_from", "2 ** (k - item_bits) // 2"},
+                    {"first", "0"},
+                    {"amount", "2 ** (k - item_bits)"},
+                    {"per_launch", "2 ** min(34 - item_bits, 30)"}};
+  const Step launch{.name = plan.entry,
+                    .arguments = {buffer_argument("table"), buffer_argument("totals"),
+                                  uint_argument("step_bits", fmt::format("item_bits - {}", s.fixed_bits())),
+                                  uint_argument("seed_rows", fmt::format("k - item_bits + {}", s.lane_bits)),
+                                  uint_argument("first_low", "at % 2**32"), uint_argument("first_high", "at >> 32"),
+                                  uint_argument("items", "items"), uint_argument("parity", "int(at >= odd_from)")},
+                    .global = {"items"},
+                    .local = {std::to_string(s.group)}};
+  plan.steps = {
+      set_step("at", "first"),
+      loop_step("at < first + amount",
+                {set_step("items", "min(per_launch, first + amount - at, odd_from - at if at < odd_from else amount)"),
+                 launch, set_step("at", "at + items")})};
+  if (s.fixed_bits() > 0) plan.conditions.push_back(fmt::format("k > {}", s.fixed_bits()));
+}
+
 }  // namespace
 
 Settings::Settings(const Config& config)
@@ -41,12 +65,15 @@ Plan make_plan(const Config& config) {
            : name == "constant" ? "IN_CONSTANT"
                                 : "IN_LOCAL";
   };
-  Plan plan{config, "weights"};
-  plan.options = fmt::format("{} -DFOLD={} -DPACK_BITS={} -DHISTOGRAM={} -DCOPIES={} -DROWS={}", s.word.options(),
-                             s.fold, s.pack_bits, place(s.histogram), s.copies, place(s.rows));
+  Plan plan{.config = config, .entry = "weights"};
   const int64_t row_word_bits = s.class_word_bits() << s.fold;
   const Rule words = fmt::format("(n + {}) // {}", row_word_bits - 1, row_word_bits);
-  plan.size_defines = {{"LENGTH", "n"}, {"WORDS", words}};
+  plan.programs = {{fmt::format("{} -DFOLD={} -DPACK_BITS={} -DHISTOGRAM={} -DCOPIES={} -DROWS={}", s.word.options(),
+                                s.fold, s.pack_bits, place(s.histogram), s.copies, place(s.rows)),
+                    {{"LENGTH", "n"}, {"WORDS", words}}}};
+  plan.memory = {{"table", Access::read_only, fmt::format("{} * {} * (k - {} + 2)", words, row_word_bits / 8, s.fold)},
+                 {"totals", Access::read_write, "8 * (n + 1)", "0"}};
+  add_walk(plan, s);
   plan.global = {fmt::format("2 ** max(min(k, 40) - {}, 0)", s.fixed_bits() + s.step_bits)};
   plan.local = {std::to_string(s.group)};
   const bool local_bins = s.histogram == "local" || s.histogram == "replicated";

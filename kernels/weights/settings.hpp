@@ -1,7 +1,7 @@
 // A configuration of the weights kernel, and the sizes that follow from it.
 #pragma once
 
-#include "core/plan.hpp"
+#include "core/schedule.hpp"
 #include "opencl/word.hpp"
 
 namespace hnstune::weights {

@@ -33,28 +33,22 @@ Table::Table(const Basis& basis, const Settings& settings)
   }
 }
 
-Walk::Walk(Session& session, const Workload& workload, const Config& config, const Basis& basis, const Table& table)
-    : basis_(basis),
-      table_(table),
-      settings_(config),
-      item_bits_(std::min<size_t>(settings_.fixed_bits() + settings_.step_bits, basis.inner.size())) {
-  Plan plan = workload.plan(config);
-  plan.size_defines["WORDS"] = std::to_string(table.words);
-  const Launch launch = resolve(plan, {{"n", basis.length}, {"k", basis.dimension()}});
-  kernel_ = session.kernel(workload.traits().source, launch.options, plan.entry);
+Walk::Walk(const Config& config, const Basis& basis, const Table& table)
+    : basis_(basis), table_(table), config_(config) {
+  const Settings settings(config);
+  item_bits_ = std::min<size_t>(settings.fixed_bits() + settings.step_bits, basis.inner.size());
 }
 
-void Walk::enqueue(Launcher& launcher, const std::vector<cl::Buffer>& buffers, uint64_t first, uint64_t count) const {
-  const auto step_bits = static_cast<cl_uint>(item_bits_ - settings_.fixed_bits());
-  const auto seed_rows = static_cast<cl_uint>(basis_.dimension() - item_bits_ + settings_.lane_bits);
-  const uint64_t first_odd = basis_.has_odd_row() ? items() / 2 : items();
-  for (const uint64_t end = first + count; first < end; first += count) {
-    const cl_uint parity = first >= first_odd ? 1 : 0;
-    count = std::min((parity == 1 ? end : std::min(end, first_odd)) - first, uint64_t{1} << 30);
-    launcher.launch(kernel_, {round_up(static_cast<int64_t>(count), settings_.group)}, {settings_.group}, buffers[0],
-                    buffers[1], step_bits, seed_rows, static_cast<cl_uint>(first), static_cast<cl_uint>(first >> 32),
-                    static_cast<cl_uint>(count), parity);
-  }
+Part Walk::part(const Workload& workload, const HostArray<uint64_t>& zeros, const HostArray<uint64_t>& totals) const {
+  const Shape values{{"n", basis_.length},
+                     {"k", basis_.dimension()},
+                     {"item_bits", item_bits_},
+                     {"odd_from", basis_.has_odd_row() ? items() / 2 : items()}};
+  Part part{workload.plan(config_, {}),
+            as_values(values),
+            {{"table", table_.bytes.bytes(), {}}, {"totals", zeros.bytes(), totals.bytes()}}};
+  part.plan.programs[0].size_defines["WORDS"] = std::to_string(table_.words);
+  return part;
 }
 
 Counts Walk::count_on_host(uint64_t item) const {

@@ -21,22 +21,22 @@ struct Table {
 class Walk {
  public:
   /// `config` must fit the basis. The basis and the table must outlive the walk.
-  Walk(Session& session, const Workload& workload, const Config& config, const Basis& basis, const Table& table);
+  Walk(const Config& config, const Basis& basis, const Table& table);
 
   /// The logarithm of the codewords that one work-item counts.
   [[nodiscard]] size_t item_bits() const { return item_bits_; }
   [[nodiscard]] uint64_t items() const { return uint64_t{1} << (basis_.dimension() - item_bits_); }
-  /// `buffers` are the table and the totals.
-  void enqueue(Launcher& launcher, const std::vector<cl::Buffer>& buffers, uint64_t first, uint64_t count) const;
+  /// All its work-items. The plan's variables `first` and `amount` pick fewer.
+  [[nodiscard]] Part part(const Workload& workload, const HostArray<uint64_t>& zeros,
+                          const HostArray<uint64_t>& totals) const;
   /// What one work-item must count.
   [[nodiscard]] Counts count_on_host(uint64_t item) const;
 
  private:
   const Basis& basis_;
   const Table& table_;
-  Settings settings_;
+  Config config_;
   size_t item_bits_;
-  cl::Kernel kernel_;
 };
 
 }  // namespace hnstune::weights

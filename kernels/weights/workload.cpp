@@ -46,13 +46,14 @@ Config folded(const DeviceInfo& device, const Shape& shape, const std::string& w
   return fit(config, device, shape.at("n"), inner_rows(shape));
 }
 
-}  // namespace
-
+/// The dimension at which a tuned kernel runs for some milliseconds on a device of this size.
 int64_t default_dimension(const DeviceInfo& device) {
   return (device.is_cpu() ? 24 : 27) + static_cast<int64_t>(std::bit_width<uint64_t>(device.compute_units));
 }
 
-WeightsWorkload::WeightsWorkload() : Workload(builtin_traits("xor-weights", kernel_source, 1, "word")) {}
+}  // namespace
+
+WeightsWorkload::WeightsWorkload() : Workload(builtin_traits("xor-weights", kernel_source, 1, "word", 4)) {}
 
 std::vector<Shape> WeightsWorkload::shapes(const DeviceInfo& device, const Shape& asked) const {
   const int64_t length = overlay({{"n", 500}}, asked).at("n");
@@ -118,7 +119,11 @@ std::map<std::string, Config> WeightsWorkload::baselines(const DeviceInfo& devic
   return unfolded;
 }
 
-Plan WeightsWorkload::plan(const Config& config) const { return make_plan(config); }
+Plan WeightsWorkload::plan(const Config& config, const Shape& /*shape*/) const {
+  Plan plan = make_plan(config);
+  plan.programs[0].source = traits().source;
+  return plan;
+}
 
 Work WeightsWorkload::work(const Shape& shape) const {
   return {"codewords", fmt::format("the weight of one codeword of {} bits, counted", shape.at("n")),

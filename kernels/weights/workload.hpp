@@ -14,15 +14,11 @@ class WeightsWorkload : public Workload {
   [[nodiscard]] Space space(const DeviceInfo& device, const Shape& shape) const override;
   [[nodiscard]] Config default_config(const DeviceInfo& device, const Shape& shape) const override;
   [[nodiscard]] std::vector<Config> guesses(const DeviceInfo& device, const Shape& shape) const override;
-  [[nodiscard]] Plan plan(const Config& config) const override;
+  [[nodiscard]] Plan plan(const Config& config, const Shape& shape) const override;
   [[nodiscard]] Work work(const Shape& shape) const override;
   [[nodiscard]] Demand demand(const Config& config, const Shape& shape) const override;
   [[nodiscard]] std::unique_ptr<Problem> problem(Session& session, const Shape& shape, uint64_t seed) const override;
   [[nodiscard]] std::map<std::string, Config> baselines(const DeviceInfo& device, const Shape& shape) const override;
-  [[nodiscard]] double weight(const Shape& /*shape*/) const override { return 4; }
 };
-
-/// The dimension at which a tuned kernel runs for some milliseconds on a device of this size.
-int64_t default_dimension(const DeviceInfo& device);
 
 }  // namespace hnstune::weights

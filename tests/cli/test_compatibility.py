@@ -82,7 +82,8 @@ def test_client_of_the_released_header_runs_with_the_installed_library(released)
     for kernel, old in RESIDENT.items():
         plan, launch = old["plan"], old["launch"]
         parameter = "GROUP" if kernel == "scale" else "work_group"
-        expected = [1, "exact", int(kernel != "scale"), plan["entry"], len(launch["global"]), launch["global"][0]]
+        entry = "near_pairs" if "top" in old["size"] else plan["entry"]  # The kernel that was timed.
+        expected = [1, "exact", int(kernel != "scale"), entry, len(launch["global"]), launch["global"][0]]
         expected += [(launch["local"] or [0])[0], launch["local_bytes"], "plain", 0, int(plan["in_place"]), 0]
         expected += [old["config"][parameter], launch["options"]]
         for store in (released.db, EXPORT):

@@ -87,17 +87,45 @@ def test_broken_runtime_hides_no_other(hnstune, fault):
     assert "libfake_icd.so is left out" in result.stderr
 
 
-@pytest.mark.parametrize(
-    ("fault", "outcome"), [("lost", "launch_failed"), ("out_of_memory", "launch_failed"), ("zero_times", "implausible")]
-)
+def write_long_search(hnstune):
+    """Timing its 25 alike configurations takes a few hundred launches."""
+    body = "for (int k = 0; k < 300; ++k) ((global volatile int*)out)[i] = 2 * in[i];"
+    return hnstune.write_spec(body, {"A": "range(25)"}, GlobalSize={"X": "n + 0 * A"})
+
+
+@pytest.mark.parametrize(("fault", "outcome"), [("lost", "launch_failed"), ("zero_times", "implausible")])
 def test_fault_in_the_middle_is_recorded(hnstune, fault, outcome):
     hnstune.use_fake("intel", fault=fault, after=60)
-    body = "for (int k = 0; k < 2000; ++k) ((global volatile int*)out)[i] = 2 * in[i];"
-    spec = hnstune.write_spec(
-        body, {"A": "range(25)"}, GlobalSize={"X": "n + 0 * A"}, BufferFlags=["plain", "copy_host_ptr"]
-    )
-    hnstune.start("tune", "--spec", spec).communicate()
+    hnstune.run("tune", "--spec", write_long_search(hnstune))
     assert {outcome, "ok"} == {trial["outcome"] for trial in hnstune.json("trials")["trials"]}
+
+
+def test_worker_that_runs_out_of_memory_costs_no_finalist(hnstune):
+    hnstune.use_fake("intel", fault="out_of_memory", after=60)
+    assert hnstune.json("tune", "--spec", write_long_search(hnstune))["results"][0]["trials"] == {"ok": 25}
+
+
+def test_lack_of_memory_from_the_start_is_an_error(hnstune):
+    hnstune.use_fake("intel", fault="out_of_memory")
+    assert "CL_MEM_OBJECT_ALLOCATION_FAILURE" in hnstune.error("tune", "--spec", hnstune.write_good_spec(), status=1)
+
+
+@pytest.mark.parametrize(
+    ("fault", "trials"),
+    [("none", {"ok": 1, "launch_failed": 1}), ("understated", {"ok": 2})],
+    ids=["true", "understated"],
+)
+def test_kernels_group_limit_binds_unless_the_driver_understates_it(hnstune, fault, trials):
+    hnstune.use_fake("intel", kernel_limit=16, fault=fault)
+    spec = hnstune.write_spec("out[i] = 2 * in[i];", {"GROUP": "[16, 32]"})
+    assert hnstune.json("tune", "--spec", spec)["results"][0]["trials"] == trials
+
+
+def test_round_trip_is_checked_again_on_poison(hnstune):
+    """The kernel stops running after the first check, whose output must not pass for the second's."""
+    hnstune.use_fake("intel", fault="skip", after=4)  # The examination launches nothing.
+    spec = hnstune.write_good_spec(BufferFlags=["plain"])
+    assert "not written" in hnstune.error("bench", "--spec", spec, "--set", "buffers=plain", status=4)
 
 
 def test_zero_event_times_fall_back_to_the_host_clock(hnstune):
@@ -112,13 +140,7 @@ def test_rate_far_above_the_ceiling_is_implausible_unless_it_fits_in_cache(tuned
 
 def test_drift_is_noticed(hnstune):
     hnstune.use_fake("intel", fault="slow", after=70)
-    body = "for (int k = 0; k < 2000; ++k) ((global volatile int*)out)[i] = 2 * in[i];"
-    assert (
-        "drifted"
-        in hnstune.run(
-            "tune", "--spec", hnstune.write_spec(body, {"A": "range(25)"}, GlobalSize={"X": "n + 0 * A"})
-        ).stderr
-    )
+    assert "drifted" in hnstune.run("tune", "--spec", write_long_search(hnstune)).stderr
 
 
 def test_verify_reports_slow_stale_and_wrong(hnstune):

@@ -1,3 +1,4 @@
+import json
 import os
 import pty
 import resource
@@ -54,7 +55,7 @@ def test_every_builtin_tunes_and_a_second_run_reuses_it(hnstune):
     results = hnstune.json(*arguments)["results"]
     assert len({(r["kernel"], r["scenario"]) for r in results}) == 16
     for result in results:
-        assert result["rate"] == pytest.approx(result["operations"] / result["seconds"])
+        assert result["operations"] == (2 ** result["size"]["k"] if result["kernel"] == "xor-weights" else 18)
         assert result["seconds_interval"][0] <= result["seconds"] <= result["seconds_interval"][1]
         assert set(result["trials"]) == {"ok"}
     count = hnstune.trial_count()
@@ -92,6 +93,43 @@ def test_killed_worker_costs_no_candidate(hnstune):
     wait_until(lambda: hnstune.trial_count() >= 3)
     os.kill(workers_of(process)[0], signal.SIGKILL)
     assert "300 ok" in process.communicate()[0]
+
+
+def test_failure_from_outside_is_tried_again_by_the_next_tuning(hnstune):
+    spec = hnstune.write_good_spec()
+    (first,) = hnstune.json("tune", "--spec", spec)["results"]
+    hnstune.sql(
+        "INSERT INTO trials SELECT run, 99, question, config, 'crashed', NULL, '[]', 'the worker died (Killed)',"
+        " '', '', 0, finished + 10000000 FROM trials WHERE sequence = 1"
+    )
+    (second,) = hnstune.json("tune", "--spec", spec)["results"]
+    assert (second["reused"], second["trials"], hnstune.trial_count()) == (False, first["trials"], 4)
+
+
+def test_compiler_that_cannot_write_ends_the_tuning_and_blames_no_candidate(tuned):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
+
+    tuned.env["POCL_CACHE_DIR"] = str(tuned.folder / "cache")
+    spec = tuned.write_good_spec()
+    count = tuned.trial_count()
+    assert "disk space" in tuned.error("tune", "--spec", spec, status=1, preexec_fn=limit_files)
+    assert tuned.trial_count() == count
+    assert tuned.json("tune", "--spec", spec)["results"][0]["trials"] == {"ok": 2}
+
+
+def test_programs_are_built_ahead_by_further_workers(hnstune):
+    spec = hnstune.write_spec("out[i] = 2 * in[i] + 0 * A;", {"A": "range(4)"})
+    process = hnstune.start("--json", "tune", "--spec", spec, "--build-workers", 3)
+    wait_until(lambda: hnstune.trial_count() > 0 and len(workers_of(process)) == 4)
+    assert json.loads(process.communicate()[0])["results"][0]["trials"] == {"ok": 4}
+
+
+def test_budget_goes_on_where_an_earlier_search_ended(hnstune):
+    spec = long_spec(hnstune)
+    (usual,) = hnstune.json("tune", "--spec", spec, "--strategy", "random", "--max-trials", 5)["results"]
+    (longer,) = hnstune.json("tune", "--spec", spec, "--strategy", "random", "--budget", 60)["results"]
+    assert (usual["exhaustive"], longer["exhaustive"], longer["trials"]) == (False, True, {"ok": 400})
 
 
 def test_eight_tunings_of_one_device_take_turns(hnstune):

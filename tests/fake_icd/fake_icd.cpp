@@ -4,9 +4,10 @@
 // FAKE_BACKEND  the real driver's library
 // FAKE_DEVICE   a key of devices.hpp
 // FAKE_NAME, FAKE_DRIVER  another device name or driver version
-// FAKE_FAULT    crash or hang, on enumeration; or from launch FAKE_AFTER of a process on: out_of_memory, lost, skip
-// (the
-//               kernel is not run), and for event times zero_times or slow
+// FAKE_KERNEL_LIMIT  the CL_KERNEL_WORK_GROUP_SIZE of every kernel. A larger work-group aborts, unless FAKE_FAULT is
+//               understated
+// FAKE_FAULT    crash or hang, on enumeration. Or from launch FAKE_AFTER of a process on: out_of_memory, lost, skip
+//               (the kernel is not run), and for event times zero_times or slow
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
@@ -58,6 +59,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint axes, const size
     if (local[axis] > limit(CL_DEVICE_MAX_WORK_ITEM_SIZES, axis) || group > limit(CL_DEVICE_MAX_WORK_GROUP_SIZE))
       std::abort();
   }
+  if (group > std::stoul(setting("FAKE_KERNEL_LIMIT", "65536")) && !fault("understated")) std::abort();
   return real.clEnqueueNDRangeKernel(queue, kernel, axes, offset, global, local, waits, wait_list, event);
 }
 
@@ -95,6 +97,10 @@ cl_platform_id take_over_backend() {
   while (fault("hang")) pause();
   answers = fake::device_named(setting("FAKE_DEVICE"));
   if (!setting("FAKE_NAME").empty()) answers[CL_DEVICE_NAME] = fake::text(setting("FAKE_NAME"));
+  if (!setting("FAKE_KERNEL_LIMIT").empty()) {
+    const size_t largest = std::stoul(setting("FAKE_KERNEL_LIMIT"));
+    answers[CL_KERNEL_WORK_GROUP_SIZE].assign(reinterpret_cast<const char*>(&largest), sizeof largest);
+  }
   answers[CL_DRIVER_VERSION] = fake::text(setting("FAKE_DRIVER", "1.0"));
 
   void* backend = dlopen(setting("FAKE_BACKEND").c_str(), RTLD_NOW);

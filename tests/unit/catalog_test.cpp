@@ -14,7 +14,13 @@ DeviceInfo gpu(const std::string& name, const std::string& vendor, int64_t wides
   return device;
 }
 
-Plan plan_with_group(int64_t group) { return {{{"group", group}}, "k", "", {{"HALF", "n // 2"}}, {"n"}, {"group"}}; }
+Plan plan_with_group(int64_t group) {
+  return {.config = {{"group", group}},
+          .programs = {{"", {{"HALF", "n // 2"}}}},
+          .entry = "k",
+          .global = {"n"},
+          .local = {"group"}};
+}
 
 Entry won(const DeviceInfo& device, int64_t n, int64_t group, const std::string& hash = "h", int64_t finished = 1) {
   Result result{{device.model(), device.driver, "k", hash, {{"n", n}}},
@@ -57,8 +63,32 @@ TEST_CASE("a lookup passes over what the asking device cannot run") {
 TEST_CASE("results of an edited kernel never answer for it") {
   const DeviceInfo own = gpu("own", "A", 1024);
   const Catalog catalog({own}, {won(own, 100, 64, "old", 1), won(own, 5000, 8, "new", 2)});
-  CHECK(found(catalog, own, 100, "") == "nearest_size group=8");
+  CHECK(catalog.current_hashes(own.model(), "k") == std::set<std::string>{"new"});
+  CHECK(found(catalog, own, 100, "new") == "nearest_size group=8");
   CHECK(found(catalog, own, 100, "newer") == "nothing");
+}
+
+TEST_CASE("a device whose name holds its driver's version is the same device after an update") {
+  const DeviceInfo before = gpu("llvmpipe (LLVM 15.0.6, 256 bits)", "Mesa", 1024);
+  const DeviceInfo sibling = gpu("llvmpipe (LLVM 15.0.6, 128 bits)", "Mesa", 1024);
+  const Catalog catalog({before, sibling}, {won(before, 100, 64), won(sibling, 100, 32)});
+  CHECK(found(catalog, gpu("llvmpipe (LLVM 17.0.1, 256 bits)", "Mesa", 1024), 100) == "other_driver group=64");
+  CHECK(found(catalog, gpu("llvmpipe (LLVM 17.0.1, 512 bits)", "Mesa", 1024), 100).starts_with("similar_device"));
+  CHECK(gpu("Xeon @ 2.40GHz", "A", 1).lineage() != gpu("Xeon @ 3.10GHz", "A", 1).lineage());
+}
+
+TEST_CASE("at a size where the winner is unsafe its fallback answers, and an unsafe default never does") {
+  const DeviceInfo own = gpu("own", "A", 1024);
+  Result result = won(own, 100, 64).result();
+  result.plan.conditions = {"n % 4 == 0"};
+  result.default_plan.conditions = {"n % 100 == 0"};
+  result.fallbacks = {{plan_with_group(2), 3}};
+  result.fallbacks[0].plan.conditions = {"n % 2 == 0"};
+  const Catalog catalog({own}, {{result.question, 1, dump(result)}});
+  CHECK(found(catalog, own, 104) == "nearest_size group=64");
+  CHECK(found(catalog, own, 102) == "nearest_size group=2");
+  CHECK(found(catalog, own, 101) == "nothing");
+  CHECK_THROWS_WITH(std::ignore = catalog.find({own, "k", "h", {{"length", 100}}}), doctest::Contains("length"));
 }
 
 TEST_CASE("a plan is worked out for the size that is asked") {

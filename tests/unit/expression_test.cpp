@@ -44,6 +44,17 @@ TEST_CASE("expressions have Python's values") {
       {"[0] * 2", "[0, 0]"},
       {"min(3, x, 5) + max([1, 9])", "12"},
       {"sum(i for i in range(5))", "10"},
+      {"[round(2.675, 2), round(0.125, 2), round(1250, -2)]", "[2.67, 0.12, 1200]"},
+      {"any(1 / (2 - i) > 0 for i in range(3))", "true"},
+      {"all(1 / (2 - i) < 0 for i in range(3))", "false"},
+      {"1_000 + 0b11 + 0o17", "1018"},
+      {"2 ** 53 + 1 > 2.0 ** 53", "true"},
+      {"(1, 2) == [1, 2]", "false"},
+      {"[1, 2] < [1, 3] and 'a' < 'b'", "true"},
+      {"sorted({4, 1, 4, 2})[::-1]", "[4, 2, 1]"},
+      {"type[:-1] + str(2 * int(type[-1]))", "float8"},
+      {"'float' in type and x in {7, 8}", "true"},
+      {"math.gcd(12, 18) + math.prod([2, 3]) + pow(2, 10, 7) + divmod(x, 2)[1]", "15"},
       {"round(2.5) + int(-1.9) + math.ceil(0.1) + abs(-3) + len((1,))", "6"}};
   for (const auto& entry : cases) {
     CAPTURE(entry.first);
@@ -52,12 +63,37 @@ TEST_CASE("expressions have Python's values") {
 }
 
 TEST_CASE("an expression can reach nothing outside, and fails rather than wraps") {
-  for (const char* source :
-       {"__import__('os')", "x.real", "open('f')", "lambda: 1", "y", "1 +", "(1", "1 2", "", "1 // 0", "2 ** 64",
-        "1 << 70", "9223372036854775807 + 1", "[1][1]", "'a' < 1", "1.5 & 1", "range(1, 2, 0)", "min([])"}) {
+  for (const char* source : {"__import__('os')",
+                             "x.real",
+                             "open('f')",
+                             "lambda: 1",
+                             "y",
+                             "1 +",
+                             "(1",
+                             "1 2",
+                             "",
+                             "1 // 0",
+                             "2 ** 64",
+                             "1 << 70",
+                             "9223372036854775807 + 1",
+                             "[1][1]",
+                             "'a' < 1",
+                             "1.5 & 1",
+                             "range(1, 2, 0)",
+                             "min([])",
+                             "010",
+                             "list({1, 2})",
+                             "x is 7",
+                             "sqrt(-1)",
+                             "int('1.5')"}) {
     CAPTURE(source);
     CHECK_THROWS_AS(value_of(source), Error);
   }
+}
+
+TEST_CASE("a word of the language cannot name a variable") {
+  for (const char* name : {"True", "false", "not", "2x", "a.b"}) CHECK_FALSE(can_name_variable(name));
+  for (const char* name : {"x", "min", "notation"}) CHECK(can_name_variable(name));
 }
 
 TEST_CASE("length, nesting and cost are limited") {

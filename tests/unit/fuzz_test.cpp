@@ -2,6 +2,7 @@
 // the length of a run; the sanitizer build makes memory faults show.
 #include <doctest/doctest.h>
 
+#include <cmath>
 #include <functional>
 
 #include "core/error.hpp"
@@ -56,6 +57,27 @@ TEST_CASE("no expression harms the parser") {
   fuzz({"[2**i for i in range(5, 11) if i != 7] + [1]", "1 < x % 3 <= -4 // x or not x in (1, 2)",
         "max(x, 1.5e3) if 'a' == \"b\" else ~x << 2", "round(sqrt(abs(x))) * [1, 2][0] / pow(x, 2)"},
        [](const std::string& source) { to_string(Expression(source, {"x"}).evaluate(std::vector<Value>{5})); });
+}
+
+TEST_CASE("the bounds of an expression hold each of its values") {
+  const ValueList values(Progression{-6, 3, 7});
+  const auto check_bounds = [&](const std::string& source) {
+    const Expression expression(source, {"x", "y"});
+    for (size_t i = 0; i < values.size(); ++i) {
+      const Value y = values[(i + 3) % values.size()];
+      const Value value = expression.evaluate(std::vector{values[i], y});
+      for (const Interval x : {values.bounds(0, i + 1), values.bounds(i, i + 1), values.bounds(i, values.size())}) {
+        const Interval bounds = expression.bounds(std::vector{x, interval_of(y)});
+        if (!bounds.known()) continue;
+        const double number = as_real(value);
+        const auto divisor = static_cast<double>(bounds.divisor.value_or(0));
+        if (!bounds.contains(number) || (divisor > 0 && std::fmod(number, divisor) != 0)) FAIL(number, " is outside");
+      }
+    }
+  };
+  fuzz({"x * y - 2 * x + 6", "x * 4 == y * 6 or -x < y <= 3", "x // 4 + y % 5 * x ** 2 / 8", "(x & 7 | 2) << 2 >> 1",
+        "max(x, y, 1.5) if x in (3, 6) else abs(x - y)", "sum(x * i for i in [1, y]) and not round(x / 2)"},
+       check_bounds);
 }
 
 TEST_CASE("no text harms the matrix readers") {

@@ -3,7 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "probe/ceilings.hpp"
-#include "tuner/sampling.hpp"
+#include "worker/sampling.hpp"
 
 namespace hnstune {
 namespace {
@@ -20,10 +20,12 @@ TEST_CASE("the median's interval comes from order statistics") {
   CHECK(std::tuple(four.low, four.median, four.high) == std::tuple(1, 2.5, 4));
 }
 
-TEST_CASE("paired rounds tell a steady lead from noise") {
-  const std::vector<double> best{1, 2, 1.5};
-  CHECK_FALSE(is_tie(best, std::vector{1.01, 2.02, 1.515}));
-  CHECK(is_tie(best, std::vector{0.99, 2.04, 1.51}));
+TEST_CASE("a forecast is not widened by one stalled round, but takes in every pace that lasted") {
+  const std::vector<double> rounds{1, 1.01, 0.99, 1, 3, 1.01, 0.99, 1, 1};
+  CHECK(forecast(rounds, 1, 0.01).high < 1.1);
+  CHECK(forecast(rounds, 1.2, 0.01).high > 1.2);
+  CHECK(forecast(rounds, 1.2, 0.01).median == 1);
+  CHECK(forecast({1, 1, 1, 2, 2, 2, 1, 1, 1}, 1, 0.01).high > 2);
 }
 
 TEST_CASE("normal scores follow rank, and are shared by equals") {

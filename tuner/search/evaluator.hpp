@@ -1,20 +1,14 @@
 // The seam between the search and whatever judges a configuration.
 #pragma once
 
-#include <optional>
+#include <functional>
 
 #include "core/trial.hpp"
 
 namespace hnstune {
 
-struct Request {
-  Config config;
-  double best_seconds = 0;  ///< what it must come near to deserve many samples; zero for no rival
-  bool check = true;
-  int samples = 9;  ///< at most; zero only checks
-  /// Fresh inputs of this shape, in place of those that the search uses.
-  std::optional<Shape> fresh;
-};
+/// Seconds since any fixed moment.
+using Clock = std::function<double()>;
 
 class Evaluator {
  public:

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include "core/space.hpp"
 
 namespace hnstune {
 
-/// The covariance of two points is exp(-sum of weighted distances). Each parameter has three distances: between
-/// positions in its list, differing at all, and one value being a power of two while the other is not.
+/// The covariance of two points falls with the weighted sum of their distances. Each parameter has four: between
+/// positions in its list, differing at all, being a power of two or not, and between the powers of two that divide.
 class GaussianProcess {
  public:
   struct Prediction {
@@ -22,26 +23,28 @@ class GaussianProcess {
   [[nodiscard]] Prediction predict(const std::vector<Point>& candidates) const;
 
  private:
+  using Distances = std::array<float, 4>;
+
   struct Axis {
     size_t parameter;
-    std::vector<double> position;
-    std::vector<bool> power_of_two;
-    std::array<double, 3> log_weight, usual, momentum{};
-
-    [[nodiscard]] std::array<double, 3> distances(size_t a, size_t b) const;
+    Distances log_weight{}, momentum{};  ///< the weights are relative to the usual ones
   };
 
-  /// covariances[i * others.size() + c] for training point i.
-  [[nodiscard]] std::vector<float> covariances(const std::vector<Point>& others) const;
-  void factorize(const std::vector<double>& scores);
+  /// The distances on one axis, times their weights, between each two of the positions that some points have.
+  struct Table;
+
+  [[nodiscard]] Table table(const Axis& axis, const std::vector<Point>& others) const;
+  /// The sums of weighted distances: for each training point in turn, to all the others.
+  [[nodiscard]] std::vector<float> distances(const std::vector<Point>& others) const;
+  void factorize(const std::vector<float>& scores);
   void learn();
 
+  std::vector<Parameter> parameters_;
   std::vector<Axis> axes_;
   std::vector<Point> points_;
-  std::vector<float> covariance_;
-  std::vector<double> inverse_factor_;  ///< of the Cholesky factor, row by row
-  std::vector<double> coefficients_;
-  double level_ = 0;  ///< the mean far from every point
+  std::vector<float> factor_;  ///< the Cholesky factor of the training points' covariance, column by column
+  std::vector<float> coefficients_;
+  float level_ = 0;  ///< the mean far from every point
 };
 
 }  // namespace hnstune

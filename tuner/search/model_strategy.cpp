@@ -1,7 +1,10 @@
 // The default search: after a few random points, the one whose predicted score has the lowest confidence bound.
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <map>
 #include <numeric>
+#include <set>
 
 #include "core/statistics.hpp"
 #include "tuner/search/gaussian_process.hpp"
@@ -10,13 +13,28 @@
 namespace hnstune {
 namespace {
 
+/// Random trials before the model chooses. With fewer, it learns its weights from chance.
 constexpr size_t opening_trials = 10;
 /// Bounds the cost of one choice, which grows with the square of it.
 constexpr size_t most_modelled = 160;
 /// Deviations below the mean. The optimum of a tuning space is often isolated, so doubt is worth a lot.
-constexpr double boldness = 3;
-/// In standard deviations of the score.
+constexpr double boldness = 4.0;
+/// In standard deviations of the score: enough to prefer a program that is already built among equals.
 constexpr double cost_of_a_build = 0.15;
+/// Random candidates for one choice. They only have to find a good slope, and they take most of its time.
+constexpr size_t random_candidates = 1000;
+/// The fastest points so far, whose neighbours are always candidates. More than one, as a space has several peaks.
+constexpr size_t leaders = 4;
+/// The best candidates move to their best neighbours a few times, which reaches points that no sample holds.
+constexpr size_t climbers = 4, climbs = 2;
+/// Values of one parameter among a point's neighbours, so that a long list does not swamp the rest.
+constexpr size_t most_neighbours = 32;
+/// A prior's best points, which are always candidates: few beside the random ones.
+constexpr size_t most_favourites = 200;
+/// A prior's model is fitted only once, so it takes all its steps of learning then.
+constexpr int prior_learning_steps = 10;
+/// A prior starts half trusted, as firmly as if this many trials had shown it, so that a few can overturn it.
+constexpr double initial_trust = 0.5, initial_trust_trials = 5;
 
 using Observations = std::vector<std::pair<double, Point>>;
 
@@ -41,8 +59,8 @@ class ModelSearch : public RandomSearch {
     for (const auto& [point, score] : prior) favourites_.emplace_back(score, point);
     std::sort(favourites_.begin(), favourites_.end());
     auto [points, scores] = training_set(favourites_);
-    prior_model_.emplace(space).fit(std::move(points), scores, 10);
-    favourites_.resize(std::min<size_t>(favourites_.size(), 200));
+    prior_model_.emplace(space).fit(std::move(points), scores, prior_learning_steps);
+    favourites_.resize(std::min<size_t>(favourites_.size(), most_favourites));
   }
 
   std::optional<Point> ask() override {
@@ -57,15 +75,16 @@ class ModelSearch : public RandomSearch {
     if (seen_.size() < opening_trials || !std::isfinite(seen_[0].first)) return random_point;
     fit();
     std::vector<Point> candidates{*random_point};
-    for (size_t i = 0; i < 1000 && !pool_.empty(); ++i) candidates.push_back(pool_[random_.below(pool_.size())]);
-    for (size_t i = 0; i < 4; ++i) add_neighbours(seen_[i].second, candidates);
+    for (size_t i = 0; i < random_candidates && !pool_.empty(); ++i)
+      candidates.push_back(pool_[random_.below(pool_.size())]);
+    for (size_t i = 0; i < leaders; ++i) add_neighbours(seen_[i].second, candidates);
     for (const auto& favourite : favourites_) {
       if (is_open(favourite.second)) candidates.push_back(favourite.second);
     }
     // Climbs from the most promising candidates to their neighbours.
-    for (int round = 0;; ++round) {
-      candidates = most_promising(std::move(candidates), 4);
-      if (round == 2) return candidates[0];
+    for (size_t round = 0;; ++round) {
+      candidates = most_promising(std::move(candidates), climbers);
+      if (round == climbs) return candidates[0];
       for (const Point& point : std::vector(candidates)) add_neighbours(point, candidates);
     }
   }
@@ -96,16 +115,15 @@ class ModelSearch : public RandomSearch {
   }
 
   void add_neighbours(const Point& centre, std::vector<Point>& candidates) {
-    constexpr size_t most_values = 32;
     for (size_t p = 0; p < centre.size(); ++p) {
       const size_t values = space_.parameters[p].values.size();
       Point point = centre;
-      for (size_t i = 0; i < std::min(values, most_values); ++i) {
+      for (size_t i = 0; i < std::min(values, most_neighbours); ++i) {
         // Of a long list, the nearest values and some at random.
-        const size_t nearby = (centre[p] + values + i - most_values / 4) % values;
-        point[p] = static_cast<uint16_t>(values <= most_values ? i
-                                         : i < most_values / 2 ? nearby
-                                                               : random_.below(values));
+        const size_t nearby = (centre[p] + values + i - most_neighbours / 4) % values;
+        point[p] = static_cast<uint16_t>(values <= most_neighbours ? i
+                                         : i < most_neighbours / 2 ? nearby
+                                                                   : random_.below(values));
         if (is_open(point)) candidates.push_back(point);
       }
     }
@@ -130,8 +148,8 @@ class ModelSearch : public RandomSearch {
     std::vector<double> scores = normal_scores(times);
     const std::vector<double> expected = expectations(points);
     const double mean = std::accumulate(expected.begin(), expected.end(), 0.0) / static_cast<double>(expected.size());
-    double agreement = 2.5;  // As if five trials had shown a slope of a half.
-    double spread = 5;
+    double agreement = initial_trust * initial_trust_trials;
+    double spread = initial_trust_trials;
     for (size_t i = 0; i < scores.size(); ++i) {
       agreement += scores[i] * (expected[i] - mean);
       spread += (expected[i] - mean) * (expected[i] - mean);

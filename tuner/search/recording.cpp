@@ -1,5 +1,6 @@
 #include "tuner/search/recording.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <set>
@@ -7,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/json.hpp"
+#include "core/statistics.hpp"
 #include "core/text.hpp"
 
 namespace hnstune {
@@ -44,20 +46,46 @@ Timings from_t4(const Json& file) {
     // The round trips of an export follow its resident trials, and have parameters of their own.
     if (row.value("scenario", Json()) != rows[0].value("scenario", Json())) continue;
     Json time;
-    if (const auto runs = row.at("times").value("runtimes", Json::array()); !runs.empty())
-      time = median(runs.get<std::vector<double>>());
+    const Json runs = row.at("times").value("runtimes", Json::array());
+    const bool all_timed = std::all_of(runs.begin(), runs.end(), [](const Json& run) { return run.is_number(); });
+    if (!runs.empty() && all_timed) time = median(runs.get<std::vector<double>>());
     for (const Json& measurement : row.value("measurements", Json::array())) {
       if (measurement.value("name", "") == "time") time = measurement.at("value");
     }
-    timings.emplace_back(config, row.at("invalidity") == "correct" ? recorded_time(time) : INFINITY);
+    timings.emplace_back(config, row.at("invalidity") == "correct" && all_timed ? recorded_time(time) : INFINITY);
   }
   return timings;
 }
 
+/// Python writes NaN, Infinity and -Infinity, which JSON lacks; they become null. And Kernel Tuner leaves the cache
+/// of an interrupted run open, before its first entry or after its last.
+std::string repaired(std::string_view text) {
+  std::string json;
+  json.reserve(text.size());
+  int open_objects = 0;
+  for (size_t at = 0, end = 1; at < text.size(); at = end++) {
+    std::string_view piece = text.substr(at, 1);
+    if (piece == "\"") {
+      while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2 : 1;
+      piece = text.substr(at, ++end - at);
+    } else if (piece == "{" || piece == "}") {
+      open_objects += piece == "{" ? 1 : -1;
+    } else {
+      for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+        if (word[0] != text[at] || !text.substr(at).starts_with(word)) continue;
+        piece = "null";
+        end = at + word.size();
+      }
+    }
+    json += piece;
+  }
+  constexpr int around_entries = 2;  // The file's object and its cache.
+  if (open_objects == around_entries) json.replace(json.find_last_not_of(", \t\r\n") + 1, json.size(), "}}");
+  return json;
+}
+
 Timings read_timings(const std::filesystem::path& path) {
-  std::string text = read_file(path, size_t{1} << 30);
-  // Kernel Tuner leaves the cache of an interrupted run open after its last entry.
-  if (trim(text).ends_with(',')) text = text.substr(0, text.rfind(',')) + "}}";
+  const std::string text = repaired(read_file(path, size_t{1} << 30));
   try {
     const Json file = parse_untrusted(text);
     return file.contains("cache") ? from_cache(file) : from_t4(file);
@@ -76,7 +104,7 @@ Recording::Recording(const std::filesystem::path& path) {
   }
   for (const auto& [name, seen] : values) {
     if (seen.size() > Space::max_values) refuse("{} has over {} values of {}.", path.string(), Space::max_values, name);
-    space_.parameters.push_back({name, {seen.begin(), seen.end()}});
+    space_.parameters.push_back({name, ValueList(seen.begin(), seen.end())});
   }
   for (const auto& [config, time] : timings) {
     const auto point = space_.point(config);
@@ -92,7 +120,7 @@ Recording::Recording(const std::filesystem::path& path) {
         {uses, [length, times = times_, parameters = space_.parameters](std::span<const Value> given) {
            Point prefix(length);
            for (size_t p = 0; p < length; ++p) {
-             const auto& known = parameters[p].values;
+             const ValueList& known = parameters[p].values;
              prefix[p] = static_cast<uint16_t>(std::lower_bound(known.begin(), known.end(), given[p]) - known.begin());
            }
            const auto next = times->lower_bound(prefix);

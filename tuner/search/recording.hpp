@@ -2,6 +2,9 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <memory>
+#include <vector>
 
 #include "core/space.hpp"
 #include "tuner/search/evaluator.hpp"

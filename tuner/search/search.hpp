@@ -1,45 +1,49 @@
-// The one tuning loop, and its ledger of trials.
+// The state that the phases of one search share: its trials, its strategy and what is left of its budget.
 #pragma once
 
-#include <functional>
-
-#include "tuner/search/evaluator.hpp"
-#include "tuner/search/strategy.hpp"
+#include "tuner/search/policy.hpp"
 
 namespace hnstune {
 
 class Search {
  public:
-  /// `finished` sees each new trial before anything else happens, and may store it.
-  Search(const Space& space, Evaluator& evaluator, Strategy& strategy, std::function<void(Trial&)> finished = {})
-      : space_(space), evaluator_(evaluator), strategy_(strategy), finished_(std::move(finished)) {}
+  Search(const Brief& brief, Evaluator& evaluator, const Clock& clock, const Recorder& record);
 
-  /// Asks, evaluates and tells while `may_go_on`. True if the space has no untried point left.
-  bool run(const std::function<bool()>& may_go_on);
-  /// Evaluates a configuration, unless that was done before.
+  const Brief& brief;
+  Evaluator& evaluator;
+  const Clock& clock;
+  Verdict verdict;
+  Ledger& ledger = verdict.ledger;
+  double until = 1;        ///< the share of the budget's time at which this phase ends
+  double disturbance = 1;  ///< the largest factor by which load was seen to stretch a timing
+
+  /// Whether this phase has time and trials for another candidate.
+  [[nodiscard]] bool may_try();
+  /// The same, but only a budget that was asked for cuts these short.
+  [[nodiscard]] bool may_try_essential();
+  /// What is left of this phase's time, within limits. The most, if the budget has no time.
+  [[nodiscard]] double time_left(double least, double most) const;
+
+  /// Checks and times a valid configuration, unless that was done before or no trial is left.
   void attempt(const Config& config);
-  /// Takes a trial from elsewhere. It replaces an earlier one of the same configuration.
-  void remember(const Trial& trial);
-
-  /// The latest trial of each configuration.
-  [[nodiscard]] const std::map<Config, Trial>& trials() const { return trials_; }
-  /// The valid trials, fastest first.
-  [[nodiscard]] std::vector<Trial> ranked() const;
-  /// Zero until a trial is valid.
-  [[nodiscard]] double best_seconds() const { return best_seconds_; }
+  /// Tries the strategy's next choice. False if it has none.
+  bool attempt_next();
+  /// Times a configuration that has passed. If it fails now, that is recorded.
+  Trial time_again(const Config& config, int samples);
+  void record(Trial trial);
+  /// Times one early leader again.
+  void check_drift();
 
  private:
-  void ask_for_batch();
-  const Space& space_;
-  Evaluator& evaluator_;
-  Strategy& strategy_;
-  std::function<void(Trial&)> finished_;
-  std::map<Config, Trial> trials_;
-  std::vector<Config> batch_;  ///< asked for, and not yet evaluated
-  double best_seconds_ = 0;
-};
+  [[nodiscard]] double time_used() const;
+  [[nodiscard]] bool has_trials_left() const;
 
-/// What a strategy is told of a trial.
-double cost_of(const Trial& trial);
+  const Recorder& record_;
+  std::unique_ptr<Strategy> strategy_;
+  std::vector<Config> batch_;  ///< asked for, and not yet evaluated
+  double start_;
+  std::optional<Config> control_;
+  double control_seconds_ = 0, next_drift_check_ = 0;
+};
 
 }  // namespace hnstune

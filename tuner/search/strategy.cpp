@@ -1,27 +1,48 @@
 #include "tuner/search/strategy.hpp"
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
 #include "core/error.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
 
 namespace hnstune {
+namespace {
+
+/// Points listed at a time: enough to spread the cost of starting a walk, and few enough to come at once.
+constexpr size_t listed_at_once = 64;
+/// Points sampled at a time. The model draws its candidates from them, so they far outnumber a search's trials.
+constexpr size_t sampled_at_once = 2000;
+
+}  // namespace
 
 std::optional<Point> Exhaustive::ask() {
-  for (std::vector<Point> next; !(next = space_.list(1, last_)).empty() && next[0] != last_;) {
-    last_ = next[0];
-    if (!told_.contains(last_)) return last_;
+  while (true) {
+    while (next_ < listed_.size() && told_.contains(listed_[next_])) ++next_;
+    if (next_ < listed_.size()) return listed_[next_];
+    if (walk_ended_) return std::nullopt;
+    Listing listing = space_.list(listed_at_once, listed_.empty() ? Point{} : listed_.back());
+    walk_ended_ = listing.complete || listing.points.size() < listed_at_once;
+    listed_ = std::move(listing.points);
+    next_ = 0;
   }
-  if (space_.parameters.empty() && told_.empty()) return Point{};
-  return std::nullopt;
+}
+
+void RandomSearch::drop_told() {
+  while (!pool_.empty() && told_.contains(pool_.back())) pool_.pop_back();
 }
 
 std::optional<Point> RandomSearch::ask() {
-  for (int refills = 0; refills < 2; ++refills) {
-    while (!pool_.empty() && told_.contains(pool_.back())) pool_.pop_back();
-    if (!pool_.empty()) return pool_.back();
-    if (refills == 0) refill();
+  drop_told();
+  if (pool_.empty() && !sampling_ended_) {
+    pool_ = space_.sample(sampled_at_once, random_);
+    const bool found_all_it_can = pool_.size() < sampled_at_once;
+    drop_told();
+    sampling_ended_ = found_all_it_can || pool_.empty();
   }
-  return Exhaustive::ask();
+  return pool_.empty() ? Exhaustive::ask() : pool_.back();
 }
 
 void extend_prior(Prior& prior, const Space& space, const std::vector<std::pair<Config, double>>& timings) {

@@ -2,8 +2,12 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <memory>
+#include <optional>
 #include <set>
+#include <string>
+#include <vector>
 
 #include "core/space.hpp"
 
@@ -12,7 +16,7 @@ namespace hnstune {
 class Strategy {
  public:
   virtual ~Strategy() = default;
-  /// A valid point that it has not been told of; nothing once there is none.
+  /// A valid point that it has not been told of; nothing once there is none, or the walk of the space gave up.
   virtual std::optional<Point> ask() = 0;
   /// The point will be told later. Until then, `ask` offers others.
   virtual void reserve(const Point& point) = 0;
@@ -43,20 +47,25 @@ class Exhaustive : public Strategy {
   std::set<Point> told_;
 
  private:
-  Point last_;
+  std::vector<Point> listed_;  ///< the latest stretch of the walk
+  size_t next_ = 0;
+  bool walk_ended_ = false;  ///< at the end of the space, or by giving up
 };
 
 /// Uniform samples, and then whatever sampling has missed.
 class RandomSearch : public Exhaustive {
  public:
-  RandomSearch(const Space& space, uint64_t seed) : Exhaustive(space), random_(seed) { refill(); }
+  RandomSearch(const Space& space, uint64_t seed) : Exhaustive(space), random_(seed) {}
   std::optional<Point> ask() override;
 
  protected:
-  void refill() { pool_ = space_.sample(2000, random_); }
-
   Random random_;
   std::vector<Point> pool_;
+
+ private:
+  void drop_told();
+
+  bool sampling_ended_ = false;
 };
 
 std::unique_ptr<Strategy> make_model_strategy(const Space& space, uint64_t seed, const Prior& prior);

@@ -1,5 +1,5 @@
-/* Tuned settings for an OpenCL device, from an hnstune database or from exported files.
- * Every function is thread-safe, and none prints or exits. */
+/* Tunes kernels for an OpenCL device, and looks their settings up in an hnstune database or in exported files.
+ * Every function is thread-safe, and none prints, exits or installs a signal handler. */
 #ifndef HNSTUNE_HNSTUNE_H
 #define HNSTUNE_HNSTUNE_H
 
@@ -19,7 +19,8 @@ typedef enum {
   HNSTUNE_FAILED = 1,
   HNSTUNE_BAD_INPUT = 2,
   HNSTUNE_NO_DEVICE = 3,
-  HNSTUNE_NOT_FOUND = 4
+  HNSTUNE_NOT_FOUND = 4,
+  HNSTUNE_CANCELLED = 5
 } hnstune_status;
 typedef enum { HNSTUNE_RESIDENT = 0, HNSTUNE_ROUNDTRIP = 1 } hnstune_scenario;
 typedef enum {
@@ -30,7 +31,43 @@ typedef enum {
   HNSTUNE_MATCH_DEFAULT = 4
 } hnstune_match;
 
-/* Only the library makes these, so later versions may add members at the end. */
+typedef enum {
+  HNSTUNE_READ_ONLY = 0,
+  HNSTUNE_WRITE_ONLY = 1,
+  HNSTUNE_READ_WRITE = 2,
+  HNSTUNE_SCRATCH = 3
+} hnstune_access;
+typedef enum { HNSTUNE_BUFFER = 0, HNSTUNE_SCALAR = 1, HNSTUNE_LOCAL = 2 } hnstune_argument_kind;
+/* A fill has a buffer and a scalar as its arguments, and a copy its source and its target. Both take whole buffers. */
+typedef enum { HNSTUNE_LAUNCH = 0, HNSTUNE_FILL = 1, HNSTUNE_COPY = 2 } hnstune_step_kind;
+
+/* Only the library makes the next five structs, so later versions may add members at their ends. */
+typedef struct {
+  const char* name;
+  hnstune_access access;
+  size_t bytes;           /* 0 where only your data tells */
+  const cl_uint* initial; /* the word to fill it with before a run; NULL for your data, or for none */
+} hnstune_buffer;
+
+typedef struct {
+  hnstune_argument_kind kind;
+  const char* name;
+  size_t buffer;     /* of a buffer: its position in `memory` */
+  size_t bytes;      /* of a scalar or of local memory, for clSetKernelArg */
+  const void* value; /* of a scalar; NULL where you give it */
+} hnstune_argument;
+
+typedef struct {
+  hnstune_step_kind kind;
+  size_t program; /* a position in `programs` */
+  const char* entry;
+  cl_uint dimensions;
+  const size_t* global;
+  const size_t* local; /* NULL for the driver's choice */
+  size_t argument_count;
+  const hnstune_argument* const* arguments;
+} hnstune_step;
+
 typedef struct {
   hnstune_match match;
   const char* match_name;
@@ -45,8 +82,46 @@ typedef struct {
   cl_mem_flags buffer_flags; /* the host-pointer flag of that strategy; for the last two, of the buffer that pins */
   int in_place;              /* one READ_WRITE buffer, not READ_ONLY and WRITE_ONLY ones */
   int weak_check;            /* compared only with the default configuration's output */
+
+  /* The whole run that was checked and timed, for your size. There are no steps for a run of over 65,536, or for your
+   * own kernel if hnstune 1.0.0 stored it. */
+  size_t program_count;
+  const char* const* programs; /* build options */
+  size_t memory_count;
+  const hnstune_buffer* const* memory;
+  size_t step_count;
+  const hnstune_step* const* steps;
+
+  size_t checked_size_count;
+  const char* const* checked_sizes; /* at which these settings were found right, such as "n=4096" */
 } hnstune_settings;
+
+typedef struct {
+  double done;         /* from 0 to 1 */
+  cl_long trials;      /* finished by this call */
+  const char* message; /* a warning or a notice; else NULL */
+} hnstune_progress;
+
+/* Start from all zeros, which mean the usual, and set `struct_size` and either `kernel` or `spec`. */
+typedef struct {
+  size_t struct_size;   /* sizeof(hnstune_tune_options) */
+  const char* database; /* made if need be; NULL for the command's own */
+  const char* kernel;   /* a built-in kernel's name */
+  const char* spec;     /* a T1 file */
+  const char* size;
+  double budget_seconds;
+  cl_long max_trials;
+  cl_ulong seed;
+  int force; /* search afresh, whatever is stored */
+  /* Called on your thread after each trial, and about ten times a second between. Return non-zero to cancel. */
+  int (*progress)(const hnstune_progress* progress, void* user);
+  void* user;
+} hnstune_tune_options;
 /* NOLINTEND(modernize-use-using,readability-identifier-naming) */
+
+/* Does what 'hnstune tune' does, in worker processes, so that no candidate can crash yours. Where a current winner is
+ * stored, it searches no more. HNSTUNE_NOT_FOUND means that no candidate was valid. */
+HNSTUNE_API hnstune_status hnstune_tune(cl_device_id device, const hnstune_tune_options* options);
 
 /* Reads a database, an exported .json file or a folder of them into memory. Later changes need a new store. */
 HNSTUNE_API hnstune_status hnstune_open(const char* path, hnstune_store** store);

@@ -3,6 +3,8 @@
 
 #include <hnstune/hnstune.h>
 
+#include <exception>
+#include <functional>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -34,5 +36,49 @@ class Store {
 
   std::shared_ptr<hnstune_store> store_;
 };
+
+struct TuneOptions {
+  std::string database;      // made if need be; empty for the command's own
+  std::string kernel, spec;  // a built-in kernel's name, or a T1 file
+  std::string size;
+  double budget_seconds = 0;  // zeros mean the usual
+  cl_long max_trials = 0;
+  cl_ulong seed = 0;
+  bool force = false;
+  std::function<bool(const hnstune_progress&)> progress;  // returns whether to go on
+};
+
+// False if it was cancelled. What `progress` throws cancels it too, and is thrown on.
+inline bool tune(cl_device_id device, const TuneOptions& options) {
+  struct Call {
+    const TuneOptions& options;
+    std::exception_ptr thrown;
+
+    static int report(const hnstune_progress* progress, void* user) {
+      Call& call = *static_cast<Call*>(user);
+      try {
+        return !call.options.progress || call.options.progress(*progress) ? 0 : 1;
+      } catch (...) {
+        call.thrown = std::current_exception();
+        return 1;
+      }
+    }
+  } call{options, nullptr};
+  const hnstune_tune_options plain{sizeof plain,
+                                   options.database.c_str(),
+                                   options.kernel.c_str(),
+                                   options.spec.c_str(),
+                                   options.size.c_str(),
+                                   options.budget_seconds,
+                                   options.max_trials,
+                                   options.seed,
+                                   options.force ? 1 : 0,
+                                   Call::report,
+                                   &call};
+  const hnstune_status status = hnstune_tune(device, &plain);
+  if (call.thrown) std::rethrow_exception(call.thrown);
+  if (status != HNSTUNE_OK && status != HNSTUNE_CANCELLED) throw std::runtime_error(hnstune_error());
+  return status == HNSTUNE_OK;
+}
 
 }  // namespace hnstune

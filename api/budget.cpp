@@ -1,0 +1,37 @@
+#include "api/budget.hpp"
+
+namespace hnstune {
+namespace {
+
+/// For an element-wise kernel. CPU runtimes take several times as long to build.
+constexpr double usual_gpu_seconds = 4.25, usual_cpu_seconds = 11.7;
+/// A little more time is not worth another search.
+constexpr double nearly = 0.9;
+
+}  // namespace
+
+double resident_share(const Workload& workload) { return workload.transfers().empty() ? 1 : 0.75; }
+
+Budget budget_for(const DeviceInfo& device, const Workload& workload, const Effort& asked, Scenario scenario) {
+  const Traits& traits = workload.traits();
+  Effort effort = asked.seconds > 0 || asked.trials > 0 ? asked : traits.effort;
+  const bool resident = scenario == Scenario::resident;
+  if (effort.seconds > 0 || effort.trials > 0) {
+    effort.seconds *= resident ? resident_share(workload) : 1 - resident_share(workload);
+    return {effort, true};
+  }
+  const double unit = device.is_cpu() ? usual_cpu_seconds : usual_gpu_seconds;
+  return {{resident ? unit * traits.time_factor : unit}, false, traits.strategy_trials};
+}
+
+bool has_had(const Result& stored, const Budget& budget) {
+  int64_t tried = 0;
+  for (const auto& outcome : stored.trials) tried += outcome.second;
+  const Effort& wanted = budget.effort;
+  if (stored.exhaustive || (wanted.trials > 0 && tried >= wanted.trials)) return true;
+  // A usual search may end long before its time, which one that was asked for does not.
+  const bool as_thorough = stored.out_of_time || (!budget.asked && stored.effort.trials == 0);
+  return as_thorough && wanted.seconds > 0 && stored.effort.seconds >= nearly * wanted.seconds;
+}
+
+}  // namespace hnstune

@@ -1,0 +1,16 @@
+// How much time and how many trials a search gets, and whether a stored one has had them.
+#pragma once
+
+#include "opencl/workload.hpp"
+#include "tuner/search/policy.hpp"
+
+namespace hnstune {
+
+/// The share of a workload's effort that goes to the resident scenario.
+double resident_share(const Workload& workload);
+/// `asked` is the user's effort for both scenarios, or all zero.
+Budget budget_for(const DeviceInfo& device, const Workload& workload, const Effort& asked, Scenario scenario);
+/// Whether searching again with this budget would try nothing more.
+bool has_had(const Result& stored, const Budget& budget);
+
+}  // namespace hnstune

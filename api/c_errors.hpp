@@ -1,0 +1,16 @@
+// Turns what the engine throws into a status of the C API, and a sentence for hnstune_error.
+#pragma once
+
+#include <hnstune/hnstune.h>
+
+#include <functional>
+
+#include "core/device_info.hpp"
+
+namespace hnstune {
+
+hnstune_status guarded(const std::function<void()>& body) noexcept;
+/// Asks the application's own driver. Throws for a device that cannot be tuned.
+Instance describe_usable(cl_device_id device);
+
+}  // namespace hnstune

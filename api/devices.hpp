@@ -1,0 +1,30 @@
+// Finding devices, here or in the database, and choosing among them.
+#pragma once
+
+#include "api/workspace.hpp"
+#include "core/clock.hpp"
+#include "core/os/host.hpp"
+
+namespace hnstune {
+
+/// What a runtime may take to list its devices.
+inline constexpr Seconds survey_deadline{20};
+
+std::vector<DeviceInfo> infos_of(const std::vector<Snapshot>& snapshots);
+/// Asks the drivers, and stores the probe. Kernel and flag details are kept for devices that have not changed.
+std::vector<Snapshot> find_devices(const Database& database, const Control& control,
+                                   Seconds deadline = survey_deadline);
+/// By index, by a piece of the name, or "all".
+std::vector<size_t> pick_devices(const std::vector<DeviceInfo>& devices, const std::string& wanted);
+/// The same. Unusable devices are left out of "all", and refused otherwise.
+std::vector<Instance> usable_devices(const std::vector<Snapshot>& snapshots, const std::string& wanted,
+                                     const Control& control);
+/// Finds and picks, for work that stores nothing else: a database that cannot be written only earns a warning.
+std::vector<Instance> open_devices(const Workspace& workspace, const std::string& wanted);
+/// Without a driver: from this host's last probe, and then from the other devices in the database.
+std::vector<DeviceInfo> stored_devices(const Database& database, const std::string& wanted, const Control& control);
+
+/// Makes timings on one device take turns, across databases and users.
+os::HostLock take_turn(const Instance& device, const Control& control);
+
+}  // namespace hnstune

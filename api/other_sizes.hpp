@@ -1,0 +1,19 @@
+// At which other sizes a user's winner may be offered, and what stands in for it elsewhere.
+#pragma once
+
+#include "api/device_evaluator.hpp"
+#include "core/result.hpp"
+
+namespace hnstune {
+
+struct Candidate {
+  Config config;
+  double seconds = 0;
+};
+
+/// Adds conditions to the result's plans, its checked sizes, and fallbacks from `others`, which are valid and fastest
+/// first. No check starts after `seconds`, and what was not checked is not offered.
+void check_other_sizes(Result& result, const std::vector<Candidate>& others, const Workload& workload,
+                       const DeviceInfo& device, DeviceEvaluator& evaluator, double seconds);
+
+}  // namespace hnstune

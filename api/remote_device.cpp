@@ -1,0 +1,87 @@
+#include "api/remote_device.hpp"
+
+namespace hnstune {
+
+remote::KernelId id_of(const Workload& workload) {
+  return {workload.traits().name, workload.traits().spec, workload.traits().hash};
+}
+
+void RemoteDevice::with_worker(const std::function<void(remote::Supervisor&)>& use) {
+  // The kernel's own killer, for lack of memory, would strike every time.
+  constexpr int most_kills = 3;
+  for (int kills = 0;;) {
+    const bool had_served = worker_.has_value();
+    try {
+      return use(had_served ? *worker_ : worker_.emplace(instance_.runtime, control_));
+    } catch (const remote::WorkerLost& lost) {
+      replace_worker();
+      const bool killed = blame_for({.outcome = lost.outcome, .cause = lost.what()}) == Blame::kill;
+      if (killed ? ++kills == most_kills : !had_served || lost.outcome != Outcome::crashed) throw;
+    }
+  }
+}
+
+void RemoteDevice::build_ahead(const std::vector<remote::Build>& builds) {
+  while (builders_.size() < builds.size()) builders_.emplace_back(instance_.runtime, control_);
+  auto builder = builders_.begin();
+  for (const remote::Build& build : builds) (builder++)->send(instance_, build);
+  builder = builders_.begin();
+  for (size_t i = 0; i < builds.size(); ++i) {
+    try {
+      builder->await<remote::Build>({});
+      ++builder;
+    } catch (const Error&) {
+      builder = builders_.erase(builder);
+    }
+  }
+}
+
+bool RemoteDevice::events_are_true() {
+  if (!events_are_true_) events_are_true_ = call(remote::TryEvents{});
+  return *events_are_true_;
+}
+
+void RemoteDevice::doubt_group_limit() {
+  if (understates_group_limit_) return;
+  understates_group_limit_ = false;
+  try {
+    understates_group_limit_ =
+        remote::Supervisor(instance_.runtime, control_).call(instance_, remote::TryLargestGroup{}, {});
+  } catch (const Error&) {  // It meant what it said.
+  }
+}
+
+const Measured& RemoteDevice::measure() {
+  const Measured& measured = measured_.emplace(call(remote::MeasureDevice{}));
+  try {
+    database_.save_measured(info(), measured);
+  } catch (const Error& error) {
+    control_.warn(fmt::format("The ceilings were not stored. {}", error.what()));
+  }
+  return measured;
+}
+
+const Measured& RemoteDevice::ceilings() {
+  if (!measured_) measured_ = database_.measured(info());
+  if (measured_) return *measured_;
+  try {
+    return measure();
+  } catch (const Error& error) {
+    control_.warn(fmt::format("Going on without the device's ceilings: {}", error.what()));
+    replace_worker();
+    ceilings_doubted_ = true;
+    return measured_.emplace();
+  }
+}
+
+bool RemoteDevice::doubt_ceilings() {
+  if (std::exchange(ceilings_doubted_, true)) return false;
+  try {
+    measure();
+  } catch (const remote::WorkerLost&) {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace hnstune

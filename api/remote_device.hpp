@@ -1,0 +1,69 @@
+// A device as the process that tunes sees it: through a worker, which is replaced when it is lost or may be harmed.
+#pragma once
+
+#include <list>
+
+#include "db/database.hpp"
+#include "opencl/workload.hpp"
+#include "tuner/remote/supervisor.hpp"
+
+namespace hnstune {
+
+remote::KernelId id_of(const Workload& workload);
+
+class RemoteDevice {
+ public:
+  /// `timeout` is for one run of a candidate.
+  RemoteDevice(Instance instance, Seconds timeout, const Database& database, const Control& control)
+      : instance_(std::move(instance)), timeout_(timeout), database_(database), control_(control) {}
+
+  [[nodiscard]] const Instance& instance() const { return instance_; }
+  [[nodiscard]] const DeviceInfo& info() const { return instance_.info; }
+  [[nodiscard]] const Control& control() const { return control_; }
+
+  /// Throws WorkerLost, once a fresh worker has been lost too for a reason of its own: an earlier candidate's stray
+  /// write, or somebody's kill, may be what ended the first.
+  template <class Message>
+  typename Message::Reply call(const Message& message) {
+    constexpr bool runs_users_code =
+        std::is_same_v<Message, remote::Evaluate> || std::is_same_v<Message, remote::Examine>;
+    typename Message::Reply reply{};
+    with_worker([&](remote::Supervisor& worker) {
+      reply = worker.call(instance_, message,
+                          {.run = runs_users_code ? timeout_ : std::max(timeout_, remote::Deadlines{}.run)});
+    });
+    return reply;
+  }
+  void replace_worker() { worker_.reset(); }
+
+  /// Has further workers build these at once, so that the driver's cache holds them. Failures show later.
+  void build_ahead(const std::vector<remote::Build>& builds);
+
+  /// Tried once, so that all timings are by one clock.
+  bool events_are_true();
+  /// True until `doubt_group_limit` has shown that the driver understates CL_KERNEL_WORK_GROUP_SIZE.
+  [[nodiscard]] bool group_limit_binds() const { return !understates_group_limit_.value_or(false); }
+  void doubt_group_limit();
+
+  /// Measures now, and stores the result.
+  const Measured& measure();
+  /// The stored ceilings, measured on first need; empty where that fails.
+  const Measured& ceilings();
+  /// Measures once more, in case the device was busy the last time. False if that was done already.
+  bool doubt_ceilings();
+
+ private:
+  void with_worker(const std::function<void(remote::Supervisor&)>& use);
+
+  Instance instance_;
+  Seconds timeout_;
+  const Database& database_;
+  const Control& control_;
+  std::optional<remote::Supervisor> worker_;
+  std::list<remote::Supervisor> builders_;
+  std::optional<bool> events_are_true_, understates_group_limit_;
+  std::optional<Measured> measured_;
+  bool ceilings_doubted_ = false;
+};
+
+}  // namespace hnstune

@@ -1,0 +1,272 @@
+#include "api/tuning.hpp"
+
+#include <cmath>
+#include <thread>
+
+#include "api/budget.hpp"
+#include "api/lookup.hpp"
+#include "api/other_sizes.hpp"
+#include "core/text.hpp"
+
+namespace hnstune {
+namespace {
+
+/// Searches of the same kernel elsewhere that lend their winners and their timings.
+constexpr size_t most_relatives = 3;
+/// Timings on a CPU, which it shares with the host, vary by about this much.
+constexpr double noise_on_cpu = 0.07;
+/// More compilers than this wait for each other inside the driver.
+constexpr unsigned most_build_workers = 5;
+constexpr double notable_drift = 0.25;
+/// Checks at other sizes get a share of the budget's time on top, within limits.
+constexpr double other_sizes_share = 0.15, other_sizes_least = 3, other_sizes_most = 30;
+
+/// The same kernel on other drivers, sizes and devices, likest first.
+std::vector<Question> relatives_of(const Database& database, const Question& question) {
+  std::vector<Question> others = database.questions({"", question.kernel});
+  std::erase_if(others, [&](const Question& q) { return q.scenario != question.scenario || q.id() == question.id(); });
+  const auto remoteness = [&](const Question& q) {
+    return std::pair(q.model != question.model, distance(q.shape, question.shape));
+  };
+  std::stable_sort(others.begin(), others.end(),
+                   [&](const Question& a, const Question& b) { return remoteness(a) < remoteness(b); });
+  others.resize(std::min(others.size(), most_relatives));
+  return others;
+}
+
+size_t build_workers_for(const DeviceInfo& device, const Workload& workload) {
+  // CPU runtimes leave most of a build until the launch.
+  if (!workload.traits().builds_dominate || device.is_cpu()) return 1;
+  return std::clamp(std::thread::hardware_concurrency() / 2, 1U, most_build_workers);
+}
+
+std::map<std::string, int64_t> count_outcomes(const Ledger& ledger) {
+  std::map<std::string, int64_t> counts;
+  for (const auto& [config, trial] : ledger.trials()) ++counts[to_string(trial.outcome)];
+  return counts;
+}
+
+class Tuning {
+ public:
+  Tuning(RemoteDevice& device, const Database& database, const Workload& workload, const Shape& shape,
+         const TuningOptions& options, const Tuned* resident)
+      : device_(device),
+        database_(database),
+        workload_(workload),
+        options_(options),
+        resident_(resident),
+        question_(question_for(device.info(), workload, shape,
+                               resident != nullptr ? Scenario::roundtrip : Scenario::resident)),
+        stored_(database.result(question_)),
+        evaluator_(device, workload, shape, question_.scenario, options.seed,
+                   options.build_workers > 0 ? options.build_workers : build_workers_for(device.info(), workload)),
+        brief_{space_for(workload, device.info(), shape), shape,
+               budget_for(device.info(), workload, options.effort, question_.scenario)} {}
+
+  Tuned run(const TrialObserver& observe) {
+    const std::vector<Trial> earlier = options_.force ? std::vector<Trial>{} : database_.trials(question_);
+    brief_.inherited = inherit(earlier);
+    std::erase_if(brief_.inherited.retries, [&](const Config& config) { return !brief_.space.allows(config); });
+    const bool stands = stored_ && !stored_->revoked && !options_.force &&
+                        (resident_ != nullptr ? stored_->finished > resident_->result.value_or(Result{}).finished
+                                              : has_had(*stored_, brief_.budget));
+    if (stands && !any_retry_passes(observe)) return {question_, with_steps(*stored_, workload_), true};
+
+    complete_brief();
+    // A candidate that has passed at last only needs a new final.
+    if (stands) brief_.budget.effort.trials = std::ssize(brief_.inherited.trials);
+    if (resident_ == nullptr) evaluator_.examine();
+    evaluator_.bound(usual_);  // Measuring the ceilings on first need is no part of the budget.
+    const std::string run = database_.start_run(device_.instance());
+    const Stopwatch watch;
+    const Verdict verdict = search(
+        question_.scenario, brief_, evaluator_, [&] { return watch.seconds(); },
+        [&](Trial& trial, double done) {
+          database_.add_trial(run, question_, trial);
+          observe(question_, trial, done);
+        });
+    if (!verdict.winner) return give_up(verdict);
+    Result result = make_result(verdict, *verdict.winner);
+    if (stands) std::tie(result.effort, result.out_of_time) = std::tie(stored_->effort, stored_->out_of_time);
+    database_.save_result(result);
+    warn_of(verdict);
+    const std::vector<Candidate> others = others_than(*verdict.winner, verdict.ledger);
+    return {question_, result, false, "", others.empty() ? std::nullopt : std::optional(others[0].config)};
+  }
+
+ private:
+  bool any_retry_passes(const TrialObserver& observe) {
+    if (brief_.inherited.retries.empty()) return false;
+    const std::string run = database_.start_run(device_.instance());
+    bool passes = false;
+    for (const Config& config : std::exchange(brief_.inherited.retries, {})) {
+      Trial& trial = brief_.inherited.trials.emplace_back(evaluator_.evaluate({config}));
+      database_.add_trial(run, question_, trial);
+      observe(question_, trial, 0);
+      passes = passes || trial.ok();
+    }
+    return passes;
+  }
+
+  void complete_brief() {
+    const DeviceInfo& device = device_.info();
+    const Shape& shape = question_.shape;
+    usual_ = workload_.default_config(device, shape);
+    if (resident_ != nullptr) usual_ = with_transfers(workload_, usual_);
+    brief_.default_config = usual_;
+    if (stored_ && !stored_->revoked) brief_.incumbent = stored_->plan.config;
+    brief_.awkward_shapes = [this](const Config& config) { return workload_.awkward_shapes(config, question_.shape); };
+    if (device.is_cpu()) brief_.noise = noise_on_cpu;
+    brief_.seed = options_.seed;
+    if (resident_ != nullptr) {
+      const Config kernel = resident_->result.value_or(Result{}).plan.config;
+      brief_.guesses = {with_transfers(workload_, with(kernel, workload_.transfer_guess(device)))};
+      brief_.transfers = workload_.transfers();
+      brief_.runner_up = resident_->runner_up;
+      brief_.strategy = "exhaustive";  // Its phases ask no strategy.
+      return;
+    }
+    brief_.inherited.trials = on_one_clock(brief_.inherited.trials, device_.events_are_true() ? "events" : "host");
+    brief_.strategy = options_.strategy.empty() ? workload_.traits().strategy : options_.strategy;
+    brief_.grid = workload_.traits().grid;
+    brief_.guesses = workload_.guesses(device, shape);
+    brief_.guesses_are_near = !brief_.guesses.empty();
+    if (brief_.guesses.empty()) brief_.guesses = {usual_};
+    for (const auto& baseline : workload_.baselines(device, shape)) brief_.baselines.push_back(baseline.second);
+    for (const Question& relative : relatives_of(database_, question_)) learn_from(relative);
+  }
+
+  void learn_from(const Question& relative) {
+    const auto result = database_.result(relative);
+    if (const auto point = result ? brief_.space.point(result->plan.config) : std::nullopt)
+      brief_.guesses.push_back(brief_.space.config(*point));
+    std::vector<std::pair<Config, double>> timings;
+    for (const Trial& trial : on_one_clock(inherit(database_.trials(relative)).trials))
+      timings.emplace_back(trial.config, cost_of(trial));
+    extend_prior(brief_.prior, brief_.space, timings);
+  }
+
+  static std::vector<Candidate> others_than(const Config& winner, const Ledger& ledger) {
+    std::vector<Candidate> others;
+    for (const Config& config : ledger.ranked()) {
+      if (config != winner) others.push_back({config, ledger.seconds(config)});
+    }
+    return others;
+  }
+
+  Result make_result(const Verdict& verdict, const Config& winner) {
+    const Ledger& ledger = verdict.ledger;
+    const Shape& shape = question_.shape;
+    const Trial& trial = ledger.trials().at(winner);
+    const Bound bound = evaluator_.bound(winner);
+    Result result{
+        .question = question_,
+        .work = workload_.work(shape),
+        .plan = evaluator_.inspected_plan(winner),
+        .default_plan = ledger.is_valid(usual_) ? evaluator_.inspected_plan(usual_) : workload_.plan(usual_, shape),
+        .time = verdict.time,
+        .default_seconds = verdict.default_seconds,
+        .tie = verdict.tie,
+        .uncertain = verdict.uncertain,
+        .checked = trial.checked,
+        .clock = trial.clock,
+        .weak_check = workload_.traits().weak_check,
+        .checked_sizes = workload_.awkward_shapes(winner, shape),
+        .ceiling = bound.ceiling,
+        .ceiling_share = bound.seconds / verdict.time.median,
+        .drift = verdict.drift,
+        .trials = count_outcomes(ledger),
+        .worth = verdict.worth,
+        .effort = brief_.budget.effort,
+        .out_of_time = verdict.out_of_time,
+        .exhaustive = verdict.exhaustive,
+        .run = trial.run,
+        .sequence = trial.sequence,
+        .spec = workload_.traits().spec};
+    result.checked_sizes.push_back(shape);
+    for (const auto& [label, config] : workload_.baselines(device_.info(), shape)) {
+      if (ledger.is_valid(config))
+        result.baselines[label] = result.work.operations / ledger.trials().at(config).seconds();
+    }
+    if (!workload_.traits().right_at_every_size) {
+      // Only resident buffers have guard zones.
+      DeviceEvaluator guarded(device_, workload_, shape, Scenario::resident, options_.seed);
+      const double budget = brief_.budget.effort.seconds;
+      check_other_sizes(
+          result, stand_ins(verdict, winner), workload_, device_.info(), guarded,
+          budget == 0 ? other_sizes_most : std::clamp(other_sizes_share * budget, other_sizes_least, other_sizes_most));
+    }
+    result.finished = microseconds_now();
+    return result;
+  }
+
+  /// A round trip has tried few kernels, so it takes the resident fallbacks, with its own transfers.
+  [[nodiscard]] std::vector<Candidate> stand_ins(const Verdict& verdict, const Config& winner) const {
+    if (resident_ == nullptr || !resident_->result) return others_than(winner, verdict.ledger);
+    std::vector<Candidate> others;
+    for (const Fallback& fallback : resident_->result->fallbacks)
+      others.push_back({with(winner, fallback.plan.config)});
+    return others;
+  }
+
+  Tuned give_up(const Verdict& verdict) {
+    const auto& trials = verdict.ledger.trials();
+    const auto incumbent = stored_ ? trials.find(stored_->plan.config) : trials.end();
+    if (stored_ && incumbent != trials.end() && incumbent->second.outcome == Outcome::wrong) database_.revoke(*stored_);
+    const auto telling = trials.contains(usual_) ? trials.find(usual_) : trials.begin();
+    const std::string cause = trials.empty() ? "none fits the device" : telling->second.cause;
+    const std::string where = fmt::format("{} on {}", heading(question_), device_.info().title());
+    return {
+        .question = question_,
+        .failure = verdict.nothing_builds
+                       ? fmt::format("None of {} unlike configurations of {} builds, so the search is given up; mend "
+                                     "the source, or give a Default that builds. The compiler says: {}",
+                                     trials.size(), where, cause)
+                       : fmt::format("No configuration of {} is valid ({}); 'hnstune trials' has the causes, of which "
+                                     "one is: {}",
+                                     where, outcome_counts(count_outcomes(verdict.ledger)), cause)};
+  }
+
+  void warn_of(const Verdict& verdict) const {
+    const Notify& warn = device_.control().warn;
+    std::vector<const Trial*> wrong;
+    std::vector<const Trial*> failed;
+    for (const auto& [config, trial] : verdict.ledger.trials()) {
+      if (!trial.ok() && !trial.cause.starts_with(given_up))
+        (trial.outcome == Outcome::wrong ? wrong : failed).push_back(&trial);
+    }
+    const size_t all = verdict.ledger.trials().size();
+    const auto tell = [&](const std::vector<const Trial*>& some, const char* what) {
+      warn(fmt::format("{} of {} candidates for {} {}, such as {}: {}. 'hnstune trials' has them all.", some.size(),
+                       all, question_.kernel, what, to_string(some[0]->config), first_line(some[0]->cause)));
+    };
+    if (!wrong.empty()) tell(wrong, "gave a wrong result");
+    if (2 * failed.size() > all) tell(failed, "failed to build or run");
+    if (std::abs(verdict.drift) > notable_drift) {
+      warn(
+          fmt::format("The device's speed drifted while {} was searched: a control's time changed by {:+.0f}%. "
+                      "If it was throttling or busy, tune again with --force.",
+                      question_.kernel, 100 * verdict.drift));
+    }
+  }
+
+  RemoteDevice& device_;
+  const Database& database_;
+  const Workload& workload_;
+  const TuningOptions& options_;
+  const Tuned* resident_;
+  Question question_;
+  std::optional<Result> stored_;
+  DeviceEvaluator evaluator_;
+  Brief brief_;
+  Config usual_;  ///< the default
+};
+
+}  // namespace
+
+Tuned tune_question(RemoteDevice& device, const Database& database, const Workload& workload, const Shape& shape,
+                    const TuningOptions& options, const TrialObserver& observe, const Tuned* resident) {
+  return Tuning(device, database, workload, shape, options, resident).run(observe);
+}
+
+}  // namespace hnstune

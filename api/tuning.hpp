@@ -1,0 +1,33 @@
+// Answers one question on one device: briefs the policy from the workload and the database, and stores its verdict.
+#pragma once
+
+#include "api/remote_device.hpp"
+
+namespace hnstune {
+
+struct TuningOptions {
+  Effort effort;         ///< what the user asked for; all zero for the workload's or the usual
+  std::string strategy;  ///< empty for the workload's
+  uint64_t seed = 0;
+  bool force = false;
+  size_t build_workers = 0;  ///< zero for as many as suit the device and the workload
+  Seconds timeout = remote::Deadlines{}.run;
+};
+
+struct Tuned {
+  Question question;
+  std::optional<Result> result;
+  bool was_stored = false;
+  std::string failure;              ///< why there is no result
+  std::optional<Config> runner_up;  ///< of a search that was made now
+};
+
+/// After each new trial is committed, with the share of the search that is done.
+using TrialObserver = std::function<void(const Question&, const Trial&, double done)>;
+
+/// The resident scenario, or with its answer the round trip. Stored trials are reused, and a current winner stands
+/// unless more effort is asked for than it had, or a failure deserves another try.
+Tuned tune_question(RemoteDevice& device, const Database& database, const Workload& workload, const Shape& shape,
+                    const TuningOptions& options, const TrialObserver& observe, const Tuned* resident = nullptr);
+
+}  // namespace hnstune

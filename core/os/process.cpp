@@ -1,0 +1,188 @@
+#include "core/os/process.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <thread>
+
+#include "core/error.hpp"
+
+namespace hnstune::os {
+namespace {
+
+constexpr uint32_t largest_frame = 1U << 28;
+
+template <class Byte, class Transport>
+bool move_all(Byte* at, size_t size, Transport transport) {
+  while (size > 0) {
+    const ssize_t count = transport(at, size);
+    if (count < 0 && errno == EINTR) continue;
+    if (count <= 0) return false;
+    at += count;
+    size -= count;
+  }
+  return true;
+}
+
+/// Above the descriptors that the child is given, so that handing one over cannot close another.
+Descriptor high_copy(int fd) { return Descriptor(fcntl(fd, F_DUPFD_CLOEXEC, 10)); }
+
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& changes) {
+  std::vector<std::string> variables;
+  for (char** at = environ; *at != nullptr; ++at) {
+    if (!changes.contains(std::string(*at, std::strcspn(*at, "=")))) variables.emplace_back(*at);
+  }
+  for (const auto& [name, value] : changes) variables.push_back(fmt::format("{}={}", name, value));
+  return variables;
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& strings) {
+  std::vector<char*> list(strings.size() + 1);
+  std::transform(strings.begin(), strings.end(), list.begin(), [](std::string& s) { return s.data(); });
+  return list;
+}
+
+sigset_t set_of(std::initializer_list<int> signals) {
+  sigset_t set;
+  sigemptyset(&set);
+  for (const int signal : signals) sigaddset(&set, signal);
+  return set;
+}
+
+}  // namespace
+
+bool send_frame(int channel, const Frame& frame) {
+  const auto size = static_cast<uint32_t>(frame.size());
+  const auto put = [&](const uint8_t* at, size_t count) { return send(channel, at, count, MSG_NOSIGNAL); };
+  return move_all(reinterpret_cast<const uint8_t*>(&size), sizeof size, put) && move_all(frame.data(), size, put);
+}
+
+std::optional<Frame> receive_frame(int channel) {
+  const auto get = [&](uint8_t* at, size_t count) { return recv(channel, at, count, 0); };
+  uint32_t size = 0;
+  if (!move_all(reinterpret_cast<uint8_t*>(&size), sizeof size, get) || size > largest_frame) return std::nullopt;
+  Frame frame(size);
+  if (!move_all(frame.data(), size, get)) return std::nullopt;
+  return frame;
+}
+
+Child::Child(const std::filesystem::path& program, const std::string& argument,
+             const std::map<std::string, std::string>& variables, int output_fd)
+    : log_(high_copy(Descriptor(memfd_create("log", MFD_CLOEXEC)).get())) {
+  std::array<int, 2> ends{-1, -1};
+  socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
+  channel_ = high_copy(Descriptor(ends[0]).get());
+  const Descriptor far_end = high_copy(Descriptor(ends[1]).get());
+  const Descriptor output = high_copy(output_fd < 0 ? log_.get() : output_fd);
+  fcntl(log_.get(), F_SETFL, O_APPEND);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  int error = 0;
+  for (const auto& [from, to] : {std::pair{log_.get(), STDOUT_FILENO},
+                                 {log_.get(), STDERR_FILENO},
+                                 {far_end.get(), child_channel},
+                                 {output.get(), child_output}}) {
+    error = std::max(error, posix_spawn_file_actions_adddup2(&actions, from, to));
+  }
+  std::vector<std::string> arguments{program, argument, std::to_string(getpid())};
+  std::vector<std::string> environment = environment_with(variables);
+  if (error == 0) {
+    error = posix_spawn(&id_, program.c_str(), &actions, nullptr, pointers_to(arguments).data(),
+                        pointers_to(environment).data());
+  }
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) fail(Status::failed, "Cannot start {}: {}.", program.string(), std::strerror(error));
+}
+
+bool Child::has_news_within(Seconds patience) const {
+  pollfd waiting{channel_.get(), POLLIN, 0};
+  return poll(&waiting, 1, static_cast<int>(1000 * patience.count())) > 0;
+}
+
+Ending Child::kill() {
+  if (id_ < 0) return {};
+  int status = 0;
+  // An application that reaps all children may have taken it already, and then the id is no longer ours.
+  if (waitpid(id_, &status, WNOHANG) == 0) {
+    ::kill(id_, SIGKILL);
+    while (waitpid(id_, &status, 0) < 0 && errno == EINTR) continue;
+  }
+  id_ = -1;
+  if (!WIFSIGNALED(status)) return {false, fmt::format("exit status {}", WEXITSTATUS(status))};
+  return {WTERMSIG(status) == SIGPIPE, sigdescr_np(WTERMSIG(status)) != nullptr ? sigdescr_np(WTERMSIG(status)) : "?"};
+}
+
+std::string Child::printed() const {
+  std::string tail(2000, '\0');
+  const off_t start = std::max<off_t>(lseek(log_.get(), 0, SEEK_END) - std::ssize(tail), 0);
+  tail.resize(std::max<ssize_t>(pread(log_.get(), tail.data(), tail.size(), start), 0));
+  return tail;
+}
+
+void Child::forget_printed() const { std::ignore = ftruncate(log_.get(), 0); }
+
+bool settle_as_child(int parent) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // Ctrl-C reaches the whole process group. Blocked, unlike ignored, it stays harmless when a driver sets a handler.
+  const sigset_t blocked = set_of({SIGINT});
+  sigprocmask(SIG_SETMASK, &blocked, nullptr);
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGCHLD, SIG_DFL);  // Drivers wait for their linkers.
+  const rlimit no_core{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core);
+  for (const int fd : {child_channel, child_output}) fcntl(fd, F_SETFD, FD_CLOEXEC);
+  return getppid() == parent;
+}
+
+void spread_threads() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  int core = -1;
+  std::error_code unlisted;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", unlisted)) {
+    const int thread = std::stoi(task.path().filename());
+    cpu_set_t own;
+    if (thread == gettid() || sched_getaffinity(thread, sizeof own, &own) != 0 || !CPU_EQUAL(&own, &allowed)) continue;
+    do core = (core + 1) % CPU_SETSIZE;
+    while (!CPU_ISSET(core, &allowed));
+    CPU_ZERO(&own);
+    CPU_SET(core, &own);
+    sched_setaffinity(thread, sizeof own, &own);
+  }
+}
+
+void watch_signals(std::function<void(int)> handler) {
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGCHLD, SIG_DFL);
+  struct sigaction hangup {};
+  sigaction(SIGHUP, nullptr, &hangup);
+  sigset_t watched = set_of({SIGINT, SIGTERM});
+  if (hangup.sa_handler != SIG_IGN) sigaddset(&watched, SIGHUP);  // As nohup leaves it.
+  pthread_sigmask(SIG_BLOCK, &watched, nullptr);
+  std::thread([watched, handler = std::move(handler)] {
+    for (int signal = 0; sigwait(&watched, &signal) == 0;) handler(signal);
+  }).detach();
+}
+
+void end_by_signal(int signal) {
+  const sigset_t one = set_of({signal});
+  std::signal(signal, SIG_DFL);
+  pthread_sigmask(SIG_UNBLOCK, &one, nullptr);
+  std::raise(signal);
+  _exit(128 + signal);
+}
+
+}  // namespace hnstune::os

@@ -1,0 +1,66 @@
+// Child processes with a channel to their parent, and the signals that ask a program to end.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "core/clock.hpp"
+#include "core/files.hpp"
+
+namespace hnstune::os {
+
+using Frame = std::vector<uint8_t>;
+
+/// In a child: its channel, on a descriptor that no driver prints to, and where its bulk results go.
+inline constexpr int child_channel = 3, child_output = 4;
+
+/// False if the other side is gone.
+bool send_frame(int channel, const Frame& frame);
+/// Nothing if the other side is gone.
+std::optional<Frame> receive_frame(int channel);
+
+struct Ending {
+  bool reader_left = false;  ///< it wrote to a pipe that nobody reads
+  std::string description;
+};
+
+/// It ends with this object, or with the thread that started it.
+class Child {
+ public:
+  /// The program gets `argument` and the parent's id. `variables` replace this process's. What it prints is kept.
+  Child(const std::filesystem::path& program, const std::string& argument,
+        const std::map<std::string, std::string>& variables, int output_fd);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child() { kill(); }
+
+  [[nodiscard]] int channel() const { return channel_.get(); }
+  /// Whether there is a frame to receive, or the channel has closed.
+  [[nodiscard]] bool has_news_within(Seconds patience) const;
+  /// Tells how it ended, which is by this call only if it was still running.
+  Ending kill();
+  /// The end of what it has printed since `forget_printed`.
+  [[nodiscard]] std::string printed() const;
+  void forget_printed() const;
+
+ private:
+  Descriptor channel_, log_;
+  int id_ = -1;
+};
+
+/// Ties a child's life to its parent's, and leaves Ctrl-C to the parent. False if the parent is gone.
+bool settle_as_child(int parent);
+
+/// Binds this process's other threads to the cores that it may use, in turn. Those that are bound already stay so.
+void spread_threads();
+
+/// For a program, before it starts any thread: has a thread call `handler` for each request to end. Past a limit on
+/// file sizes, a write then fails and raises no signal.
+void watch_signals(std::function<void(int signal)> handler);
+[[noreturn]] void end_by_signal(int signal);
+
+}  // namespace hnstune::os

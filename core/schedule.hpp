@@ -1,0 +1,85 @@
+// A plan, worked out for one size: numbers in place of rules, and loops unrolled.
+#pragma once
+
+#include <optional>
+
+#include "core/device_info.hpp"
+#include "core/plan.hpp"
+
+namespace hnstune {
+
+/// The names that rules may read, with their values.
+class Scope {
+ public:
+  explicit Scope(const Config& values);
+
+  void set(const std::string& name, Value value);
+  [[nodiscard]] Value evaluate(const Rule& rule) const;
+  [[nodiscard]] int64_t integer(const Rule& rule) const;
+
+ private:
+  std::vector<std::string> names_;
+  std::vector<Value> values_;
+};
+
+Config as_values(const Shape& shape);
+
+/// The plan's one launch for the whole problem, and the memory that it takes.
+struct Launch {
+  std::string options;
+  std::vector<int64_t> global, local;
+  int64_t local_bytes = 0, constant_bytes = 0;
+};
+
+/// Throws where a rule cannot be worked out or a condition fails.
+Launch resolve(const Plan& plan, const Shape& shape);
+
+struct Operand {
+  Argument argument;
+  size_t bytes = 0;            ///< of a scalar, or of local memory
+  std::optional<Value> value;  ///< of a scalar, unless the application gives it
+
+  /// The bytes of `value`, in every lane.
+  [[nodiscard]] std::vector<std::byte> encoded() const;
+};
+
+/// A launch, a fill or a copy.
+struct Command {
+  Step::Kind kind = Step::Kind::launch;
+  size_t program = 0;
+  std::string entry;
+  std::vector<int64_t> global, local;
+  std::vector<Operand> operands;
+};
+
+struct Allocation {
+  std::string name;
+  Access access = Access::read_only;
+  int64_t bytes = 0;  ///< zero where only the data tells
+  std::optional<uint32_t> initial;
+};
+
+struct Schedule {
+  /// Steps that one run may take, the turns of its loops counted.
+  static constexpr int64_t max_steps = 1 << 16;
+
+  std::vector<std::string> options;  ///< of each program
+  std::vector<Allocation> memory;
+  std::vector<Command> commands;
+};
+
+/// `values` are the sizes, and any variables that are to differ from the plan's. Throws where a rule cannot be worked
+/// out, or an integer argument would lose its fraction or its high bits.
+Schedule unroll(const Plan& plan, const Config& values);
+/// For showing a plan at any size: no commands where they cannot be worked out or are too many.
+Schedule unroll_if_possible(const Plan& plan, const Shape& shape);
+
+/// Why the plan's own rules exclude this size; empty if they do not.
+std::string broken_rule(const Plan& plan, const Shape& shape);
+/// The same, or else the limit of the device that it would break.
+std::string broken_limit(const Plan& plan, const Shape& shape, const DeviceInfo& device);
+
+/// "-DNAME=value". Refuses a value that could not stay one option on every driver.
+std::string define_option(const std::string& name, const Value& value);
+
+}  // namespace hnstune

@@ -1,0 +1,21 @@
+#include "jobs/messages.hpp"
+
+namespace hnstune {
+
+HNSTUNE_DEFINE_JSON(JobProgress, done, operations, seconds, slices, counts, warnings)
+HNSTUNE_DEFINE_JSON(JobReply, config, end)
+
+namespace hamming {
+HNSTUNE_DEFINE_JSON(Job, vectors, queries, top, radius, json)
+}
+
+namespace hns {
+HNSTUNE_DEFINE_JSON(Job, operation, a, b, format)
+}
+
+namespace weights {
+HNSTUNE_DEFINE_JSON(Basis, length, inner, outer)
+HNSTUNE_DEFINE_JSON(Job, basis, first, end, tuned_length)
+}  // namespace weights
+
+}  // namespace hnstune

@@ -1,0 +1,136 @@
+"""What is exported and looked up is the whole work that was checked, and only where the checks support it."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+from conftest import BUILD
+from test_delivery import exported, shell
+from test_examination import write_kernel
+from test_spec import vector
+
+SEARCH = "n=900,bits=64,queries=5,top=3"
+
+
+def client(hnstune, *arguments):
+    return subprocess.run(
+        [BUILD / "tuning_client", *map(str, arguments)],
+        env=hnstune.env,
+        cwd=hnstune.folder,
+        capture_output=True,
+        text=True,
+    )
+
+
+def test_application_tunes_a_search_and_runs_its_steps(tuned):
+    """The client compares the neighbours that the steps find with its own."""
+    log = client(tuned, "new.db", "xor-hamming", SEARCH, 2, 0)
+    assert (log.returncode, log.stderr, log.stdout) == (0, "", "tuned 4 trials, done 1\nexact near_pairs right\n")
+    assert client(tuned, "new.db", "xor-hamming", SEARCH, 2, 0).stdout.startswith("tuned 0 trials")
+    (file,) = exported(tuned, "--db", "new.db")
+    launch = json.loads(file.read_text())["results"][0]["launch"]
+    assert [step.get("entry") for step in launch["steps"]] == [None, *["near_pairs", "tighten"] * 2, "near_pairs"]
+    (plain, _) = tuned.json("best", "--db", "new.db", "--kernel", "xor-hamming", "--size", "n=900")["results"]
+    assert (plain["match"], plain["plan"]["entry"]) == ("nearest_size", "all_distances")
+
+
+def test_application_cancels_and_keeps_its_trials(tuned):
+    spec = tuned.write_spec("out[i] = 2 * in[i];", {"GROUP": "[8]", "A": "range(400)"}, GlobalSize={"X": "n + 0 * A"})
+    count = tuned.trial_count()
+    assert client(tuned, tuned.db, spec, 4096, 400, 3).stdout.startswith("cancelled 3 trials")
+    assert tuned.trial_count() == count + 3
+    failed = client(tuned, tuned.db, tuned.write_good_spec(reference="i"), 4096, 2, 0)
+    assert (failed.returncode, "2 wrong" in failed.stdout, failed.stderr) == (1, True, "")
+
+
+def test_lookup_needs_no_worker_and_tuning_says_where_it_looked(tuned):
+    tuned.env["HNSTUNE_WORKER"] = str(tuned.folder / "absent")
+    assert json.loads(shell(tuned, BUILD / "api_client", tuned.db, "saxpy", 5000))["match"] == "exact"
+    assert "absent" in tuned.error("tune", status=1)
+
+
+def test_each_local_argument_and_scalar_is_exported(hnstune):
+    source = "kernel void twice(local int* a, local short* b, int k, global int* o) { o[get_global_id(0)] = k; }"
+    arguments = [
+        {"Name": "a", "Type": "int", "MemoryType": "Local", "Size": "GROUP"},
+        {"Name": "b", "Type": "short", "MemoryType": "Local", "Size": 7},
+        {"Name": "k", "Type": "int", "MemoryType": "Scalar", "FillValue": "-n"},
+        vector("o", "int", "WriteOnly"),
+    ]
+    hnstune.run("tune", "--spec", write_kernel(hnstune, source, arguments, {"GROUP": "[8]"}))
+    (step,) = json.loads(exported(hnstune)[0].read_text())["results"][0]["launch"]["steps"]
+    assert [(a.get("bytes"), a.get("value")) for a in step["arguments"]] == [
+        (32, None),
+        (14, None),
+        (4, -4096),
+        (None, None),
+    ]
+    hnstune.write(
+        "use.c",
+        "#define ARGUMENT(rest) HNSTUNE_TWICE_RESIDENT_STEP_0_ARGUMENT_##rest\n"
+        "long global[] = HNSTUNE_TWICE_RESIDENT_STEP_0_GLOBAL;\n"
+        "int main(void) { return ARGUMENT(1_BYTES) != 14 || ARGUMENT(2_VALUE) != -global[0]; }",
+    )
+    shell(hnstune, "cc", "-include", exported(hnstune, "--format", "header")[0], "use.c", "-o", "use")
+    shell(hnstune, "./use")
+
+
+@pytest.mark.parametrize(("real", "extensions"), [("float", []), ("double", ["cl_khr_fp64"])])
+def test_plan_lists_the_extensions_that_its_configuration_needs(hnstune, real, extensions):
+    body = """#if 0
+        #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+        #endif
+        #pragma OPENCL EXTENSION cl_khr_byte_addressable_store : enable
+        out[i] = (REAL)in[i] * 2; // or double"""
+    (result,) = hnstune.json("tune", "--spec", hnstune.write_spec(body, {"REAL": [real]}))["results"]
+    assert result["plan"]["extensions"] == ["cl_khr_byte_addressable_store", *extensions]
+
+
+def test_winner_is_offered_only_at_sizes_that_its_checks_support(tuned):
+    body = """if (i >= get_global_size(0) / STEP * STEP) return;
+        for (int k = 0; k < (STEP > 1 ? 1 : 3000); ++k) ((global volatile int*)out)[i] = 2 * in[i];"""
+    spec = tuned.write_spec(body, {"STEP": "[6, 1]"}, count=600, LocalSize={"X": 1})
+    tuned.run("tune", "--spec", spec)
+    exported(tuned)
+    for size, step in [(6000, 6), (6002, 1)]:
+        (answer,) = tuned.json("best", "--spec", spec, "--size", size)["results"]
+        assert (answer["match"], answer["config"], {"n": 600} in answer["checked_sizes"]) == (
+            "nearest_size",
+            {"STEP": step},
+            True,
+        )
+        assert json.loads(shell(tuned, BUILD / "api_client", "configs", "twice", size))["options"] == f"-DSTEP={step}"
+    unknown = subprocess.run(
+        [BUILD / "api_client", "configs", "twice", "length=5"],
+        env=tuned.env,
+        cwd=tuned.folder,
+        capture_output=True,
+        text=True,
+    )
+    assert (unknown.returncode, "length" in unknown.stdout) == (2, True)
+
+
+def test_specs_of_one_name_never_answer_for_each_other(tuned):
+    specs = []
+    for group in (4, 8):
+        spec = tuned.write_spec("out[i] = 2 * in[i];", {"GROUP": [group]})
+        folder = tuned.folder / str(group)
+        folder.mkdir()
+        shutil.copy(tuned.folder / "twice.cl", folder)
+        specs.append(shutil.copy(spec, folder))
+        assert ("has the name twice too" in tuned.run("tune", "--spec", specs[-1]).stderr) == (group == 8)
+    answers = [tuned.json("best", "--spec", spec) for spec in specs]
+    assert [([r["config"] for r in a["results"]], a["stale"]) for a in answers] == [
+        ([{"GROUP": g}], []) for g in (4, 8)
+    ]
+    assert len(tuned.json("best", "--kernel", "twice")["results"]) == 2
+    exported(tuned)
+    for store in (tuned.db, tuned.folder / "configs"):
+        refusal = subprocess.run(
+            [BUILD / "api_client", store, "twice", "4096"], env=tuned.env, capture_output=True, text=True
+        )
+        pinned = f"twice@{answers[0]['results'][0]['hash']}"
+        assert (refusal.returncode, pinned in refusal.stdout) == (2, True)
+        assert json.loads(shell(tuned, BUILD / "api_client", store, pinned, 4096))["local"] == 4
+    assert tuned.json("tune", "--spec", tuned.write_good_spec(Name="own name"))["results"][0]["kernel"] == "own name"

@@ -1,0 +1,60 @@
+#include "tuner/search/reach.hpp"
+
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include "core/expression.hpp"
+#include "core/schedule.hpp"
+
+namespace hnstune {
+namespace {
+
+bool holds(const Rule& rule, const Shape& shape) { return is_true(Scope(as_values(shape)).evaluate(rule)); }
+
+/// For a configuration that is right where `truth` holds.
+Reach reach_of(const Shape& tuned, const Rule& truth, const Rule& allowed = "True") {
+  return find_reach(tuned, {}, 1e-4,
+                    {[&](const Shape& shape) { return holds(allowed, shape); },
+                     [&](const Shape& shape) { return holds(truth, shape) ? Finding::right : Finding::wrong; }});
+}
+
+TEST_CASE("a configuration that is right wherever its rules allow takes two checks, and one for each size") {
+  const Reach free = reach_of({{"m", 512}, {"n", 1000}}, "True");
+  CHECK(free.condition.empty());
+  CHECK(free.checked.size() == 1 + 4);
+  const Reach tiled = reach_of({{"k", 512}, {"m", 512}, {"n", 512}}, "True", "m % 64 == 0 and k % 8 == 0");
+  CHECK(tiled.condition == "k % 8 == 0 and m % 64 == 0");
+  CHECK(tiled.checked.size() == 1 + 5);
+}
+
+TEST_CASE("a kernel that is right only on squares is not offered for others") {
+  CHECK_FALSE(holds(reach_of({{"m", 512}, {"n", 512}}, "m == n").condition, {{"m", 512}, {"n", 256}}));
+}
+
+TEST_CASE("the step that a size must be a multiple of is found") {
+  CHECK(reach_of({{"n", 262144}}, "n % 4 == 0").condition == "n % 4 == 0");
+  CHECK(reach_of({{"n", 960}}, "n % 48 == 0").condition == "n % 48 == 0");
+  CHECK(reach_of({{"m", 100}, {"n", 1000000}}, "n % 50 == 0").condition == "n % 50 == 0");
+}
+
+TEST_CASE("a condition admits no size at which the configuration is wrong") {
+  for (const char* truth :
+       {"n & (n - 1) == 0", "n <= 1024", "n <= 5000", "n >= 64", "n == 1024", "n % 8 == 0 and n > 100"}) {
+    const Reach reach = reach_of({{"n", 1024}}, truth);
+    const Expression safe(fmt::format("({}) or not ({})", truth, reach.condition), {"n"});
+    int64_t n = 1;
+    while (n < 20000 && is_true(safe.evaluate(std::array{Value(n)}))) ++n;
+    CHECK_MESSAGE(n == 20000, reach.condition);
+    for (const Shape& shape : reach.checked) CHECK(holds(reach.condition, shape));
+  }
+}
+
+TEST_CASE("what cannot be checked is not offered") {
+  const Reach reach = find_reach({{"n", 100}}, {{{"n", 7}}}, 1,
+                                 {[](const Shape&) { return true; }, [](const Shape&) { return Finding::unknown; }});
+  CHECK(reach.condition == "n == 100 or n == 7");
+  CHECK(reach.gaps.empty());
+}
+
+}  // namespace
+}  // namespace hnstune

@@ -1,0 +1,85 @@
+#include "tuner/remote/supervisor.hpp"
+
+#include "core/os/host.hpp"
+#include "core/text.hpp"
+
+namespace hnstune::remote {
+namespace {
+
+/// How soon a stop is noticed.
+constexpr Seconds poll_period{0.05};
+
+/// Beside this code in a build or a bundle, and in a folder of its own beside the library once installed.
+std::filesystem::path worker_program() {
+  if (const std::string named = os::variable("HNSTUNE_WORKER"); !named.empty()) return named;
+  const std::filesystem::path here = os::own_folder();
+  for (const char* folder : {"", "hnstune", HNSTUNE_BIN_TO_LIB "/hnstune"}) {
+    if (std::error_code absent; std::filesystem::exists(here / folder / "hnstune-worker", absent))
+      return here / folder / "hnstune-worker";
+  }
+  fail(Status::failed, "There is no hnstune-worker beside {}; install it, or name it in HNSTUNE_WORKER.",
+       here.string());
+}
+
+/// The two loaders in use read different variables; each ignores the other's.
+std::map<std::string, std::string> variables_for(const Runtime& runtime) {
+  if (runtime.library.empty()) return {};
+  return {{"OCL_ICD_VENDORS", runtime.file.empty() ? runtime.library : runtime.file},
+          {"OCL_ICD_FILENAMES", runtime.library}};
+}
+
+}  // namespace
+
+Supervisor::Supervisor(const Runtime& runtime, const Control& control, int output_fd)
+    : control_(control), child_(worker_program(), HNSTUNE_VERSION, variables_for(runtime), output_fd) {}
+
+void Supervisor::post(const Envelope& envelope) {
+  child_.forget_printed();
+  send_json(child_.channel(), envelope);  // A worker that is gone is noticed while waiting for it.
+}
+
+void Supervisor::report_death(const std::string& culprit) {
+  const os::Ending ending = child_.kill();
+  if (ending.reader_left) throw Stopped{true};
+  control_.throw_if_stopped();
+  const std::string printed(trim(child_.printed()));
+  throw WorkerLost(
+      Outcome::crashed,
+      fmt::format("the worker died ({}){}{}", ending.description, printed.empty() ? "" : " after printing: ", printed),
+      culprit);
+}
+
+Json Supervisor::next_reply(const Deadlines& deadlines, const Listener& listener) {
+  Note doing{Note::Kind::activity};
+  Seconds allowed = deadlines.prepare;
+  Seconds grace{0};  // Some drivers finish compiling at the first launch.
+  for (Stopwatch watch;;) {
+    control_.throw_if_stopped();
+    if (!child_.has_news_within(poll_period)) {
+      if (watch.seconds() < allowed.count()) continue;
+      child_.kill();
+      const char* what = std::array{"the driver", "the build", "the run"}.at(static_cast<size_t>(doing.activity));
+      throw WorkerLost(Outcome::timeout, fmt::format("{} did not end within {}", what, duration_text(allowed.count())),
+                       doing.text);
+    }
+    const auto received = receive_json(child_.channel());
+    if (!received) report_death(doing.text);
+    Note note = *received;
+    switch (note.kind) {
+      case Note::Kind::reply: return std::move(note.body);
+      case Note::Kind::error: throw Error(note.status, note.text);
+      case Note::Kind::report:
+        if (listener) listener(note.body);
+        break;
+      case Note::Kind::activity:
+        if (doing.activity == Activity::build) grace += Seconds(watch.seconds());
+        doing = note;
+        allowed = note.activity == Activity::run     ? deadlines.run + std::exchange(grace, {})
+                  : note.activity == Activity::build ? deadlines.build
+                                                     : deadlines.prepare;
+    }
+    watch = {};
+  }
+}
+
+}  // namespace hnstune::remote

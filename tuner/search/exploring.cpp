@@ -1,0 +1,184 @@
+// The phases that try new configurations.
+#include <algorithm>
+
+#include "tuner/search/phases.hpp"
+
+namespace hnstune {
+namespace {
+
+/// A source that fails to build in this many unlike configurations is taken to be broken.
+constexpr size_t most_failed_builds = 10;
+/// Enough to hold most values of most parameters.
+constexpr size_t build_pool = 200;
+/// A space that the strategy would cover half of anyway is tried whole.
+constexpr int64_t whole_space_factor = 2;
+/// Beyond this, listing a space to see whether it fits costs more than it tells.
+constexpr int64_t longest_listing = 1 << 16;
+/// A transfer strategy that is slower than this cannot lead with other chunks either.
+constexpr double close_second = 1.3;
+
+std::vector<Value> nearest_first(const Parameter& parameter, const Config& config) {
+  const ValueList& all = parameter.values;
+  const auto own = static_cast<ptrdiff_t>(all.position(config.at(parameter.name)).value_or(0));
+  std::vector<Value> values;
+  for (ptrdiff_t step = 0; step < 2 * std::ssize(all); ++step) {
+    const ptrdiff_t at = own + (step % 2 == 0 ? -step / 2 : (step + 1) / 2);
+    if (at >= 0 && at < std::ssize(all)) values.push_back(all[at]);
+  }
+  return values;
+}
+
+/// The untried neighbours of `centre`, nearest first, until `take` has had enough.
+void offer_neighbours(const Search& search, const Config& centre, const std::function<bool(const Config&)>& take) {
+  const Brief& brief = search.brief;
+  std::multimap<size_t, std::pair<const std::string*, Value>> changes;
+  for (const Parameter& parameter : brief.space.parameters) {
+    const bool weighty = !brief.grid.empty() && parameter.name == brief.grid[0];
+    size_t remoteness = 0;
+    for (const Value& value : nearest_first(parameter, centre))
+      changes.emplace(weighty ? 0 : remoteness++, std::pair(&parameter.name, value));
+  }
+  for (const auto& [remoteness, change] : changes) {
+    const Config config = with(centre, {{*change.first, change.second}});
+    if (!search.ledger.trials().contains(config) && brief.space.allows(config) && !take(config)) return;
+  }
+}
+
+void run_strategy(Search& search, int64_t most_trials = INT64_MAX) {
+  while (most_trials-- > 0 && search.may_try() && search.attempt_next()) continue;
+}
+
+}  // namespace
+
+void open_with_guesses(Search& search) {
+  const Brief& brief = search.brief;
+  // These are timed however short the time.
+  if (brief.default_config) search.attempt(*brief.default_config);
+  if (brief.incumbent) search.attempt(*brief.incumbent);
+  if (!brief.guesses.empty()) search.attempt(brief.guesses[0]);
+  for (const auto* configs : {&brief.inherited.retries, &brief.guesses, &brief.baselines}) {
+    for (const Config& config : *configs) {
+      if (search.may_try_essential()) search.attempt(config);
+    }
+  }
+}
+
+void find_a_build(Search& search) {
+  const Space& space = search.brief.space;
+  const auto& trials = search.ledger.trials();
+  const auto all_failed = [&] {
+    return !trials.empty() && std::all_of(trials.begin(), trials.end(), [](const auto& entry) {
+      return entry.second.outcome == Outcome::build_failed;
+    });
+  };
+  const auto novelty = [&](const Point& point) {
+    const Config config = space.config(point);
+    size_t differing = 0;
+    for (const Parameter& p : space.parameters) {
+      for (const auto& tried : trials)
+        differing += p.needs_build && tried.first.at(p.name) != config.at(p.name) ? 1 : 0;
+    }
+    return differing;
+  };
+  if (!all_failed()) return;
+  Random random(search.brief.seed);
+  std::vector<Point> pool = space.sample(build_pool, random);
+  while (!pool.empty() && all_failed() && trials.size() < most_failed_builds && search.may_try()) {
+    const auto next = std::max_element(pool.begin(), pool.end(),
+                                       [&](const Point& a, const Point& b) { return novelty(a) < novelty(b); });
+    search.attempt(space.config(*next));
+    pool.erase(next);
+  }
+  search.verdict.nothing_builds = all_failed() && trials.size() >= most_failed_builds;
+}
+
+void climb(Search& search) {
+  const Ledger& ledger = search.ledger;
+  for (bool overtaken = true; overtaken && ledger.best_seconds() > 0 && search.may_try();) {
+    const double to_beat = (1 - search.brief.noise) * ledger.best_seconds();
+    std::vector<Config> batch;
+    const auto try_batch = [&] {
+      search.evaluator.announce(batch);
+      for (const Config& config : std::exchange(batch, {})) {
+        if (search.may_try()) search.attempt(config);
+      }
+      overtaken = ledger.best_seconds() < to_beat;
+      return !overtaken && search.may_try();
+    };
+    offer_neighbours(search, ledger.ranked()[0], [&](const Config& config) {
+      batch.push_back(config);
+      return batch.size() < search.evaluator.batch_size() || try_batch();
+    });
+    try_batch();
+  }
+}
+
+void climb_from_guesses(Search& search) {
+  if (search.brief.guesses_are_near) climb(search);
+}
+
+void try_whole_space(Search& search) {
+  const Budget& budget = search.brief.budget;
+  const auto affordable = static_cast<size_t>(
+      std::min(budget.asked ? budget.effort.trials : whole_space_factor * budget.strategy_trials, longest_listing));
+  if (search.brief.strategy == "exhaustive" ||
+      (affordable > 0 && search.brief.space.list(affordable + 1).points.size() <= affordable))
+    run_strategy(search);
+}
+
+void follow_strategy(Search& search) {
+  const Budget& budget = search.brief.budget;
+  run_strategy(search, budget.asked ? INT64_MAX : budget.strategy_trials);
+}
+
+void sweep_grid(Search& search) {
+  const Brief& brief = search.brief;
+  if (brief.grid.empty() || search.ledger.best_seconds() == 0) return;
+  const Config leader = search.ledger.ranked()[0];
+  const auto values = [&](const std::string& name) {
+    const auto& all = brief.space.parameters;
+    return nearest_first(*std::find_if(all.begin(), all.end(), [&](const Parameter& p) { return p.name == name; }),
+                         leader);
+  };
+  for (const Value& lighter : values(brief.grid[1])) {
+    for (const Value& weightier : values(brief.grid[0])) {
+      if (search.may_try()) search.attempt(with(leader, {{brief.grid[0], weightier}, {brief.grid[1], lighter}}));
+    }
+  }
+}
+
+void use_up_budget(Search& search) {
+  if (search.brief.budget.asked) run_strategy(search);
+  const Space& space = search.brief.space;
+  const auto& trials = search.ledger.trials();
+  // A strategy also runs out where the walk of a narrow space gave up.
+  const Listing all = space.list(trials.size() + 1);
+  search.verdict.exhaustive =
+      all.complete && std::all_of(all.points.begin(), all.points.end(),
+                                  [&](const Point& point) { return trials.contains(space.config(point)); });
+}
+
+void sweep_transfers(Search& search) {
+  const Brief& brief = search.brief;
+  const Ledger& ledger = search.ledger;
+  const auto kernel = brief.space.point(brief.guesses.at(0));
+  std::vector<Config> leaders{brief.guesses[0]};
+  for (const Parameter& parameter : brief.transfers) {
+    for (const Config& leader : std::exchange(leaders, {})) {
+      for (const Value& value : parameter.values) {
+        if (search.may_try_essential()) search.attempt(with(leader, {{parameter.name, value}}));
+      }
+    }
+    for (const Config& config : ledger.ranked()) {
+      const bool close = leaders.size() == 1 && ledger.seconds(config) < close_second * ledger.best_seconds();
+      if (brief.space.point(config) == kernel && (leaders.empty() || close)) leaders.push_back(config);
+    }
+  }
+}
+
+void try_runner_up(Search& search) {
+  if (search.brief.runner_up && search.ledger.best_seconds() > 0 && search.may_try())
+    search.attempt(with(search.ledger.ranked()[0], *search.brief.runner_up));
+}
+
+}  // namespace hnstune

@@ -1,0 +1,156 @@
+#include "tuner/search/reach.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "core/expression.hpp"
+#include "core/schedule.hpp"
+
+namespace hnstune {
+namespace {
+
+/// A kernel that is this quick is also checked at many times its size, if the product of its sizes stays this small.
+constexpr double quick_seconds = 1e-3, cheap_volume = 1 << 23;
+constexpr int64_t far_factor = 16;
+/// A size that is a third of the tuned one is cheap to check, and still takes many work-groups.
+constexpr int64_t nearby_divisor = 3;
+
+/// With their exponents.
+std::map<int64_t, int> prime_factors(int64_t number) {
+  constexpr int64_t largest_tried = 1 << 20;
+  std::map<int64_t, int> factors;
+  for (int64_t p = 2; p * p <= number && p < largest_tried; ++p) {
+    for (; number % p == 0; number /= p) ++factors[p];
+  }
+  if (number > 1) ++factors[number];
+  return factors;
+}
+
+/// `step` times an odd prime that the tuned size lacks, from `least` up: a multiple of nothing else that matters.
+int64_t unremarkable(int64_t tuned, int64_t step, int64_t least) {
+  int64_t factor = std::max<int64_t>(least / step, 3);
+  while (tuned % factor == 0 || prime_factors(factor).begin()->first != factor) ++factor;
+  return step * factor;
+}
+
+/// The smallest divisor of the tuned size whose multiples pass.
+int64_t find_step(int64_t tuned, const std::function<bool(int64_t)>& passes) {
+  const auto suffices = [&](int64_t step) { return passes(unremarkable(tuned, step, tuned / nearby_divisor)); };
+  if (suffices(1)) return 1;
+  int64_t step = tuned;
+  for (const auto& [prime, exponent] : prime_factors(tuned)) {
+    // Bisects how often the prime can be taken out.
+    for (int left = exponent; left > 0;) {
+      const int tried = (left + 1) / 2;
+      int64_t smaller = step;
+      for (int i = 0; i < tried; ++i) smaller /= prime;
+      const bool enough = suffices(smaller);
+      if (enough) step = smaller;
+      left = enough ? left - tried : tried - 1;
+    }
+  }
+  return step;
+}
+
+class Survey {
+ public:
+  Survey(const Shape& tuned, double seconds, const SizeJudge& judge, Reach& reach)
+      : tuned_(tuned), base_(tuned), judge_(judge), reach_(reach) {
+    double volume = far_factor;
+    for (const auto& size : tuned) volume *= static_cast<double>(size.second);
+    goes_far_ = seconds < quick_seconds && volume <= cheap_volume;
+  }
+
+  /// Most kernels are right wherever their rules allow, which two checks of all sizes at once can show.
+  void try_together() {
+    Shape steps;
+    Shape nearby;
+    int64_t last = 0;
+    for (const auto& [name, tuned] : tuned_) {
+      const int64_t step = steps[name] =
+          find_step(tuned, [&, &name = name](int64_t size) { return allows(changed(name, size)); });
+      nearby[name] = unremarkable(tuned, step, tuned / nearby_divisor);
+      if (nearby[name] == last) nearby[name] = unremarkable(tuned, step, last + step);  // Squares hide mixed-up sizes.
+      last = nearby[name];
+    }
+    if (!passes(nearby)) return;
+    steps_ = steps;
+    base_ = nearby;
+    smallest_passes_ = passes(steps);
+  }
+
+  /// Adds the terms of a condition on one size.
+  void try_alone(const std::string& name, std::vector<Rule>& terms) {
+    const int64_t tuned = tuned_.at(name);
+    int64_t least = std::min(tuned, base_.at(name));
+    int64_t most = std::max(tuned, base_.at(name));
+    const auto passes_at = [&](int64_t size) {
+      if (!passes(changed(name, size))) return false;
+      least = std::min(least, size);
+      most = std::max(most, size);
+      return true;
+    };
+    const int64_t step = steps_.empty() ? find_step(tuned, passes_at) : steps_.at(name);
+    if (step == tuned && !passes_at(unremarkable(tuned, step, 0))) {
+      // It may take only powers of two, which a step cannot say.
+      if (tuned % 2 == 0) passes_at(tuned / 2);
+      passes_at(2 * tuned);
+      return terms.push_back(fmt::format("{} == {}", name, tuned));
+    }
+    if (step > 1) terms.push_back(fmt::format("{} % {} == 0", name, step));
+    if (!smallest_passes_ && !passes_at(step)) terms.push_back(fmt::format("{} >= {}", name, least));
+    if (!passes_at(unremarkable(tuned, step, (goes_far_ ? far_factor : 2) * tuned))) {
+      if (goes_far_) passes_at(unremarkable(tuned, step, 2 * tuned));
+      terms.push_back(fmt::format("{} <= {}", name, most));
+    }
+  }
+
+ private:
+  [[nodiscard]] Shape changed(const std::string& name, int64_t size) const { return overlay(base_, {{name, size}}); }
+
+  bool allows(const Shape& shape) {
+    if (judge_.allows(shape)) return true;
+    reach_.gaps.push_back(shape);
+    return false;
+  }
+
+  bool passes(const Shape& shape) {
+    const auto [entry, added] = findings_.emplace(shape, shape == tuned_ ? Finding::right : Finding::unknown);
+    if (added && shape != tuned_ && allows(shape) && (entry->second = judge_.check(shape)) != Finding::unknown)
+      (entry->second == Finding::right ? reach_.checked : reach_.gaps).push_back(shape);
+    return entry->second == Finding::right;
+  }
+
+  const Shape& tuned_;
+  Shape base_;   ///< what the other sizes are while one varies
+  Shape steps_;  ///< once they have passed together
+  bool smallest_passes_ = false, goes_far_ = false;
+  const SizeJudge& judge_;
+  Reach& reach_;
+  std::map<Shape, Finding> findings_;
+};
+
+}  // namespace
+
+Reach find_reach(const Shape& tuned, const std::vector<Shape>& known, double seconds, const SizeJudge& judge) {
+  Reach reach{known};
+  reach.checked.push_back(tuned);
+  Survey survey(tuned, seconds, judge, reach);
+  survey.try_together();
+  std::vector<Rule> terms;
+  for (const auto& size : tuned) survey.try_alone(size.first, terms);
+  std::sort(reach.checked.begin(), reach.checked.end());
+  reach.checked.erase(std::unique(reach.checked.begin(), reach.checked.end()), reach.checked.end());
+  if (terms.empty()) return reach;
+  reach.condition = fmt::format("{}", fmt::join(terms, " and "));
+  for (const Shape& shape : reach.checked) {
+    if (is_true(Scope(as_values(shape)).evaluate(reach.condition))) continue;
+    terms.clear();
+    for (const auto& [name, size] : shape) terms.push_back(fmt::format("{} == {}", name, size));
+    reach.condition += fmt::format(" or {}", fmt::join(terms, " and "));
+  }
+  return reach;
+}
+
+}  // namespace hnstune

@@ -1,0 +1,27 @@
+// How far from the tuned size a configuration may be offered, found by checking it at a few other sizes.
+#pragma once
+
+#include "core/plan.hpp"
+#include "tuner/search/evaluator.hpp"
+
+namespace hnstune {
+
+/// `unknown`: the size has no reference, or time is up.
+enum class Finding { right, wrong, unknown };
+
+struct SizeJudge {
+  std::function<bool(const Shape&)> allows;  ///< by the configuration's own rules, which costs nothing
+  std::function<Finding(const Shape&)> check;
+};
+
+struct Reach {
+  std::vector<Shape> checked;  ///< where it was right
+  Rule condition;              ///< what the checks support; empty for every size
+  std::vector<Shape> gaps;     ///< sizes that another configuration might serve
+};
+
+/// Takes each size to a prime, or else finds the step that it must be a multiple of; to the smallest; and to a larger
+/// one. `known` are further shapes at which it has passed, and `seconds` is one run at `tuned`.
+Reach find_reach(const Shape& tuned, const std::vector<Shape>& known, double seconds, const SizeJudge& judge);
+
+}  // namespace hnstune
