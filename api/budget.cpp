@@ -7,6 +7,8 @@ namespace {
 constexpr double usual_gpu_seconds = 4.25, usual_cpu_seconds = 11.7;
 /// A little more time is not worth another search.
 constexpr double nearly = 0.9;
+/// Checks at other sizes get a share of the budget's time on top, within limits.
+constexpr double other_sizes_share = 0.15, other_sizes_least = 3, other_sizes_most = 30;
 
 }  // namespace
 
@@ -22,6 +24,13 @@ Budget budget_for(const DeviceInfo& device, const Workload& workload, const Effo
   }
   const double unit = device.is_cpu() ? usual_cpu_seconds : usual_gpu_seconds;
   return {{resident ? unit * traits.time_factor : unit}, false, traits.strategy_trials};
+}
+
+double seconds_for_other_sizes(const Budget& budget, double spent) {
+  const double seconds = budget.effort.seconds;
+  if (seconds == 0) return other_sizes_most;
+  const double on_top = std::clamp(other_sizes_share * seconds, other_sizes_least, other_sizes_most);
+  return budget.asked ? std::max(on_top, seconds - spent) : on_top;
 }
 
 bool has_had(const Result& stored, const Budget& budget) {

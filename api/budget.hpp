@@ -12,5 +12,7 @@ double resident_share(const Workload& workload);
 Budget budget_for(const DeviceInfo& device, const Workload& workload, const Effort& asked, Scenario scenario);
 /// Whether searching again with this budget would try nothing more.
 bool has_had(const Result& stored, const Budget& budget);
+/// How long the winner may be checked at other sizes, after a search that took `spent` seconds.
+double seconds_for_other_sizes(const Budget& budget, double spent);
 
 }  // namespace hnstune

@@ -136,7 +136,9 @@ hnstune_status hnstune_lookup(const hnstune_store* store, cl_device_id device, c
         look_up(store->catalog, info_of(*store, device), wanted, parse_shape(size == nullptr ? "" : size),
                 scenario == HNSTUNE_ROUNDTRIP ? Scenario::roundtrip : Scenario::resident);
     if (!answer)
-      fail(Status::no_result, "Nothing stored for the kernel {} fits this device, size and scenario; tune it first.",
+      fail(Status::no_result,
+           "Nothing stored for the kernel {} is known to be safe for this device, size and scenario; tune it first, at "
+           "this size.",
            kernel);
     *settings = new OwnedSettings(*answer, wanted);
   });

@@ -1,5 +1,6 @@
 #include "api/other_sizes.hpp"
 
+#include "core/text.hpp"
 #include "tuner/search/reach.hpp"
 
 namespace hnstune {
@@ -22,9 +23,12 @@ class SizeChecks {
   Finding check(const Config& config, const Shape& shape) {
     const auto [entry, added] = findings_.emplace(std::pair(config, shape), Finding::unknown);
     if (!added) return entry->second;
-    if (watch_.seconds() > seconds_ || without_reference_.contains(shape)) return Finding::unknown;
+    cut_short = watch_.seconds() > seconds_;
+    if (cut_short || without_reference_.contains(shape)) return Finding::unknown;
     try {
-      entry->second = evaluator_.evaluate({config, 0, true, 0, shape}).ok() ? Finding::right : Finding::wrong;
+      const Trial trial = evaluator_.evaluate({config, 0, true, 0, shape});
+      entry->second = trial.ok() ? Finding::right : Finding::wrong;
+      if (!trial.ok()) first_faults.emplace(config, fmt::format("{} ({})", to_string(shape), first_line(trial.cause)));
     } catch (const Error&) {
       without_reference_.insert(shape);
     }
@@ -59,6 +63,9 @@ class SizeChecks {
     return std::nullopt;
   }
 
+  bool cut_short = false;
+  std::map<Config, std::string> first_faults;  ///< a size and its cause
+
  private:
   const Workload& workload_;
   const DeviceInfo& device_;
@@ -73,11 +80,16 @@ class SizeChecks {
 }  // namespace
 
 void check_other_sizes(Result& result, const std::vector<Candidate>& others, const Workload& workload,
-                       const DeviceInfo& device, DeviceEvaluator& evaluator, double seconds) {
-  SizeChecks checks(workload, device, evaluator, result.question.shape, seconds);
+                       const RemoteDevice& device, DeviceEvaluator& evaluator, double seconds) {
+  SizeChecks checks(workload, device.info(), evaluator, result.question.shape, seconds);
   const Reach reach = checks.narrow(result.plan, result.time.median, result.checked_sizes);
   result.checked_sizes = reach.checked;
   if (reach.condition.empty()) return;
+  const Notify& warn = device.control().warn;
+  if (const auto fault = checks.first_faults.find(result.plan.config); fault != checks.first_faults.end()) {
+    warn(fmt::format("The winner of {} fails at {}, so it is offered only where {}.", result.question.kernel,
+                     fault->second, reach.condition));
+  }
 
   std::vector<Fallback>& fallbacks = result.fallbacks;
   for (const Shape& gap : reach.gaps) {
@@ -89,6 +101,45 @@ void check_other_sizes(Result& result, const std::vector<Candidate>& others, con
             [](const Fallback& a, const Fallback& b) { return a.seconds < b.seconds; });
   // The default is what a lookup falls to last.
   if (result.default_seconds > 0) checks.narrow(result.default_plan, result.default_seconds);
+  result.sizes_cut_after = checks.cut_short ? seconds : 0;
+  if (checks.cut_short) {
+    warn(
+        fmt::format("Time ran out while {} was checked at other sizes, so lookups may find nothing for some. "
+                    "A tuning with a larger budget goes on with that.",
+                    result.question.kernel));
+  }
+}
+
+void confine_disproved(const Database& database, const Question& tuned) {
+  const Filter kernel{tuned.model, tuned.kernel};
+  std::vector<std::pair<Shape, Config>> faults;
+  for (const Question& question : database.questions(kernel)) {
+    if (question.hash != tuned.hash || question.driver != tuned.driver || question.scenario != Scenario::resident)
+      continue;
+    std::map<Config, Outcome> latest;
+    for (const Trial& trial : database.trials(question)) latest[trial.config] = trial.outcome;
+    for (const auto& [config, outcome] : latest) {
+      if (outcome == Outcome::wrong) faults.emplace_back(question.shape, config);
+    }
+  }
+  for (const Entry& entry : database.entries(kernel)) {
+    if (entry.question.hash != tuned.hash) continue;
+    Result result = entry.result();
+    const auto confine = [&](Plan& plan, const std::vector<Shape>& checked) {
+      const auto disproves = [&](const auto& fault) {
+        return with(plan.config, fault.second) == plan.config && broken_rule(plan, fault.first).empty() &&
+               std::find(checked.begin(), checked.end(), fault.first) == checked.end();
+      };
+      if (std::none_of(faults.begin(), faults.end(), disproves)) return;
+      plan.conditions.push_back(only_at(checked));
+      result.finished = microseconds_now();
+    };
+    const int64_t finished = result.finished;
+    confine(result.plan, result.checked_sizes);
+    confine(result.default_plan, {entry.question.shape});
+    for (Fallback& fallback : result.fallbacks) confine(fallback.plan, fallback.checked_sizes);
+    if (result.finished != finished) database.save_result(result);
+  }
 }
 
 }  // namespace hnstune

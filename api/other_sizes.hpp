@@ -12,8 +12,11 @@ struct Candidate {
 };
 
 /// Adds conditions to the result's plans, its checked sizes, and fallbacks from `others`, which are valid and fastest
-/// first. No check starts after `seconds`, and what was not checked is not offered.
+/// first. No check starts after `seconds`, and what was not checked is not offered. Warns of both.
 void check_other_sizes(Result& result, const std::vector<Candidate>& others, const Workload& workload,
-                       const DeviceInfo& device, DeviceEvaluator& evaluator, double seconds);
+                       const RemoteDevice& device, DeviceEvaluator& evaluator, double seconds);
+
+/// Limits each stored plan of this kernel to its checked sizes, if a tuning found it wrong at a size that it admits.
+void confine_disproved(const Database& database, const Question& tuned);
 
 }  // namespace hnstune

@@ -18,8 +18,6 @@ constexpr double noise_on_cpu = 0.07;
 /// More compilers than this wait for each other inside the driver.
 constexpr unsigned most_build_workers = 5;
 constexpr double notable_drift = 0.25;
-/// Checks at other sizes get a share of the budget's time on top, within limits.
-constexpr double other_sizes_share = 0.15, other_sizes_least = 3, other_sizes_most = 30;
 
 /// The same kernel on other drivers, sizes and devices, likest first.
 std::vector<Question> relatives_of(const Database& database, const Question& question) {
@@ -70,7 +68,7 @@ class Tuning {
     const bool stands = stored_ && !stored_->revoked && !options_.force &&
                         (resident_ != nullptr ? stored_->finished > resident_->result.value_or(Result{}).finished
                                               : has_had(*stored_, brief_.budget));
-    if (stands && !any_retry_passes(observe)) return {question_, with_steps(*stored_, workload_), true};
+    if (stands && !any_retry_passes(observe)) return reuse(*stored_);
 
     complete_brief();
     // A candidate that has passed at last only needs a new final.
@@ -79,6 +77,7 @@ class Tuning {
     evaluator_.bound(usual_);  // Measuring the ceilings on first need is no part of the budget.
     const std::string run = database_.start_run(device_.instance());
     const Stopwatch watch;
+    brief_.space.may_go_on = [this, watch] { return has_time(watch); };
     const Verdict verdict = search(
         question_.scenario, brief_, evaluator_, [&] { return watch.seconds(); },
         [&](Trial& trial, double done) {
@@ -86,20 +85,56 @@ class Tuning {
           observe(question_, trial, done);
         });
     if (!verdict.winner) return give_up(verdict);
-    Result result = make_result(verdict, *verdict.winner);
+    Result result = make_result(verdict, *verdict.winner, watch.seconds());
     if (stands) std::tie(result.effort, result.out_of_time) = std::tie(stored_->effort, stored_->out_of_time);
-    database_.save_result(result);
+    result = save(result);
     warn_of(verdict);
     const std::vector<Candidate> others = others_than(*verdict.winner, verdict.ledger);
     return {question_, result, false, "", others.empty() ? std::nullopt : std::optional(others[0].config)};
   }
 
  private:
+  Tuned reuse(Result result) {
+    const bool never_surveyed = result.plan.steps.empty() && !workload_.traits().right_at_every_size;
+    const double cut_after = result.sizes_cut_after;
+    if (never_surveyed || (cut_after > 0 && seconds_for_other_sizes(brief_.budget, 0) > cut_after)) {
+      Ledger ledger;
+      for (const Trial& trial : brief_.inherited.trials) ledger.enter(trial);
+      survey_sizes(result, ledger, 0);
+      result = save(result);
+      database_.renew(question_);  // So that a merge prefers it to its earlier self.
+    }
+    // Once an edit is undone, lookups by name must come back to this winner.
+    const Catalog catalog({}, database_.entries({question_.model, question_.kernel}));
+    if (!catalog.current_hashes(question_.model, question_.kernel).contains(question_.hash)) database_.renew(question_);
+    return {question_, with_steps(result, workload_), true};
+  }
+
+  /// Returns it as it is stored.
+  Result save(const Result& result) {
+    database_.save_result(result);
+    confine();
+    return database_.result(question_).value_or(result);
+  }
+
+  void confine() const {
+    if (!workload_.traits().right_at_every_size) confine_disproved(database_, question_);
+  }
+
+  /// Also the moment to hear of a stop.
+  [[nodiscard]] bool has_time(const Stopwatch& watch) const {
+    device_.control().throw_if_stopped();
+    const Budget& budget = brief_.budget;
+    return !budget.asked || budget.effort.seconds == 0 || watch.seconds() < budget.effort.seconds;
+  }
+
   bool any_retry_passes(const TrialObserver& observe) {
     if (brief_.inherited.retries.empty()) return false;
     const std::string run = database_.start_run(device_.instance());
     bool passes = false;
+    const Stopwatch watch;
     for (const Config& config : std::exchange(brief_.inherited.retries, {})) {
+      if (!has_time(watch)) break;
       Trial& trial = brief_.inherited.trials.emplace_back(evaluator_.evaluate({config}));
       database_.add_trial(run, question_, trial);
       observe(question_, trial, 0);
@@ -154,55 +189,63 @@ class Tuning {
     return others;
   }
 
-  Result make_result(const Verdict& verdict, const Config& winner) {
+  Result make_result(const Verdict& verdict, const Config& winner, double spent) {
     const Ledger& ledger = verdict.ledger;
     const Shape& shape = question_.shape;
     const Trial& trial = ledger.trials().at(winner);
     const Bound bound = evaluator_.bound(winner);
-    Result result{
-        .question = question_,
-        .work = workload_.work(shape),
-        .plan = evaluator_.inspected_plan(winner),
-        .default_plan = ledger.is_valid(usual_) ? evaluator_.inspected_plan(usual_) : workload_.plan(usual_, shape),
-        .time = verdict.time,
-        .default_seconds = verdict.default_seconds,
-        .tie = verdict.tie,
-        .uncertain = verdict.uncertain,
-        .checked = trial.checked,
-        .clock = trial.clock,
-        .weak_check = workload_.traits().weak_check,
-        .checked_sizes = workload_.awkward_shapes(winner, shape),
-        .ceiling = bound.ceiling,
-        .ceiling_share = bound.seconds / verdict.time.median,
-        .drift = verdict.drift,
-        .trials = count_outcomes(ledger),
-        .worth = verdict.worth,
-        .effort = brief_.budget.effort,
-        .out_of_time = verdict.out_of_time,
-        .exhaustive = verdict.exhaustive,
-        .run = trial.run,
-        .sequence = trial.sequence,
-        .spec = workload_.traits().spec};
+    Result result{.question = question_,
+                  .work = workload_.work(shape),
+                  .plan = {.config = winner},
+                  .default_plan = {.config = usual_},
+                  .time = verdict.time,
+                  .default_seconds = verdict.default_seconds,
+                  .tie = verdict.tie,
+                  .uncertain = verdict.uncertain,
+                  .checked = trial.checked,
+                  .clock = trial.clock,
+                  .weak_check = workload_.traits().weak_check,
+                  .checked_sizes = workload_.awkward_shapes(winner, shape),
+                  .ceiling = bound.ceiling,
+                  .ceiling_share = bound.seconds / verdict.time.median,
+                  .drift = verdict.drift,
+                  .trials = count_outcomes(ledger),
+                  .worth = verdict.worth,
+                  .effort = brief_.budget.effort,
+                  .out_of_time = verdict.out_of_time,
+                  .exhaustive = verdict.exhaustive,
+                  .run = trial.run,
+                  .sequence = trial.sequence,
+                  .spec = workload_.traits().spec};
     result.checked_sizes.push_back(shape);
     for (const auto& [label, config] : workload_.baselines(device_.info(), shape)) {
       if (ledger.is_valid(config))
         result.baselines[label] = result.work.operations / ledger.trials().at(config).seconds();
     }
-    if (!workload_.traits().right_at_every_size) {
-      // Only resident buffers have guard zones.
-      DeviceEvaluator guarded(device_, workload_, shape, Scenario::resident, options_.seed);
-      const double budget = brief_.budget.effort.seconds;
-      check_other_sizes(
-          result, stand_ins(verdict, winner), workload_, device_.info(), guarded,
-          budget == 0 ? other_sizes_most : std::clamp(other_sizes_share * budget, other_sizes_least, other_sizes_most));
-    }
+    survey_sizes(result, ledger, spent);
     result.finished = microseconds_now();
     return result;
   }
 
+  /// Gives the result its plans, and for a user's kernel finds out at which sizes they may be offered.
+  void survey_sizes(Result& result, const Ledger& ledger, double spent) {
+    const Shape& shape = question_.shape;
+    for (Plan* plan : {&result.plan, &result.default_plan}) {
+      const Config config = plan->config;
+      *plan = plan == &result.plan || ledger.is_valid(config) ? evaluator_.inspected_plan(config)
+                                                              : workload_.plan(config, shape);
+    }
+    result.fallbacks.clear();
+    if (workload_.traits().right_at_every_size) return;
+    // Only resident buffers have guard zones.
+    DeviceEvaluator guarded(device_, workload_, shape, Scenario::resident, options_.seed);
+    check_other_sizes(result, stand_ins(ledger, result.plan.config), workload_, device_, guarded,
+                      seconds_for_other_sizes(brief_.budget, spent));
+  }
+
   /// A round trip has tried few kernels, so it takes the resident fallbacks, with its own transfers.
-  [[nodiscard]] std::vector<Candidate> stand_ins(const Verdict& verdict, const Config& winner) const {
-    if (resident_ == nullptr || !resident_->result) return others_than(winner, verdict.ledger);
+  [[nodiscard]] std::vector<Candidate> stand_ins(const Ledger& ledger, const Config& winner) const {
+    if (resident_ == nullptr || !resident_->result) return others_than(winner, ledger);
     std::vector<Candidate> others;
     for (const Fallback& fallback : resident_->result->fallbacks)
       others.push_back({with(winner, fallback.plan.config)});
@@ -213,6 +256,7 @@ class Tuning {
     const auto& trials = verdict.ledger.trials();
     const auto incumbent = stored_ ? trials.find(stored_->plan.config) : trials.end();
     if (stored_ && incumbent != trials.end() && incumbent->second.outcome == Outcome::wrong) database_.revoke(*stored_);
+    confine();
     const auto telling = trials.contains(usual_) ? trials.find(usual_) : trials.begin();
     const std::string cause = trials.empty() ? "none fits the device" : telling->second.cause;
     const std::string where = fmt::format("{} on {}", heading(question_), device_.info().title());

@@ -17,13 +17,18 @@ Verification examine_again(RemoteDevice& device, const Database& database, const
   const Shape& shape = result.question.shape;
   DeviceEvaluator evaluator(device, workload, shape, result.question.scenario, microseconds_now());
   Trial trial = evaluator.time_in_rounds(config, first_rounds);
-  const auto is_slow = [&] { return trial.ok() && trial.seconds() > (1 + tolerance) * result.time.median; };
+  const bool other_clock = trial.ok() && trial.clock != result.clock;
+  const auto is_slow = [&] {
+    return trial.ok() && !other_clock && trial.seconds() > (1 + tolerance) * result.time.median;
+  };
   if (is_slow()) trial = evaluator.time_in_rounds(config, further_rounds);
   if (trial.ok()) {
     std::vector<Shape> shapes = workload.awkward_shapes(config, shape);
     shapes.push_back(shape);
     if (Trial fresh = confirm(evaluator, config, shapes); !fresh.ok()) trial = std::move(fresh);
   }
+  if (trial.ok() && other_clock)
+    return {"ok", "right, but timed by another clock today, so the rates do not compare", trial.seconds()};
   if (trial.ok()) {
     return {is_slow() ? "slow" : "ok",
             fmt::format("{:.0f}% of the stored rate", 100 * result.time.median / trial.seconds()), trial.seconds()};

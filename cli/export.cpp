@@ -30,7 +30,10 @@ void run_export(Context& context, const ExportOptions& options) {
       if (!own.entries_of(device.model()).empty())
         warn(fmt::format("{} has no current winner of that kind.", device.title()));
       // An earlier export must not go on passing stale or withdrawn winners off as current.
-      if (!has_winner && std::filesystem::exists(file)) write_file(file, exported.text);
+      if (!has_winner && std::filesystem::exists(file)) {
+        write_file(file, exported.text);
+        warn(fmt::format("The earlier winners were taken out of {}.", file.string()));
+      }
       continue;
     }
     std::error_code reported_by_write;

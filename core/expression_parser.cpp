@@ -82,7 +82,9 @@ class Parser {
   }
 
   [[noreturn]] void expected(std::string_view what) const {
-    refuse("expected {} {}", what, rest_.empty() ? "at the end" : "at " + excerpt(rest_));
+    const bool like_c = rest_.starts_with('&') || rest_.starts_with('|') || rest_.starts_with('!');
+    refuse("expected {} {}{}", what, rest_.empty() ? "at the end" : "at " + excerpt(rest_),
+           like_c ? " (write and, or, not for &&, ||, !)" : "");
   }
 
   char peek() {

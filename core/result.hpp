@@ -49,7 +49,8 @@ struct Result {
   bool weak_check = false;  ///< compared only with the default configuration's output
   std::vector<Shape> checked_sizes;
   std::vector<Fallback> fallbacks;
-  std::string ceiling;  ///< the measured limit that binds; empty where none applies
+  double sizes_cut_after = 0;  ///< the seconds that were too few for the checks at other sizes; zero if they ended
+  std::string ceiling;         ///< the measured limit that binds; empty where none applies
   double ceiling_share = 0;
   double drift = 0;  ///< the largest relative change of a control that was timed again during the search
   std::map<std::string, int64_t> trials;

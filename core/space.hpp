@@ -49,6 +49,8 @@ struct Space {
 
   std::vector<Parameter> parameters;
   std::vector<Condition> conditions;
+  /// Optional: asked every few milliseconds of a walk, which gives up if it is false.
+  std::function<bool()> may_go_on;
 
   /// Adds a condition on a whole configuration, which cannot prune.
   void require(const std::function<bool(const Config&)>& holds);

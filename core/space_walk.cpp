@@ -10,6 +10,8 @@ namespace {
 constexpr size_t short_stretch = 12;
 /// Steps for trimming the lists before a walk: milliseconds, as conditions may push each other one value at a time.
 constexpr int64_t trim_budget = 100'000;
+/// No small space takes so many, so those are always walked to their end.
+constexpr int64_t steps_between_asking = 200'000;
 
 }  // namespace
 
@@ -96,6 +98,14 @@ bool SpaceWalk::unconstrained() const {
   return possible_ && std::all_of(levels_.begin(), levels_.end(), [](const Level& level) { return level.due.empty(); });
 }
 
+bool SpaceWalk::is_spent() {
+  if (space_.may_go_on && steps_ - asked_at_ >= steps_between_asking) {
+    if (!space_.may_go_on()) return true;
+    asked_at_ = steps_;
+  }
+  return steps_ >= last_step_;
+}
+
 void SpaceWalk::reopen() {
   for (const Level& level : levels_) box_[level.parameter] = level.bounds;
 }
@@ -135,7 +145,7 @@ SpaceWalk::End SpaceWalk::search(size_t depth, Stretch stretch, const Point* sta
     if (start != nullptr && part.last <= (*start)[level.parameter]) continue;
     if (start != nullptr && part.first > (*start)[level.parameter]) start = nullptr;
     const Point* resumed = std::exchange(start, nullptr);
-    if (steps_ >= last_step_) return End::stopped;
+    if (is_spent()) return End::stopped;
     if (!narrow(level, part)) continue;
     if (part.size() > 1) {
       if (const End end = search(depth, part, resumed); end != End::searched) return end;

@@ -57,6 +57,7 @@ class SpaceWalk {
   void trim();
   /// The first or last position that the bounds do not rule out, or have no steps left to.
   std::optional<size_t> outermost(const Level& level, Stretch stretch, Side side);
+  bool is_spent();
   void reopen();
   /// Confines a parameter to a stretch. False if a condition rules that out.
   bool narrow(const Level& level, Stretch stretch);
@@ -70,7 +71,7 @@ class SpaceWalk {
   std::vector<Value> values_;
   std::vector<Interval> box_;
   bool possible_ = true;
-  int64_t steps_ = 0, last_step_ = 0;
+  int64_t steps_ = 0, last_step_ = 0, asked_at_ = 0;
   int64_t found_at_ = -1;             ///< the step of the latest valid point
   std::vector<int64_t> rejected_at_;  ///< for each condition, the step at which it last failed
   const Visit* visit_ = nullptr;

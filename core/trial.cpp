@@ -20,6 +20,14 @@ Enum parse_name(std::string_view name, const std::array<std::string_view, Count>
   refuse("{} is none of {}.", excerpt(name), fmt::join(names, ", "));
 }
 
+/// A log with a line and a column may quote the user's own words.
+bool points_into_source(std::string_view log) {
+  const std::vector<std::string_view> pieces = split(log, ":");
+  return std::adjacent_find(pieces.begin(), pieces.end(), [](std::string_view line, std::string_view column) {
+           return parse_number<int>(line) && parse_number<int>(column);
+         }) != pieces.end();
+}
+
 }  // namespace
 
 std::string to_string(Outcome outcome) { return std::string(outcome_names.at(static_cast<size_t>(outcome))); }
@@ -55,7 +63,9 @@ Blame blame_for(const Trial& failure) {
                        [&](const char* phrase) { return failure.cause.find(phrase) != std::string::npos; });
   };
   if (failure.outcome == Outcome::wrong) return Blame::candidate;
-  if (says({"File too large", "No space left", "Disk quota", "(File size limit"})) return Blame::full_disk;
+  if (says({"File too large", "No space left on device", "Disk quota exceeded", "(File size limit"}) &&
+      !points_into_source(failure.cause))
+    return Blame::full_disk;
   if (says({"(Killed)", "(Terminated)", "(Hangup)", "(Quit)", "(User defined signal", "(CPU time limit"}))
     return Blame::kill;
   switch (failure.outcome) {

@@ -152,6 +152,10 @@ void Database::save_result(const Result& result) const {
       {result.question.id(), result.run, result.sequence, result.time.median, dump(result), result.finished});
 }
 
+void Database::renew(const Question& question) const {
+  connection_.run("UPDATE winners SET finished = ? WHERE question = ?", {microseconds_now(), question.id()});
+}
+
 void Database::revoke(Result result) const {
   result.revoked = true;
   result.finished = microseconds_now();

@@ -54,6 +54,8 @@ class Database {
   [[nodiscard]] std::vector<Trial> trials(const Question& question) const;
 
   void save_result(const Result& result) const;
+  /// Makes the question's winner the latest of its kernel, as if it had just been stored.
+  void renew(const Question& question) const;
   /// Keeps a winner that has gone wrong, but out of every lookup and export.
   void revoke(Result result) const;
   [[nodiscard]] std::optional<Result> result(const Question& question) const;

@@ -82,8 +82,7 @@ void check_exported_plan(const Json& plan, const std::string& place) {
   require_keys(plan, place, a_rule_for_each_axis, {"global"});
   require_keys(plan, place, a_text_list, {"local", "conditions", "extensions"});
   require_keys(plan, place, a_flag, {"needs_int64", "in_place"});
-  if (!plan["local"].empty() && plan["local"].size() != plan["global"].size())
-    refuse("{}local has not as many axes as global", place);
+  if (plan["local"].size() > plan["global"].size()) refuse("{}local has more axes than global", place);
 }
 
 void check_exported_result(const Json& result, const std::string& place) {
@@ -154,7 +153,8 @@ Catalog read_exports(const std::filesystem::path& path) {
     if (json && is_from_newer_release(*json))
       refuse("{} was written by a newer hnstune; upgrade the library.", file.string());
   }
-  if (devices.empty()) {
+  // An empty folder is that of an application that has not been tuned yet.
+  if (devices.empty() && !files.empty()) {
     refuse("{} {}; write one with 'hnstune export --format json'.", path.string(),
            is_folder ? "holds no hnstune export" : "is not an hnstune export");
   }

@@ -2,7 +2,7 @@
 
 #include <cmath>
 #include <cstring>
-#include <set>
+#include <map>
 
 #include "core/expression.hpp"
 #include "core/files.hpp"
@@ -66,8 +66,10 @@ bool is_poison(const std::byte* element, ScalarType type) {
 }
 
 std::string unwritten_text(const Argument& argument, size_t index) {
-  return fmt::format("{}[{}] was not written (a vector that is read, or written in part, must be ReadWrite)",
-                     argument.name, index);
+  return fmt::format(
+      "{}[{}] was not written (if the kernel is meant to read that vector, or to write only a part, it must be "
+      "ReadWrite)",
+      argument.name, index);
 }
 
 }  // namespace
@@ -109,20 +111,28 @@ Bytes make_data(const Fill& fill, ScalarType type, size_t size, const Config& va
 }
 
 double typical_size(const Bytes& expected, ScalarType type) {
-  // Zeros, sentinels and other masks may be most of an output, and say nothing of its terms. A mean would let one huge
-  // value excuse every other element.
+  // Zeros and sentinels say nothing of an output's terms. A median lets no huge value excuse the other elements. A mask
+  // would sway that of all elements, and a few peaks on a flat ground that of the distinct ones, so the lower counts.
   constexpr double sentinel = 1e9;
   constexpr size_t sampled = 4099, enough = 64;
   const size_t count = type.kind == 'f' ? expected.size() / type.bytes : 0;
-  std::set<double> sizes;
+  std::map<double, size_t> tally;
+  size_t total = 0;
   for (const size_t stride : {count / sampled | 1, size_t{1}}) {
-    if (sizes.size() >= enough) break;
-    for (size_t i = 0; i < count && sizes.size() < 2 * sampled; i += stride) {
+    if (tally.size() >= enough) break;
+    for (size_t i = 0; i < count && tally.size() < 2 * sampled; i += stride) {
       const double size = std::abs(type.read(&expected[i * type.bytes]));
-      if (size > 0 && size < sentinel) sizes.insert(size);
+      if (!(size > 0 && size < sentinel)) continue;
+      ++tally[size];
+      ++total;
     }
   }
-  return sizes.empty() ? 0 : *std::next(sizes.begin(), (std::ssize(sizes) - 1) / 2);
+  size_t distinct = 0;
+  size_t elements = 0;
+  for (const auto& [size, times] : tally) {
+    if (2 * ++distinct >= tally.size() || 2 * (elements += times) >= total) return size;
+  }
+  return 0;
 }
 
 std::optional<std::string> find_unwritten(const Argument& argument, const Bytes& output) {

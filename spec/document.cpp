@@ -147,9 +147,11 @@ Document::Document(const std::filesystem::path& path) : path_(path) {
   try {
     json_ = std::make_shared<const Json>(parse_untrusted(text));
   } catch (const std::exception& error) {
-    const std::string_view reason = error.what();
-    refuse("{} is not valid JSON: {}.", path.string(),
-           reason.substr(reason.find("] ") == std::string_view::npos ? 0 : reason.find("] ") + 2));
+    std::string reason = error.what();
+    reason.erase(0, reason.starts_with('[') ? reason.find(' ') + 1 : 0);
+    const bool odd_bytes = std::erase_if(reason, [](unsigned char c) { return c > '~'; }) > 0;
+    refuse("{} is not valid JSON: {}{}.", path.string(), reason,
+           odd_bytes ? "; save it as UTF-8, with straight quotes" : "");
   }
   const Field space = root().at("ConfigurationSpace");
   warnings = ignored_keys(root());

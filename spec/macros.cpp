@@ -22,9 +22,21 @@ void add_defines(Kernel& kernel, const Document& document) {
   }
 }
 
+/// It follows a type or the sign of a member, or is assigned to.
 bool declares_variable(std::string_view code, std::string_view name) {
-  const std::string_view before = trim(code.substr(0, find_word(code, name)));
-  return before.ends_with("int") || before.ends_with("size_t") || before.ends_with("long");
+  for (const std::string_view line : split(code, "\n")) {
+    if (!directive_words(line).empty()) continue;
+    for (size_t at = find_word(line, name); at != std::string_view::npos; at = find_word(line, name, at + 1)) {
+      const std::string_view before = trim(line.substr(0, at));
+      const std::string_view after = trim(line.substr(at + name.size()));
+      const std::string_view word = before.substr(before.find_last_of(" \t(,;{}") + 1);
+      const bool typed = is_identifier(word) && !mentions("return case else do sizeof", word);
+      if (typed || before.ends_with('.') || before.ends_with("->") ||
+          (after.starts_with('=') && !after.starts_with("==")))
+        return true;
+    }
+  }
+  return false;
 }
 
 void add_implicit(Kernel& kernel, const Document& document) {

@@ -38,6 +38,12 @@ struct Includer {
   std::vector<std::pair<size_t, std::string>> by_macro;
   std::vector<fs::path> macro_folders;  ///< of the files with such lines
 
+  [[nodiscard]] std::string all_lines() const {
+    std::string all = text;
+    for (const auto& line : by_macro) all += line.second;
+    return all;
+  }
+
   [[nodiscard]] std::optional<fs::path> locate(std::string_view directive, const fs::path& from) const {
     const size_t start = directive.find_first_of("\"<");
     if (start == std::string_view::npos) return std::nullopt;
@@ -95,15 +101,39 @@ struct Includer {
   }
 };
 
+/// The folders, and those that the words could spell a way to from them.
+std::set<fs::path> with_named_folders(std::vector<fs::path> waiting, const std::set<std::string_view>& words) {
+  std::set<std::string_view> names;
+  std::set<fs::path> ways;
+  for (const std::string_view word : words) {
+    for (const std::string_view name : split(word, "/")) names.insert(name);
+    if (word.starts_with("../")) ways.insert(fs::path(word).parent_path());
+  }
+  for (const fs::path& folder : std::vector(waiting)) {
+    for (const fs::path& way : ways) waiting.push_back(folder / way);
+  }
+  std::set<fs::path> folders;
+  std::error_code absent;
+  for (size_t i = 0; i < waiting.size(); ++i) {
+    const fs::path folder = fs::canonical(waiting[i] / ".", absent);
+    if (absent || !folders.insert(folder).second) continue;
+    for (const auto& entry : fs::directory_iterator(folder, absent)) {
+      if (names.contains(entry.path().filename().string()) && entry.is_directory()) waiting.push_back(entry);
+    }
+  }
+  return folders;
+}
+
 /// The files that a macro could name: all that look like headers, and any other that a word of `text` leads to.
 std::set<fs::path> possible_headers(const std::vector<fs::path>& folders, std::string_view text) {
   const std::set<std::string> header_endings{".h", ".hh", ".hpp", ".clh", ".inc"};
   const std::vector<std::string_view> words = split(text, " \t\n\"'\\<>()[],=;");
-  const std::set<std::string_view> distinct(words.begin(), words.end());
+  std::set<std::string_view> distinct(words.begin(), words.end());
+  for (const std::string_view word : words) distinct.insert(word.substr(word.rfind('/') + 1));
   std::set<fs::path> files;
   std::error_code absent;
-  for (const fs::path& folder : folders) {
-    for (const auto& entry : fs::directory_iterator(folder / ".", absent)) {
+  for (const fs::path& folder : with_named_folders(folders, distinct)) {
+    for (const auto& entry : fs::directory_iterator(folder, absent)) {
       const bool named = entry.path().extension() == ".cl" && distinct.contains(entry.path().stem().string());
       if (entry.is_regular_file() && (named || header_endings.contains(entry.path().extension())))
         files.insert(fs::canonical(entry));
@@ -131,13 +161,13 @@ SourceFile read_source(const fs::path& file, const std::vector<fs::path>& folder
     // Not every driver takes a quoted folder.
     for (const fs::path& place : places) source.options += " -I " + kept->second.emplace_back(place).name;
     for (size_t before = 0; std::exchange(before, includer.seen.size()) < includer.seen.size();) {
-      for (const fs::path& header : possible_headers(places, without_comments(includer.text) + hints)) {
+      for (const fs::path& header : possible_headers(places, without_comments(includer.all_lines()) + hints)) {
         if (!includer.seen.contains(header)) includer.add(header);
       }
     }
-    source.text += fmt::format("// {}\n", digest(includer.text));
+    source.text += fmt::format("// {}\n", digest(includer.all_lines()));
   }
-  return {{kept, &source}, includer.text, without_comments(includer.text)};
+  return {{kept, &source}, includer.all_lines(), without_comments(includer.all_lines())};
 }
 
 size_t find_word(std::string_view text, std::string_view identifier, size_t from) {

@@ -11,7 +11,9 @@ std::vector<Shape> SpecWorkload::shapes(const DeviceInfo& /*device*/, const Shap
 
 std::vector<Shape> SpecWorkload::awkward_shapes(const Config& config, const Shape& /*shape*/) const {
   std::vector<Shape> shapes = spec_.check_sizes;
-  std::erase_if(shapes, [&](const Shape& shape) { return !spec_.document.space(shape).allows(config); });
+  std::erase_if(shapes, [&](const Shape& shape) {
+    return !spec_.document.space(shape).allows(config) || !broken_rule(plan(config, shape), shape).empty();
+  });
   return shapes;
 }
 

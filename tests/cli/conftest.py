@@ -1,5 +1,6 @@
 """Runs the built program as a user would, each test with a database of its own."""
 
+import fcntl
 import json
 import os
 import shutil
@@ -142,11 +143,17 @@ def hnstune(tmp_path):
 
 @pytest.fixture(scope="session")
 def tuned_once(tmp_path_factory):
-    program = Hnstune(tmp_path_factory.mktemp("tuned"))
-    program.use_runtimes(runtime("pocl"))
-    program.run("tune", *TINY_ADD, "--max-trials", 4)
-    program.run("tune", "--spec", ROOT / "examples/first/saxpy.json", "--size", 5000, "--max-trials", 3)
-    return program.db
+    """Kept beside the programs until they change, since ctest gives each file of tests a process of its own."""
+    kept = BUILD / "tuned-once.db"
+    with (BUILD / "hnstune").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not kept.exists() or kept.stat().st_mtime < max(file.stat().st_mtime for file in BUILD.glob("hnstune*")):
+            program = Hnstune(tmp_path_factory.mktemp("tuned"))
+            program.use_runtimes(runtime("pocl"))
+            program.run("tune", *TINY_ADD, "--max-trials", 4)
+            program.run("tune", "--spec", ROOT / "examples/first/saxpy.json", "--size", 5000, "--max-trials", 3)
+            shutil.copy(program.db, kept)
+    return kept
 
 
 @pytest.fixture()

@@ -54,6 +54,8 @@ def test_tune_reuses_the_winner_of_an_unchanged_spec(released):
     trials = released.trial_count()
     (new,) = released.json("tune", "--spec", "spec/scale.json")["results"]
     assert (new["reused"], new["run"], released.trial_count()) == (True, RESIDENT["scale"]["run"], trials)
+    (stored,) = released.json("best", "--spec", "spec/scale.json")["results"]
+    assert (stored["match"], len(stored["checked_sizes"]) > 1) == ("exact", True)
 
 
 def test_export_keeps_every_key_of_the_released_one(released):

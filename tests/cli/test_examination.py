@@ -173,6 +173,39 @@ def test_zeros_do_not_tighten_the_tolerance_of_the_rest(hnstune):
     assert trials_of(hnstune, spec) == {"ok": 2, "wrong": 1}
 
 
+def test_few_peaks_do_not_excuse_a_flat_ground(hnstune):
+    source = "kernel void twice(global float* o) { const int i = get_global_id(0); o[i] = i < 2 ? 1e6f + i : GROUND; }"
+    spec = write_kernel(hnstune, source, [vector("o", "float", "WriteOnly")], {"GROUND": "[1, -7]"})
+    assert trials_of(hnstune, spec) == {"ok": 1, "wrong": 1}
+
+
+def test_compilers_quotation_of_the_source_is_no_full_disk(hnstune):
+    body = f"#if GROUP == 8\n#error No space left on device\n#endif\n{TWICE}"
+    assert trials_of(hnstune, hnstune.write_spec(body, GROUPS)) == {"ok": 1, "build_failed": 1}
+
+
+def test_header_that_a_parameter_names_in_a_subfolder_is_built_and_watched(hnstune):
+    (hnstune.folder / "impl").mkdir()
+    for group in (4, 8):
+        hnstune.write(f"impl/{group}.h", TWICE)
+    spec = hnstune.write_spec("#define TEXT(x) #x\n#define NAME(x) TEXT(impl/x.h)\n#include NAME(GROUP)", GROUPS)
+    assert trials_of(hnstune, spec) == {"ok": 2}
+    hnstune.write("impl/8.h", "out[i] = 0;")
+    assert hnstune.json("best", "--spec", spec, status=4)["stale"]
+
+
+def test_variable_named_like_an_implicit_macro_is_left_alone(hnstune):
+    body = "const float grid_size_x = 2; struct { ushort block_size_x; } s = {1}; out[i] = grid_size_x * in[i];"
+    spec = hnstune.write_spec(body, GROUPS, ProblemSize=["n"], GridDivX=["GROUP"])
+    assert trials_of(hnstune, spec) == {"ok": 2}
+
+
+def test_check_size_binds_only_what_can_be_launched_there(hnstune):
+    body = "for (int k = i * W; k < (i + 1) * W; ++k) out[k] = 2 * in[k];"
+    spec = hnstune.write_spec(body, {"W": [4]}, GlobalSize={"X": "n / W"}, LocalSize={"X": 1}, CheckSizes=[1001])
+    assert trials_of(hnstune, spec) == {"ok": 1}
+
+
 @pytest.mark.parametrize("clock", ["events", "host"])
 def test_every_timed_launch_starts_from_the_specs_data(hnstune, clock):
     """A launch that saw another's data would crash."""

@@ -91,7 +91,7 @@ def test_winner_is_offered_only_at_sizes_that_its_checks_support(tuned):
     body = """if (i >= get_global_size(0) / STEP * STEP) return;
         for (int k = 0; k < (STEP > 1 ? 1 : 3000); ++k) ((global volatile int*)out)[i] = 2 * in[i];"""
     spec = tuned.write_spec(body, {"STEP": "[6, 1]"}, count=600, LocalSize={"X": 1})
-    tuned.run("tune", "--spec", spec)
+    assert "only where n % 6 == 0" in tuned.run("tune", "--spec", spec).stderr
     exported(tuned)
     for size, step in [(6000, 6), (6002, 1)]:
         (answer,) = tuned.json("best", "--spec", spec, "--size", size)["results"]
@@ -109,6 +109,32 @@ def test_winner_is_offered_only_at_sizes_that_its_checks_support(tuned):
         text=True,
     )
     assert (unknown.returncode, "length" in unknown.stdout) == (2, True)
+
+
+def test_winner_that_a_tuning_finds_wrong_at_another_size_is_no_longer_offered_there(tuned):
+    spec = tuned.write_spec("out[i] = 2 * in[i] + (get_global_size(0) == 1000);", {"GROUP": [1]}, count=64)
+    tuned.run("tune", "--spec", spec)
+    assert tuned.json("best", "--spec", spec, "--size", 1000)["results"][0]["match"] == "nearest_size"
+    tuned.error("tune", "--spec", spec, "--size", 1000, status=4)
+    assert tuned.json("best", "--spec", spec, "--size", 1000, status=4)["results"] == []
+    assert tuned.json("best", "--spec", spec)["results"][0]["match"] == "exact"
+
+
+def test_checks_at_other_sizes_that_ran_out_of_time_go_on_with_more(tuned):
+    body = "while (get_global_size(0) < 4096 && ((global volatile const int*)in)[0] == 0) {} out[i] = 2 * in[i];"
+    arguments = ("tune", "--spec", tuned.write_spec(body, {"GROUP": [8]}), "--timeout", 3.5, "--budget")
+    log = tuned.run("--json", *arguments, 1)
+    assert ("Time ran out" in log.stderr, "did not end" in log.stderr) == (True, True)
+    assert json.loads(log.stdout)["results"][0]["sizes_cut_after"] == 3
+    assert tuned.run(*arguments, 1).stderr.count("Time ran out") == 0
+    (result,) = tuned.json(*arguments, 3.2)["results"]
+    assert (result["reused"], result["sizes_cut_after"]) == (True, 3.2)
+
+
+def test_undone_edit_brings_its_winner_back_to_the_library(tuned):
+    for group in (4, 8, 4):
+        tuned.run("tune", "--spec", tuned.write_spec("out[i] = 2 * in[i];", {"GROUP": [group]}))
+        assert json.loads(shell(tuned, BUILD / "api_client", tuned.db, "twice", 4096))["local"] == group
 
 
 def test_specs_of_one_name_never_answer_for_each_other(tuned):

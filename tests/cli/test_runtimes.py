@@ -100,6 +100,19 @@ def test_fault_in_the_middle_is_recorded(hnstune, fault, outcome):
     assert {outcome, "ok"} == {trial["outcome"] for trial in hnstune.json("trials")["trials"]}
 
 
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("lost", "launch_failed"), ("out_of_memory", "ALLOCATION_FAILURE"), ("skip", "not written")]
+)
+def test_fault_in_the_round_trip_costs_no_resident_winner(hnstune, fault, cause):
+    spec = hnstune.write_good_spec(BufferFlags=["plain", "copy_host_ptr"])
+    hnstune.use_fake("intel")
+    hnstune.run("tune", "--spec", spec)
+    hnstune.sql("DELETE FROM winners WHERE result ->> 'scenario' = 'roundtrip'")
+    hnstune.use_fake("intel", fault=fault, after=0)
+    assert cause in hnstune.error("tune", "--spec", spec, status=4)
+    assert [(r["scenario"], r["match"]) for r in hnstune.json("best")["results"]] == [("resident", "exact")]
+
+
 def test_worker_that_runs_out_of_memory_costs_no_finalist(hnstune):
     hnstune.use_fake("intel", fault="out_of_memory", after=60)
     assert hnstune.json("tune", "--spec", write_long_search(hnstune))["results"][0]["trials"] == {"ok": 25}
@@ -157,6 +170,8 @@ def test_verify_reports_slow_stale_and_wrong(hnstune):
     hnstune.use_fake("intel")
     hnstune.sql("UPDATE winners SET result = json_set(result, '$.seconds', seconds / 100)")
     assert verdict(1) == "slow"
+    hnstune.use_fake("intel", fault="zero_times")
+    assert verdict(0) == "ok"  # The host's times say nothing of the events'.
     hnstune.use_fake("intel", fault="skip")
     assert verdict(1) == "wrong"
     hnstune.error("best", status=4)

@@ -50,6 +50,12 @@ def test_editing_source_header_or_data_makes_results_stale(hnstune):
     assert json.loads((hnstune.folder / file).read_text())["results"] == []
 
 
+@pytest.mark.parametrize("text", ["{\u201cBudget\u201d: 1}".encode(), "{}".encode("utf-16")], ids=["curly", "UTF-16"])
+def test_spec_from_a_word_processor_is_refused_with_the_cause(hnstune, text):
+    message = hnstune.error("tune", "--spec", hnstune.write("odd.json", text))
+    assert (message.isascii(), "UTF-8, with straight quotes" in message) == (True, True)
+
+
 def test_one_huge_value_does_not_excuse_the_others(hnstune):
     reference = [{"Name": "r", "TargetName": "o", "FillType": "Generator", "DataSource": "1e30 if i == 0 else i"}]
     spec = hnstune.write_good_spec(Arguments=[vector("o", "float", "WriteOnly")], ReferenceArguments=reference)
@@ -162,6 +168,15 @@ def test_replay_reads_an_exported_search(hnstune):
     assert hnstune.json("replay", file, "--strategy", "exhaustive")["fraction_of_optimum"] == 1
     assert hnstune.json("replay", file, "--prior", file, "--max-trials", 1)["fraction_of_optimum"] == 1
     assert "T4" in hnstune.error("replay", hnstune.write("bad.json", "{}"))
+
+
+def test_replay_ranks_times_of_one_clock_only(hnstune):
+    rows = [
+        {"configuration": {"a": a}, "invalidity": "correct", "times": {"runtimes": [time]}, "clock": clock}
+        for a, (time, clock) in enumerate([(1, "events"), (5, "host"), (4, "host")])
+    ]
+    mixed = hnstune.write("mixed.json", json.dumps({"results": rows}))
+    assert set(hnstune.json("replay", mixed, "--max-trials", 1, "--seeds", 20)["fractions"]) <= {0.8, 1}
 
 
 @needs_data("t1")

@@ -102,6 +102,8 @@ def test_database_without_tables_is_refused(stored):
 
 
 def test_folder_needs_an_export_and_may_hold_other_json(stored):
+    (stored.folder / "configs").mkdir()
+    assert json.loads(run_program(stored, BUILD / "api_client", "configs", "hns-add", 64).stdout)["match"] == "default"
     stored.run("export", "--format", "t4")
     stored.write("configs/application.json", "[1, 2] // its own")
     assert "configs holds no hnstune export" in refusal(stored, "configs")

@@ -2,7 +2,10 @@
 
 #include <doctest/doctest.h>
 
+#include "core/clock.hpp"
+#include "core/files.hpp"
 #include "db/export.hpp"
+#include "kernels/table.hpp"
 
 namespace hnstune {
 namespace {
@@ -36,6 +39,27 @@ Entry won(const DeviceInfo& device, int64_t n, int64_t group, const std::string&
 std::string found(const Catalog& catalog, const DeviceInfo& device, int64_t n, const std::string& hash = "h") {
   const auto answer = catalog.find({device, "k", hash, {{"n", n}}});
   return answer ? to_string(answer->match) + " " + to_string(answer->result.plan.config) : "nothing";
+}
+
+TEST_CASE("the export of every built-in kernel's guesses can be read again") {
+  DeviceInfo device = gpu("own", "A", 1024);
+  device.compute_units = 8;
+  device.int64 = true;
+  device.local_bytes = device.constant_bytes = device.global_bytes = device.max_allocation = int64_t{1} << 32;
+  DeviceResults results{device};
+  for (const auto& workload : builtin_workloads()) {
+    for (const Shape& shape : workload->shapes(device, {})) {
+      for (const Config& config : workload->guesses(device, shape)) {
+        const Plan plan = workload->plan(config, shape);
+        results.current.push_back(
+            {question_for(device, *workload, shape, Scenario::resident), {}, plan, plan, {1, 1, 1}});
+      }
+    }
+  }
+  const auto file = std::filesystem::temp_directory_path() / (std::to_string(microseconds_now()) + ".json");
+  write_file(file, export_json(results));
+  CHECK(read_exports(file).entries_of(device.model()).size() == results.current.size());
+  std::filesystem::remove(file);
 }
 
 TEST_CASE("a lookup falls from exact through size, driver and device to the default") {

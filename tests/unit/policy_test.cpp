@@ -70,6 +70,14 @@ TEST_CASE("a final reports fresh times, not the luck that got a candidate in") {
   CHECK_FALSE(variants.verdict.tie);
 }
 
+TEST_CASE("load that comes after the default has left the final does not change the speed-up") {
+  Variants variants({0.001, 0.002});
+  variants.stretch = [](double now) { return now > 0.2 ? 3 : 1; };
+  CHECK(variants.winner() == 0);
+  CHECK(variants.verdict.time.median == doctest::Approx(0.003));
+  CHECK(variants.verdict.default_seconds == doctest::Approx(0.006));
+}
+
 TEST_CASE("a tie goes to the incumbent, or else to the default") {
   Variants level({0.1, 0.1001, 0.1002});
   CHECK(level.winner() == 2);

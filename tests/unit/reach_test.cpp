@@ -9,7 +9,9 @@
 namespace hnstune {
 namespace {
 
-bool holds(const Rule& rule, const Shape& shape) { return is_true(Scope(as_values(shape)).evaluate(rule)); }
+bool holds(const Rule& rule, const Shape& shape) {
+  return rule.empty() || is_true(Scope(as_values(shape)).evaluate(rule));
+}
 
 /// For a configuration that is right where `truth` holds.
 Reach reach_of(const Shape& tuned, const Rule& truth, const Rule& allowed = "True") {
@@ -18,17 +20,31 @@ Reach reach_of(const Shape& tuned, const Rule& truth, const Rule& allowed = "Tru
                      [&](const Shape& shape) { return holds(truth, shape) ? Finding::right : Finding::wrong; }});
 }
 
-TEST_CASE("a configuration that is right wherever its rules allow takes two checks, and one for each size") {
+TEST_CASE("a configuration that is right wherever its rules allow takes four checks, and one for each size") {
   const Reach free = reach_of({{"m", 512}, {"n", 1000}}, "True");
   CHECK(free.condition.empty());
-  CHECK(free.checked.size() == 1 + 4);
+  CHECK(free.checked.size() == 1 + 4 + 2);
   const Reach tiled = reach_of({{"k", 512}, {"m", 512}, {"n", 512}}, "True", "m % 64 == 0 and k % 8 == 0");
   CHECK(tiled.condition == "k % 8 == 0 and m % 64 == 0");
-  CHECK(tiled.checked.size() == 1 + 5);
+  CHECK(tiled.checked.size() == 1 + 4 + 3);
 }
 
 TEST_CASE("a kernel that is right only on squares is not offered for others") {
   CHECK_FALSE(holds(reach_of({{"m", 512}, {"n", 512}}, "m == n").condition, {{"m", 512}, {"n", 256}}));
+}
+
+TEST_CASE("a fault that takes two awkward sizes at once is kept out") {
+  for (const char* truth : {"m % 4 == 0 or n % 4 == 0", "m * n >= 16384 or m == 256 or n == 256", "m <= n"}) {
+    std::vector<Shape> wrong;
+    const auto check = [&](const Shape& shape) {
+      if (!holds(truth, shape)) wrong.push_back(shape);
+      return holds(truth, shape) ? Finding::right : Finding::wrong;
+    };
+    const Reach reach = find_reach({{"m", 256}, {"n", 256}}, {}, 1e-4, {[](const Shape&) { return true; }, check});
+    CHECK_FALSE(wrong.empty());
+    for (const Shape& shape : wrong) CHECK_FALSE_MESSAGE(holds(reach.condition, shape), reach.condition);
+  }
+  CHECK(reach_of({{"m", 256}, {"n", 256}}, "m % 4 == 0 or n % 4 == 0").condition == "n % 4 == 0");
 }
 
 TEST_CASE("the step that a size must be a multiple of is found") {
@@ -39,7 +55,8 @@ TEST_CASE("the step that a size must be a multiple of is found") {
 
 TEST_CASE("a condition admits no size at which the configuration is wrong") {
   for (const char* truth :
-       {"n & (n - 1) == 0", "n <= 1024", "n <= 5000", "n >= 64", "n == 1024", "n % 8 == 0 and n > 100"}) {
+       {"n & (n - 1) == 0", "n <= 1024", "n <= 5000", "n >= 64", "n == 1024", "n % 8 == 0 and n > 100", "n % 4 != 1",
+        "n % 4 != 2", "n % 4 != 3", "n % 4 < 2", "n % 16 != 15", "n % 8 < 6", "n % 2 == 0 and n % 8 != 4"}) {
     const Reach reach = reach_of({{"n", 1024}}, truth);
     const Expression safe(fmt::format("({}) or not ({})", truth, reach.condition), {"n"});
     int64_t n = 1;

@@ -74,6 +74,14 @@ TEST_CASE("a space too large to list is counted exactly and sampled validly") {
   CHECK(std::all_of(sampled.begin(), sampled.end(), [](const Point& p) { return p[0] < p[14] && p[14] < p[7]; }));
 }
 
+TEST_CASE("a long walk gives up when it is told to") {
+  Space space = constrained("abcdef", ValueList(Progression{0, 1, 100}), "(a + b + c + d + e + f) ** 2 % 4 == 2");
+  int asked = 0;
+  space.may_go_on = [&] { return ++asked < 2; };
+  CHECK_FALSE(space.list(1).complete);
+  CHECK(asked == 2);
+}
+
 TEST_CASE("the few valid points among a trillion are counted, listed and sampled") {
   const std::vector<std::pair<const char*, size_t>> cases{
       {"a + b + c + d + e + f == 590", 126}, {"sum([a, b, c, d, e, f]) >= 590", 210},

@@ -67,9 +67,7 @@ const Runner& judge(Search& search, const std::vector<Runner>& runners) {
   const Runner* winner = runners.data();
   verdict.tie = false;
   verdict.uncertain = median(winner->medians) > (1 + notable) * undisturbed(winner->medians);
-  verdict.default_seconds = 0;
   for (const Runner& rival : runners) {
-    if (rival.config == brief.default_config) verdict.default_seconds = median(rival.medians);
     const Comparison gap = compare(rival, runners[0]);
     if (&rival == runners.data() || rival.beaten || gap.is_slower(RaceRules::same_speed)) continue;
     verdict.uncertain = verdict.uncertain || gap.paired.low < 1 - notable;
@@ -164,7 +162,10 @@ void hold_final(Search& search) {
     }
     verdict.winner = winner.config;
     verdict.time = forecast(rounds, trial.seconds(), search.brief.noise);
-    if (winner.config == search.brief.default_config) verdict.default_seconds = verdict.time.median;
+    // The default may have left the race early, and load may have come or gone since.
+    const auto usual = std::find_if(runners.begin(), runners.end(),
+                                    [&](const Runner& r) { return r.config == search.brief.default_config; });
+    verdict.default_seconds = usual == runners.end() ? 0 : compare(*usual, winner).ratio * verdict.time.median;
   }
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/expression.hpp"
 #include "core/schedule.hpp"
@@ -15,6 +16,8 @@ constexpr double quick_seconds = 1e-3, cheap_volume = 1 << 23;
 constexpr int64_t far_factor = 16;
 /// A size that is a third of the tuned one is cheap to check, and still takes many work-groups.
 constexpr int64_t nearby_divisor = 3;
+/// The tails that a vector of four can leave.
+constexpr int64_t tails = 3;
 
 /// With their exponents.
 std::map<int64_t, int> prime_factors(int64_t number) {
@@ -27,16 +30,28 @@ std::map<int64_t, int> prime_factors(int64_t number) {
   return factors;
 }
 
-/// `step` times an odd prime that the tuned size lacks, from `least` up: a multiple of nothing else that matters.
+/// `step` times an odd prime that the tuned size lacks, from `least` up: a multiple of nothing else that matters. The
+/// prime is one short of a multiple of the vector widths, which leaves the longest tail.
 int64_t unremarkable(int64_t tuned, int64_t step, int64_t least) {
+  constexpr int64_t widest_vector = 16, usual_vector = 4;
   int64_t factor = std::max<int64_t>(least / step, 3);
-  while (tuned % factor == 0 || prime_factors(factor).begin()->first != factor) ++factor;
+  const int64_t width = factor >= usual_vector * widest_vector ? widest_vector : usual_vector;
+  while ((factor + 1) % width != 0 || tuned % factor == 0 || prime_factors(factor).begin()->first != factor) ++factor;
   return step * factor;
+}
+
+/// An unremarkable size, and the two below it, which leave other tails. Tiny ones would show other faults than those.
+std::array<int64_t, tails> with_shorter_tails(int64_t size, int64_t step) {
+  if (size <= tails * step) return {size, size, size};
+  return {size, size - step, size - 2 * step};
 }
 
 /// The smallest divisor of the tuned size whose multiples pass.
 int64_t find_step(int64_t tuned, const std::function<bool(int64_t)>& passes) {
-  const auto suffices = [&](int64_t step) { return passes(unremarkable(tuned, step, tuned / nearby_divisor)); };
+  const auto suffices = [&](int64_t step) {
+    const auto sizes = with_shorter_tails(unremarkable(tuned, step, tuned / nearby_divisor), step);
+    return std::all_of(sizes.begin(), sizes.end(), passes);
+  };
   if (suffices(1)) return 1;
   int64_t step = tuned;
   for (const auto& [prime, exponent] : prime_factors(tuned)) {
@@ -53,6 +68,23 @@ int64_t find_step(int64_t tuned, const std::function<bool(int64_t)>& passes) {
   return step;
 }
 
+bool holds(const Rule& condition, const Shape& shape) {
+  return condition.empty() || is_true(Scope(as_values(shape)).evaluate(condition));
+}
+
+Rule only(const Shape& shape) {
+  std::vector<Rule> terms;
+  for (const auto& [name, size] : shape) terms.push_back(fmt::format("{} == {}", name, size));
+  return fmt::format("{}", fmt::join(terms, " and "));
+}
+
+Rule admitting(Rule condition, const std::vector<Shape>& shapes) {
+  for (const Shape& shape : shapes) {
+    if (!holds(condition, shape)) condition += " or " + only(shape);
+  }
+  return condition;
+}
+
 class Survey {
  public:
   Survey(const Shape& tuned, double seconds, const SizeJudge& judge, Reach& reach)
@@ -62,7 +94,7 @@ class Survey {
     goes_far_ = seconds < quick_seconds && volume <= cheap_volume;
   }
 
-  /// Most kernels are right wherever their rules allow, which two checks of all sizes at once can show.
+  /// Most kernels are right wherever their rules allow, which a few checks of all sizes at once can show.
   void try_together() {
     Shape steps;
     Shape nearby;
@@ -74,7 +106,11 @@ class Survey {
       if (nearby[name] == last) nearby[name] = unremarkable(tuned, step, last + step);  // Squares hide mixed-up sizes.
       last = nearby[name];
     }
-    if (!passes(nearby)) return;
+    for (int64_t tail = 0; tail < tails; ++tail) {
+      Shape shape = nearby;
+      for (auto& [name, size] : shape) size = with_shorter_tails(size, steps[name]).at(tail);
+      if (!passes(shape)) return;
+    }
     steps_ = steps;
     base_ = nearby;
     smallest_passes_ = passes(steps);
@@ -104,6 +140,15 @@ class Survey {
       if (goes_far_) passes_at(unremarkable(tuned, step, 2 * tuned));
       terms.push_back(fmt::format("{} <= {}", name, most));
     }
+    // A fault may need two awkward sizes at once, as a forgotten corner does.
+    if (const int64_t nearby = unremarkable(tuned, step, tuned / nearby_divisor); steps_.empty() && passes_at(nearby))
+      base_[name] = nearby;
+  }
+
+  [[nodiscard]] bool admits_a_fault(const Rule& condition) const {
+    return std::any_of(findings_.begin(), findings_.end(), [&](const auto& entry) {
+      return entry.second == Finding::wrong && holds(condition, entry.first);
+    });
   }
 
  private:
@@ -142,15 +187,11 @@ Reach find_reach(const Shape& tuned, const std::vector<Shape>& known, double sec
   for (const auto& size : tuned) survey.try_alone(size.first, terms);
   std::sort(reach.checked.begin(), reach.checked.end());
   reach.checked.erase(std::unique(reach.checked.begin(), reach.checked.end()), reach.checked.end());
-  if (terms.empty()) return reach;
-  reach.condition = fmt::format("{}", fmt::join(terms, " and "));
-  for (const Shape& shape : reach.checked) {
-    if (is_true(Scope(as_values(shape)).evaluate(reach.condition))) continue;
-    terms.clear();
-    for (const auto& [name, size] : shape) terms.push_back(fmt::format("{} == {}", name, size));
-    reach.condition += fmt::format(" or {}", fmt::join(terms, " and "));
-  }
+  const Rule general = fmt::format("{}", fmt::join(terms, " and "));
+  reach.condition = admitting(survey.admits_a_fault(general) ? only(tuned) : general, reach.checked);
   return reach;
 }
+
+Rule only_at(const std::vector<Shape>& shapes) { return admitting(only(shapes.at(0)), shapes); }
 
 }  // namespace hnstune

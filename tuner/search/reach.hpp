@@ -20,8 +20,11 @@ struct Reach {
   std::vector<Shape> gaps;     ///< sizes that another configuration might serve
 };
 
-/// Takes each size to a prime, or else finds the step that it must be a multiple of; to the smallest; and to a larger
-/// one. `known` are further shapes at which it has passed, and `seconds` is one run at `tuned`.
+/// Takes each size to a prime and its neighbours, or else finds the step that it must be a multiple of; to the
+/// smallest; and to a larger one. `known` are further shapes at which it has passed, and `seconds` is one run at
+/// `tuned`.
 Reach find_reach(const Shape& tuned, const std::vector<Shape>& known, double seconds, const SizeJudge& judge);
+/// A condition that holds at these shapes alone.
+Rule only_at(const std::vector<Shape>& shapes);
 
 }  // namespace hnstune

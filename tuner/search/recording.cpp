@@ -36,6 +36,14 @@ Timings from_cache(const Json& file) {
 Timings from_t4(const Json& file) {
   Timings timings;
   const Json& rows = file.at("results");
+  // The round trips of an export follow its resident trials, and have parameters of their own.
+  const auto is_of_search = [&](const Json& row) {
+    return row.value("scenario", Json()) == rows[0].value("scenario", Json());
+  };
+  Json clock;  // The latest. Times by another cannot be ranked with its.
+  for (const Json& row : rows) {
+    if (is_of_search(row) && row.at("invalidity") == "correct") clock = row.value("clock", Json());
+  }
   for (const Json& row : rows) {
     for (const char* key : {"kernel", "size"}) {
       if (row.value(key, Json()) != rows[0].value(key, Json()))
@@ -43,8 +51,7 @@ Timings from_t4(const Json& file) {
     }
     Config config;
     for (const auto& [name, value] : row.at("configuration").items()) config[name] = recorded_value(value);
-    // The round trips of an export follow its resident trials, and have parameters of their own.
-    if (row.value("scenario", Json()) != rows[0].value("scenario", Json())) continue;
+    if (!is_of_search(row) || (row.at("invalidity") == "correct" && row.value("clock", Json()) != clock)) continue;
     Json time;
     const Json runs = row.at("times").value("runtimes", Json::array());
     const bool all_timed = std::all_of(runs.begin(), runs.end(), [](const Json& run) { return run.is_number(); });

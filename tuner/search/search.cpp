@@ -13,6 +13,8 @@ constexpr double patience = 4;
 /// Drift is checked every few seconds, and in no more than a 40th of the time.
 constexpr double drift_period = 3, drift_thrift = 40;
 constexpr int drift_samples = 5;
+/// A space this small is likely to be finished before its time.
+constexpr double few_points = 256;
 /// A launch varies by this many seconds without any drift.
 constexpr double launch_jitter = 50e-6;
 
@@ -25,6 +27,13 @@ Search::Search(const Brief& brief, Evaluator& evaluator, const Clock& clock, con
       record_(record),
       strategy_(make_strategy(brief.strategy, brief.space, brief.seed, brief.prior)),
       start_(clock()) {
+  double combinations = 1;
+  for (const Parameter& parameter : brief.space.parameters)
+    combinations *= static_cast<double>(parameter.values.size());
+  if (combinations <= few_points && brief.transfers.empty()) {
+    const auto valid = static_cast<int64_t>(brief.space.count().amount);
+    planned_trials_ = planned_trials_ == 0 ? valid : std::min(planned_trials_, valid);
+  }
   for (const Trial& trial : brief.inherited.trials) {
     ledger.enter(trial);
     if (const auto point = brief.space.point(trial.config)) strategy_->tell(*point, cost_of(trial));
@@ -83,7 +92,7 @@ Trial Search::time_again(const Config& config, int samples) {
 }
 
 void Search::record(Trial trial) {
-  const auto trials = static_cast<double>(brief.budget.effort.trials);
+  const auto trials = static_cast<double>(planned_trials_);
   const double by_trials = trials == 0 ? 0 : static_cast<double>(ledger.trials().size() + 1) / trials;
   record_(trial, std::min(std::max(time_used(), by_trials), 1.0));
   ledger.enter(trial);

@@ -42,6 +42,7 @@ class Search {
   std::unique_ptr<Strategy> strategy_;
   std::vector<Config> batch_;  ///< asked for, and not yet evaluated
   double start_;
+  int64_t planned_trials_ = brief.budget.effort.trials;  ///< for the progress; zero if unknown
   std::optional<Config> control_;
   double control_seconds_ = 0, next_drift_check_ = 0;
 };
