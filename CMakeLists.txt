@@ -54,6 +54,12 @@ include(cmake/Targets.cmake)
 foreach(part core opencl db probe formats spec kernels tuner/remote tuner/search jobs worker api cli)
   add_subdirectory(${part})
 endforeach()
+if(HNSTUNE_SANITIZE)
+  # Optimising these takes less time than the tests would lose without it.
+  foreach(part core remote search)
+    target_compile_options(hnstune_${part} PRIVATE -O1)
+  endforeach()
+endif()
 include(cmake/Install.cmake)
 
 if(BUILD_TESTING)

@@ -85,10 +85,9 @@ void check_other_sizes(Result& result, const std::vector<Candidate>& others, con
   const Reach reach = checks.narrow(result.plan, result.time.median, result.checked_sizes);
   result.checked_sizes = reach.checked;
   if (reach.condition.empty()) return;
-  const Notify& warn = device.control().warn;
   if (const auto fault = checks.first_faults.find(result.plan.config); fault != checks.first_faults.end()) {
-    warn(fmt::format("The winner of {} fails at {}, so it is offered only where {}.", result.question.kernel,
-                     fault->second, reach.condition));
+    device.control().inform(fmt::format("The winner of {} fails at {}, so it is offered only where {}.",
+                                        result.question.kernel, fault->second, reach.condition));
   }
 
   std::vector<Fallback>& fallbacks = result.fallbacks;
@@ -103,7 +102,7 @@ void check_other_sizes(Result& result, const std::vector<Candidate>& others, con
   if (result.default_seconds > 0) checks.narrow(result.default_plan, result.default_seconds);
   result.sizes_cut_after = checks.cut_short ? seconds : 0;
   if (checks.cut_short) {
-    warn(
+    device.control().warn(
         fmt::format("Time ran out while {} was checked at other sizes, so lookups may find nothing for some. "
                     "A tuning with a larger budget goes on with that.",
                     result.question.kernel));

@@ -12,7 +12,8 @@ struct Candidate {
 };
 
 /// Adds conditions to the result's plans, its checked sizes, and fallbacks from `others`, which are valid and fastest
-/// first. No check starts after `seconds`, and what was not checked is not offered. Warns of both.
+/// first. No check starts after `seconds`, and what was not checked is not offered. Tells of a failure, and of time
+/// running out.
 void check_other_sizes(Result& result, const std::vector<Candidate>& others, const Workload& workload,
                        const RemoteDevice& device, DeviceEvaluator& evaluator, double seconds);
 

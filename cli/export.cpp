@@ -53,6 +53,7 @@ Exported render_export(const std::string& format, const DeviceResults& results, 
   if (format == "flags") return {stem + ".mk", export_flags(results)};
   if (format != "t4") refuse("The format {} is none of json, header, flags, t4.", excerpt(format));
   std::vector<std::pair<Result, std::vector<Trial>>> searches;
+  searches.reserve(results.current.size());
   for (const Result& result : results.current) searches.emplace_back(result, database.trials(result.question));
   return {stem + ".t4.json", export_t4(results.device, searches)};
 }

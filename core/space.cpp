@@ -69,6 +69,7 @@ Count count_group(const Space& space, const std::vector<size_t>& group, int64_t&
 
 void Space::require(const std::function<bool(const Config&)>& holds) {
   std::vector<std::string> names;
+  names.reserve(parameters.size());
   for (const Parameter& parameter : parameters) names.push_back(parameter.name);
   conditions.push_back({all_parameters(*this),
                         [names, holds](std::span<const Value> values) {
@@ -99,6 +100,7 @@ std::optional<Point> Space::point(const Config& config) const {
 
 bool Space::allows(const Point& point) const {
   std::vector<Value> values;
+  values.reserve(parameters.size());
   for (size_t i = 0; i < parameters.size(); ++i) values.push_back(parameters[i].values[point[i]]);
   return std::all_of(conditions.begin(), conditions.end(), [&](const Condition& c) { return c.holds(values); });
 }

@@ -51,6 +51,7 @@ BitMatrix reduced(const BitMatrix& matrix) {
 
 BitMatrix dual(const BitMatrix& echelon) {
   std::vector<size_t> pivots;
+  pivots.reserve(echelon.rows.size());
   for (const Row& row : echelon.rows) pivots.push_back(leading_column(row));
   BitMatrix result{echelon.columns, {}};
   for (size_t column = 0; column < echelon.columns; ++column) {

@@ -9,7 +9,7 @@ namespace hnstune {
 namespace {
 
 template <class T>
-T property(const Properties& properties, const std::string& name, T otherwise = {}) {
+T property(const Properties& properties, const std::string& name, const T& otherwise = {}) {
   const auto found = properties.find(name);
   return found == properties.end() ? otherwise : std::get<T>(found->second);
 }

@@ -20,7 +20,7 @@ int64_t integer_at(const std::string& bytes, size_t at, size_t width) {
 Value decode_property(const std::string& bytes, QueryType type) {
   std::vector<Value> items;
   switch (type) {
-    case QueryType::text: return std::string(trim(bytes.c_str()));
+    case QueryType::text: return std::string(trim(bytes.substr(0, bytes.find('\0'))));
     case QueryType::flag: return integer_at(bytes, 0, 4) != 0;
     case QueryType::u32: return integer_at(bytes, 0, 4);
     case QueryType::u64: return integer_at(bytes, 0, 8);

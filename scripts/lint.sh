@@ -9,4 +9,5 @@ git ls-files -z '*.py' ':!tests' | xargs -0 mypy --strict --ignore-missing-impor
 # The build joins each folder into one unit, so third-party headers are parsed once a folder and not once a file.
 # Version 22 does not search them too, which more than halves its time.
 python3 -c 'import json; print("\n".join(unit["file"] for unit in json.load(open("build/compile_commands.json"))))' |
-  xargs -d '\n' -P "$(nproc)" -n 1 clang-tidy-22 -p build --quiet --config-file=.clang-tidy --extra-arg=-Wno-unknown-warning-option
+  xargs -d '\n' -P "$(nproc)" -n 1 clang-tidy-22 -p build --quiet --config-file=.clang-tidy \
+    --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-deprecated-declarations # GCC 12's stable_sort uses one.

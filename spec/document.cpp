@@ -209,6 +209,7 @@ void Document::read_sizes() {
 
 std::vector<std::string> Document::names() const {
   std::vector<std::string> all;
+  all.reserve(parameters.size() + sizes.size());
   for (const Parameter& parameter : parameters) all.push_back(parameter.name);
   for (const auto& size : sizes) all.push_back(size.first);
   return all;

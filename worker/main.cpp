@@ -31,8 +31,7 @@ class Worker {
     if (envelope_.task == Message::task) {
       Message message;
       if constexpr (!std::is_empty_v<Message>) envelope_.body.get_to(message);
-      const typename Message::Reply reply = answer(message);
-      return reply;
+      return typename Message::Reply(answer(message));
     }
     if constexpr (sizeof...(Others) > 0) return dispatch<Others...>();
     fail(Status::failed, "The worker does not know the task '{}'.", envelope_.task);

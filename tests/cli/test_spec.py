@@ -176,7 +176,7 @@ def test_replay_ranks_times_of_one_clock_only(hnstune):
         for a, (time, clock) in enumerate([(1, "events"), (5, "host"), (4, "host")])
     ]
     mixed = hnstune.write("mixed.json", json.dumps({"results": rows}))
-    assert set(hnstune.json("replay", mixed, "--max-trials", 1, "--seeds", 20)["fractions"]) <= {0.8, 1}
+    assert set(hnstune.json("replay", mixed, "--max-trials", 1, "--repeats", 20)["fractions"]) <= {0.8, 1}
 
 
 @needs_data("t1")

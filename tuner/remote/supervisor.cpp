@@ -11,7 +11,7 @@ constexpr Seconds poll_period{0.05};
 
 /// Beside this code in a build or a bundle, and in a folder of its own beside the library once installed.
 std::filesystem::path worker_program() {
-  if (const std::string named = os::variable("HNSTUNE_WORKER"); !named.empty()) return named;
+  if (std::string named = os::variable("HNSTUNE_WORKER"); !named.empty()) return named;
   const std::filesystem::path here = os::own_folder();
   for (const char* folder : {"", "hnstune", HNSTUNE_BIN_TO_LIB "/hnstune"}) {
     if (std::error_code absent; std::filesystem::exists(here / folder / "hnstune-worker", absent))
