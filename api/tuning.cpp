@@ -18,6 +18,8 @@ constexpr double noise_on_cpu = 0.07;
 /// More compilers than this wait for each other inside the driver.
 constexpr unsigned most_build_workers = 5;
 constexpr double notable_drift = 0.25;
+/// So few are all timed again in turns, which drift cannot bias.
+constexpr size_t few_candidates = 5;
 
 /// The same kernel on other drivers, sizes and devices, likest first.
 std::vector<Question> relatives_of(const Database& database, const Question& question) {
@@ -286,7 +288,7 @@ class Tuning {
     };
     if (!wrong.empty()) tell(wrong, "gave a wrong result");
     if (2 * failed.size() > all) tell(failed, "failed to build or run");
-    if (std::abs(verdict.drift) > notable_drift) {
+    if (std::abs(verdict.drift) > notable_drift && verdict.ledger.ranked().size() > few_candidates) {
       warn(
           fmt::format("The device's speed drifted while {} was searched: a control's time changed by {:+.0f}%. "
                       "If it was throttling or busy, tune again with --force.",

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/clock.hpp"
 #include "core/expression.hpp"
 #include "opencl/resident.hpp"
 #include "spec/data.hpp"
@@ -250,7 +251,9 @@ class SpecProblem : public Problem {
 
   void warn_of_broken_rules(std::vector<std::string>& warnings) const {
     constexpr size_t looked_at = 256;
-    const Space space = workload_.space(session_.info(), shape_);
+    constexpr double most_seconds = 0.25;  // Valid points may be hard to find.
+    Space space = workload_.space(session_.info(), shape_);
+    space.may_go_on = [watch = Stopwatch()] { return watch.seconds() < most_seconds; };
     Random random(0);
     for (const Point& point : space.sample(looked_at, random)) {
       const std::string broken = broken_rule(workload_.plan(space.config(point), shape_), shape_);
