@@ -7,8 +7,9 @@ namespace {
 constexpr double usual_gpu_seconds = 4.25, usual_cpu_seconds = 11.7;
 /// A little more time is not worth another search.
 constexpr double nearly = 0.9;
-/// Checks at other sizes get a share of the budget's time on top, within limits.
-constexpr double other_sizes_share = 0.15, other_sizes_least = 3, other_sizes_most = 30;
+/// Checks at other sizes get this share of a budget that was asked for, and as much on top of the usual one.
+constexpr double other_sizes_share = 0.2;
+constexpr double other_sizes_least = 3, other_sizes_most = 30;
 
 }  // namespace
 
@@ -20,6 +21,7 @@ Budget budget_for(const DeviceInfo& device, const Workload& workload, const Effo
   const bool resident = scenario == Scenario::resident;
   if (effort.seconds > 0 || effort.trials > 0) {
     effort.seconds *= resident ? resident_share(workload) : 1 - resident_share(workload);
+    if (!traits.right_at_every_size) effort.seconds *= 1 - other_sizes_share;
     return {effort, true};
   }
   const double unit = device.is_cpu() ? usual_cpu_seconds : usual_gpu_seconds;
@@ -29,8 +31,8 @@ Budget budget_for(const DeviceInfo& device, const Workload& workload, const Effo
 double seconds_for_other_sizes(const Budget& budget, double spent) {
   const double seconds = budget.effort.seconds;
   if (seconds == 0) return other_sizes_most;
-  const double on_top = std::clamp(other_sizes_share * seconds, other_sizes_least, other_sizes_most);
-  return budget.asked ? std::max(on_top, seconds - spent) : on_top;
+  if (budget.asked) return std::max(seconds / (1 - other_sizes_share) - spent, other_sizes_least);
+  return std::clamp(other_sizes_share * seconds, other_sizes_least, other_sizes_most);
 }
 
 bool has_had(const Result& stored, const Budget& budget) {

@@ -90,7 +90,7 @@ class Hnstune:
         for number, library in enumerate(libraries):
             (folder / f"{number}.icd").write_text(f"{library}\n")
         self.env = {k: v for k, v in self.env.items() if k != "OCL_ICD_FILENAMES" and not k.startswith("FAKE_")}
-        self.env.update(OCL_ICD_VENDORS=str(folder), **variables)
+        self.env.update(OCL_ICD_VENDORS=f"{folder}/", **variables)  # One loader needs the slash.
 
     def use_fake(self, device, *others, **settings):
         variables = {f"FAKE_{name.upper()}": str(value) for name, value in settings.items()}

@@ -128,7 +128,7 @@ def test_checks_at_other_sizes_that_ran_out_of_time_go_on_with_more(tuned):
     assert json.loads(log.stdout)["results"][0]["sizes_cut_after"] == 3
     assert tuned.run(*arguments, 1).stderr.count("Time ran out") == 0
     (result,) = tuned.json(*arguments, 3.2)["results"]
-    assert (result["reused"], result["sizes_cut_after"]) == (True, 3.2)
+    assert (result["reused"], result["sizes_cut_after"]) == (True, pytest.approx(3.2))
 
 
 def test_undone_edit_brings_its_winner_back_to_the_library(tuned):
