@@ -37,9 +37,12 @@ class SizeChecks {
 
   /// Narrows the plan to what checks support. `known` are shapes at which it has passed.
   Reach narrow(Plan& plan, double seconds, const std::vector<Shape>& known = {}) {
-    Reach reach = find_reach(tuned_, known, seconds,
-                             {[&](const Shape& shape) { return allows(plan.config, shape); },
-                              [&](const Shape& shape) { return check(plan.config, shape); }});
+    SizeJudge judge{[&](const Shape& shape) { return allows(plan.config, shape); },
+                    [&](const Shape& shape) { return check(plan.config, shape); }};
+    for (const auto& [tried, finding] : findings_) {
+      if (tried.first == plan.config && finding == Finding::wrong) judge.faults.push_back(tried.second);
+    }
+    Reach reach = find_reach(tuned_, known, seconds, judge);
     if (!reach.condition.empty()) plan.conditions.push_back(reach.condition);
     return reach;
   }

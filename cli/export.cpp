@@ -1,6 +1,8 @@
 // hnstune export: one config file for each device.
 #include "cli/export.hpp"
 
+#include <fmt/ranges.h>
+
 #include "cli/commands.hpp"
 #include "core/text.hpp"
 

@@ -1,6 +1,8 @@
 // hnstune probe: what each device reports, and with --measure what it really does.
 #include "api/probe.hpp"
 
+#include <fmt/ranges.h>
+
 #include "cli/commands.hpp"
 #include "cli/present.hpp"
 #include "cli/progress.hpp"

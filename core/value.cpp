@@ -1,6 +1,6 @@
 #include "core/value.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace hnstune {
 

@@ -1,6 +1,6 @@
 #include "probe/queries.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstring>
 

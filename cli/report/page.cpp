@@ -1,5 +1,7 @@
 #include "cli/report/page.hpp"
 
+#include <fmt/ranges.h>
+
 #include <set>
 
 #include "cli/report/charts.hpp"

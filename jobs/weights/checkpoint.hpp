@@ -1,6 +1,8 @@
 // The slices that a run has counted, kept in a file so that a kill loses a few seconds at most.
 #pragma once
 
+#include <filesystem>
+
 #include "core/clock.hpp"
 #include "core/control.hpp"
 #include "jobs/weights/shard_file.hpp"

@@ -1,5 +1,7 @@
 #include "jobs/weights/distribution.hpp"
 
+#include <fmt/ranges.h>
+
 #include <gmpxx.h>
 
 #include <cmath>

@@ -66,6 +66,11 @@ TEST_CASE("a condition admits no size at which the configuration is wrong") {
   }
 }
 
+TEST_CASE("a size at which it failed earlier is not offered, though every sample passes") {
+  const SizeJudge judge{[](const Shape&) { return true; }, [](const Shape&) { return Finding::right; }, {{{"n", 50}}}};
+  CHECK_FALSE(holds(find_reach({{"n", 100}}, {}, 1, judge).condition, {{"n", 50}}));
+}
+
 TEST_CASE("what cannot be checked is not offered") {
   const Reach reach = find_reach({{"n", 100}}, {{{"n", 7}}}, 1,
                                  {[](const Shape&) { return true; }, [](const Shape&) { return Finding::unknown; }});

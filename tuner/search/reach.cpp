@@ -89,6 +89,7 @@ class Survey {
  public:
   Survey(const Shape& tuned, double seconds, const SizeJudge& judge, Reach& reach)
       : tuned_(tuned), base_(tuned), judge_(judge), reach_(reach) {
+    for (const Shape& shape : judge.faults) findings_[shape] = Finding::wrong;
     double volume = far_factor;
     for (const auto& size : tuned) volume *= static_cast<double>(size.second);
     goes_far_ = seconds < quick_seconds && volume <= cheap_volume;

@@ -12,6 +12,7 @@ enum class Finding { right, wrong, unknown };
 struct SizeJudge {
   std::function<bool(const Shape&)> allows;  ///< by the configuration's own rules, which costs nothing
   std::function<Finding(const Shape&)> check;
+  std::vector<Shape> faults;  ///< where it is already known to be wrong
 };
 
 struct Reach {
