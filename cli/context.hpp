@@ -6,6 +6,7 @@
 
 #include "api/devices.hpp"
 #include "api/selection.hpp"
+#include "core/error.hpp"
 
 namespace hnstune::cli {
 

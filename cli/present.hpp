@@ -1,6 +1,7 @@
 // Results and measurements in words, for the terminal and the report.
 #pragma once
 
+#include "core/device_info.hpp"
 #include "core/result.hpp"
 
 namespace hnstune::cli {
