@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The GEMM example in Kernel Tuner and, with under half its wall time, in hnstune; then the rate beside a library's.
+"""The GEMM example in Kernel Tuner and, with a share of its wall time, in hnstune; then the rate beside a library's.
 
 Needs kernel_tuner and pyopencl from PyPI, and libclblast or PyTorch.
 """
