@@ -55,15 +55,15 @@ std::vector<size_t> pick_devices(const std::vector<DeviceInfo>& devices, const s
     }
     return picked;
   };
-  if (lower(wanted) == "all") return select([](size_t) { return true; });
+  const std::string lowered = lower(wanted);
+  if (lowered == "all") return select([](size_t) { return true; });
   if (index && *index < devices.size()) return {*index};
   // A number of three digits or more may be a piece of a name, such as 3090.
   const bool is_name = !wanted.empty() && (!index || wanted.size() >= 3) && wanted[0] != '-';
-  auto picked = select([&](size_t i) { return lower(devices[i].title()) == lower(wanted); });
+  auto picked = select([&](size_t i) { return lower(devices[i].title()) == lowered; });
   if (picked.empty()) picked = select([&](size_t i) { return is_name && has_piece(devices[i], wanted); });
   if (picked.empty())
-    picked = select(
-        [&](size_t i) { return is_name && lower(devices[i].platform).find(lower(wanted)) != std::string::npos; });
+    picked = select([&](size_t i) { return is_name && lower(devices[i].platform).find(lowered) != std::string::npos; });
   if (picked.empty())
     fail(Status::no_device, "There is no device {}; 'hnstune probe' lists this host's by index and name.",
          excerpt(wanted));
