@@ -56,8 +56,10 @@ foreach(part core opencl db probe formats spec kernels tuner/remote tuner/search
 endforeach()
 if(HNSTUNE_SANITIZE)
   # Optimising these takes less time than the tests would lose without it.
+  # They are linked first, because the linker keeps the first copy of each template that it meets.
   foreach(part core remote search)
     target_compile_options(hnstune_${part} PRIVATE -O1)
+    target_link_options(hnstune_${part} INTERFACE LINKER:--whole-archive,$<TARGET_FILE:hnstune_${part}>,--no-whole-archive)
   endforeach()
 endif()
 include(cmake/Install.cmake)

@@ -1,13 +1,15 @@
-/* Uses the C API from several threads, and prints what it got: api_client STORE KERNEL SIZE */
+/* Uses the C API from several threads, and prints what it got: api_client STORE KERNEL SIZE [LOOKUPS] */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <hnstune/hnstune.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-enum { threads = 4, lookups = 200 };
+enum { threads = 4 };
 
+static int lookups = 2;
 static hnstune_store* store;
 static cl_device_id device;
 static char** arguments;
@@ -29,7 +31,8 @@ static void* look_up_again(void* unused) {
 int main(int argc, char** argv) {
   cl_platform_id platform = NULL;
   arguments = argv;
-  if (argc != 4 || clGetPlatformIDs(1, &platform, NULL) != CL_SUCCESS ||
+  if (argc == 5) lookups = atoi(argv[4]);
+  if (argc < 4 || clGetPlatformIDs(1, &platform, NULL) != CL_SUCCESS ||
       clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL) != CL_SUCCESS)
     return 3;
   hnstune_status status = hnstune_open(argv[1], &store);

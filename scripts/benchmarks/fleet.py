@@ -104,7 +104,7 @@ def main() -> None:
     ):
         times = [(cold.json("best", *arguments), cold.seconds)[1] for _ in range(21)]
         row("best " + " ".join(map(str, arguments)), f"{statistics.median(times) * 1e3:.0f} ms")
-    lookup = json.loads(cold.call(ROOT / "build/api_client", cold.db, "hns-add", 123456).stdout)
+    lookup = json.loads(cold.call(ROOT / "build/api_client", cold.db, "hns-add", 123456, 200).stdout)
     row("hnstune_lookup", f"{lookup['seconds'] * 1e3:.2f} ms")
     service(cold)
 

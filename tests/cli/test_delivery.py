@@ -110,7 +110,7 @@ def test_library_agrees_with_best_from_database_and_exports(tuned):
     exported(tuned)
     (best,) = tuned.json("best", "--kernel", "hns-add", "--size", 77777, "--scenario", "resident")["results"]
     for store in (tuned.db, "configs"):
-        got = json.loads(shell(tuned, BUILD / "api_client", store, "hns-add", 77777))
+        got = json.loads(shell(tuned, BUILD / "api_client", store, "hns-add", 77777, 200))
         assert (got["match"], got["options"], [got["global"]]) == (
             "nearest_size",
             best["launch"]["options"],
