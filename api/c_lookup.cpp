@@ -31,7 +31,7 @@ class OwnedSettings : public hnstune_settings {
     match = static_cast<hnstune_match>(answer.match);
     match_name = text(to_string(answer.match));
     source = kernel.workload ? kernel.workload->traits().source->text.c_str() : nullptr;
-    entry = text(plan.entry);
+    entry = text(launch.entry);
     options = text(launch.options);
     dimensions = launch.global.size();
     global = sizes(launch.global);

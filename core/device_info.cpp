@@ -32,6 +32,13 @@ std::string DeviceInfo::lineage() const {
   return kept;
 }
 
+std::optional<int64_t> DeviceInfo::property(const std::string& property_name) const {
+  if (!properties || !properties->contains(property_name)) return std::nullopt;
+  const Value& value = properties->at(property_name);
+  if (const auto* flag = std::get_if<bool>(&value)) return *flag ? 1 : 0;
+  return std::holds_alternative<int64_t>(value) ? std::optional(std::get<int64_t>(value)) : std::nullopt;
+}
+
 bool DeviceInfo::has(const std::string& extension) const {
   return std::find(extensions.begin(), extensions.end(), extension) != extensions.end();
 }

@@ -10,6 +10,8 @@ namespace hnstune {
 /// The source of a warp width that no vendor query gave.
 inline constexpr const char* preferred_multiple_hint = "hint: the preferred work-group multiple";
 
+using Properties = std::map<std::string, Value>;
+
 /// The identity and the limits of a device: all that spaces, plans and lookups need.
 struct DeviceInfo {
   std::string name, platform, vendor, driver;
@@ -24,7 +26,11 @@ struct DeviceInfo {
   std::string warp_source = "unknown";
   bool int64 = true, unified_memory = false;
   std::vector<std::string> extensions;
+  /// All of them, where this comes from a snapshot. They are stored only with that.
+  std::shared_ptr<const Properties> properties;
 
+  /// A numeric or boolean one by its OpenCL name, if it is at hand.
+  [[nodiscard]] std::optional<int64_t> property(const std::string& property_name) const;
   [[nodiscard]] std::string model() const;
   /// The same for two models whose names differ only in the version numbers that some drivers put there.
   [[nodiscard]] std::string lineage() const;
@@ -53,8 +59,6 @@ struct Instance {
 
   [[nodiscard]] std::string id() const;
 };
-
-using Properties = std::map<std::string, Value>;
 
 /// All that a driver says of a device.
 struct Snapshot {

@@ -15,7 +15,10 @@ namespace {
 
 class Binder {
  public:
-  explicit Binder(const std::vector<std::string>& names) : names_(names) {}
+  /// Adds to `names`, if it is `open`.
+  Binder(std::vector<std::string> names, bool open) : names(std::move(names)), open_(open) {}
+
+  std::vector<std::string> names;
 
   Node bound(Node root) {
     bind(root);
@@ -38,12 +41,14 @@ class Binder {
       node.kind = Kind::loop_variable;
       node.slot = (*loop)->slot;
     } else {
-      node.slot = std::find(names_.begin(), names_.end(), node.name) - names_.begin();
-      if (node.slot == names_.size()) refuse("the name {} is not defined", excerpt(node.name));
+      node.slot = std::find(names.begin(), names.end(), node.name) - names.begin();
+      if (node.slot < names.size()) return;
+      if (!open_) refuse("the name {} is not defined{}", excerpt(node.name), suggestion(node.name, names));
+      names.push_back(node.name);
     }
   }
 
-  const std::vector<std::string>& names_;
+  bool open_;
   std::vector<const Node*> enclosing_;
   size_t loops_ = 0;
 };
@@ -55,7 +60,8 @@ void each_variable(Node& node, const std::function<void(Node&)>& visit) {
 
 class Interpreter {
  public:
-  explicit Interpreter(std::span<const Value> variables) : variables_(variables) {}
+  Interpreter(std::span<const Value> variables, const DataAccess& data, size_t most_steps = Expression::max_steps)
+      : variables_(variables), data_(data), steps_(most_steps) {}
 
   /// The value, where a generator may stand for the list of its items.
   Value iterable(const Node& node) { return node.lazy ? comprehension(node) : run(node); }
@@ -78,7 +84,9 @@ class Interpreter {
     const auto& parts = node.children;
     switch (node.kind) {
       case Kind::constant: return steps_.copy(node.constant);
-      case Kind::variable: return steps_.copy(variables_[node.slot]);
+      case Kind::variable:
+        if (const LazyList* list = lazy_list(node)) return items_of(*list, {0, 1, list->size});
+        return steps_.copy(variables_[node.slot]);
       case Kind::loop_variable: return steps_.copy(loops_[node.slot]);
       case Kind::binary: {
         const Value left = run(parts[0]);
@@ -104,22 +112,57 @@ class Interpreter {
       const bool decisive = node.calls("any");
       return any_item(parts[0], [&](const Value& item) { return is_true(item) == decisive; }) == decisive;
     }
+    if (data_.random != nullptr && node.calls("random")) return data_.random->uniform();
+    if (const LazyList* list = parts.size() == 1 ? lazy_list(parts[0]) : nullptr; list != nullptr && node.calls("len"))
+      return static_cast<int64_t>(list->size);
+    if (parts.size() == 1 && node.calls("sum") && (parts[0].lazy || lazy_list(parts[0]) != nullptr)) {
+      Value total = 0;
+      any_item(parts[0], [&](const Value& item) {
+        total = operate(Operator::add, total, item, steps_);
+        return false;
+      });
+      return total;
+    }
     return node.function->call(arguments(node), steps_);
   }
 
+  [[nodiscard]] const LazyList* lazy_list(const Node& node) const {
+    const auto found = node.kind == Kind::variable ? data_.lists.find(node.slot) : data_.lists.end();
+    return found == data_.lists.end() ? nullptr : &found->second;
+  }
+
+  Value items_of(const LazyList& list, const Progression& positions) {
+    steps_.spend(positions.size);
+    Values items(positions.size);
+    for (size_t i = 0; i < items.size(); ++i) items[i] = list.at(positions.at(i));
+    return make_list(std::move(items));
+  }
+
   Value subscript(const Node& node) {
-    const Values parts = arguments(node);
-    if (node.kind == Kind::index) return item_at(parts[0], as_integer(parts[1]), steps_);
+    const auto& parts = node.children;
+    const LazyList* list = lazy_list(parts[0]);
+    const Value sequence = list != nullptr ? Value() : run(parts[0]);
+    if (node.kind == Kind::index) {
+      const int64_t index = as_integer(run(parts[1]));
+      return list != nullptr ? list->at(position_in(list->size, index)) : item_at(sequence, index, steps_);
+    }
     std::array<std::optional<int64_t>, 3> limits;
     for (size_t i = 0, next = 1; i < limits.size(); ++i) {
-      if (node.given[i]) limits[i] = as_integer(parts[next++]);
+      if (node.given[i]) limits[i] = as_integer(run(parts[next++]));
     }
-    return slice(parts[0], limits, steps_);
+    if (list == nullptr) return slice(sequence, limits, steps_);
+    return items_of(*list, slice_positions(static_cast<int64_t>(list->size), limits));
   }
 
   /// Goes through what a loop iterates over. A generator makes no item after the first that `ends` it.
   bool any_item(const Node& node, const Predicate& ends) {
     if (node.lazy) return any_result(node, ends);
+    if (const LazyList* list = lazy_list(node)) {
+      for (size_t i = 0; i < list->size; ++i) {
+        if (ends(list->at(i))) return true;
+      }
+      return false;
+    }
     const List items = ordered_members(run(node), steps_);
     return std::any_of(items->begin(), items->end(), ends);
   }
@@ -162,15 +205,50 @@ class Interpreter {
   }
 
   std::span<const Value> variables_;
+  const DataAccess& data_;
   Values loops_;
   Steps steps_;
+};
+
+struct Folder {
+  std::span<const Value> variables;
+  const DataAccess& data;
+  const std::vector<size_t>& varying;
+
+  /// `loops` are those that start within the part in question.
+  bool is_fixed(const Node& node, std::set<size_t>& loops) const {
+    if (node.kind == Kind::loop) loops.insert(node.slot);
+    if (node.kind == Kind::loop_variable) return loops.contains(node.slot);
+    if (node.kind == Kind::variable) return std::find(varying.begin(), varying.end(), node.slot) == varying.end();
+    return !node.calls("random") && std::all_of(node.children.begin(), node.children.end(),
+                                                [&](const Node& child) { return is_fixed(child, loops); });
+  }
+
+  /// A `clause` of a comprehension is no value by itself.
+  void fold(Node& node, bool clause = false) const {
+    if (std::set<size_t> loops; !clause && !node.lazy && !node.children.empty() && is_fixed(node, loops)) {
+      try {
+        node = {.constant = Interpreter(variables, data, Expression::max_steps_once).iterable(node)};
+      } catch (const Error&) {  // It is reported if it is ever reached.
+      }
+      return;
+    }
+    for (size_t i = 0; i < node.children.size(); ++i)
+      fold(node.children[i], node.kind == Kind::loop ? i == 1 : clause && node.kind == Kind::conditional && i == 0);
+  }
 };
 
 }  // namespace
 }  // namespace python
 
 Expression::Expression(const std::string& source, const std::vector<std::string>& names)
-    : Expression(python::Binder(names).bound(python::parse_expression(source))) {}
+    : Expression(python::Binder(names, false).bound(python::parse_expression(source))) {}
+
+Expression::Expression(const std::string& source) {
+  python::Binder binder({}, true);
+  *this = Expression(binder.bound(python::parse_expression(source)));
+  names_ = std::move(binder.names);
+}
 
 Expression::Expression(Node root) {
   std::set<size_t> used;
@@ -179,10 +257,17 @@ Expression::Expression(Node root) {
   root_ = std::make_shared<const Node>(std::move(root));
 }
 
-Value Expression::evaluate(std::span<const Value> values) const {
-  Value result = python::Interpreter(values).iterable(*root_);
+Value Expression::evaluate(std::span<const Value> values, const DataAccess& data) const {
+  Value result = python::Interpreter(values, data).iterable(*root_);
   python::Steps steps;
   return std::holds_alternative<List>(result) ? python::ordered_members(result, steps) : std::move(result);
+}
+
+Expression Expression::folded(std::span<const Value> values, const DataAccess& data,
+                              const std::vector<size_t>& varying) const {
+  Node root = *root_;
+  python::Folder{values, data, varying}.fold(root);
+  return Expression(std::move(root));
 }
 
 std::vector<Expression> Expression::terms() const {
@@ -207,7 +292,7 @@ Expression Expression::with_constants(size_t first, std::span<const Value> value
 std::optional<Progression> Expression::progression() const {
   const Node& inner = root_->calls("list") ? root_->children[0] : *root_;
   if (!inner.calls("range") || !used_.empty()) return std::nullopt;
-  return python::range_of(python::Interpreter({}).arguments(inner));
+  return python::range_of(python::Interpreter({}, {}).arguments(inner));
 }
 
 bool can_name_variable(const std::string& name) {

@@ -188,6 +188,7 @@ const std::vector<Function> functions{
     {"min", 1, any_number, extreme<Operator::less>, true},
     {"pow", 2, 3, power},
     {"prod", 1, 1, fold<Operator::multiply, 1>, true},
+    {"random", 0, 0, [](const Values&, Steps&) -> Value { refuse("only a Generator can call random()"); }},
     {"range", 1, 3, range},
     {"round", 1, 2, rounded},
     {"set", 1, 1, to_set, true},

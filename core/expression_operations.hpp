@@ -24,8 +24,10 @@ enum class Operator {
 /// What is left of one evaluation's budget.
 class Steps {
  public:
+  explicit Steps(size_t most = Expression::max_steps) : most_(most), left_(most) {}
+
   void spend(size_t steps) {
-    if (steps > left_) refuse("the expression takes over {} steps", Expression::max_steps);
+    if (steps > left_) refuse("the expression takes over {} steps", most_);
     left_ -= steps;
   }
 
@@ -37,7 +39,7 @@ class Steps {
   }
 
  private:
-  size_t left_ = Expression::max_steps;
+  size_t most_, left_;
 };
 
 // Numbers: arithmetic.cpp
@@ -63,6 +65,10 @@ List members(const Value& value, Steps& steps);
 List ordered_members(const Value& value, Steps& steps);
 Value item_at(const Value& sequence, int64_t index, Steps& steps);
 Value slice(const Value& sequence, const std::array<std::optional<int64_t>, 3>& start_stop_step, Steps& steps);
+/// The positions that a slice takes of a sequence of this size.
+Progression slice_positions(int64_t size, const std::array<std::optional<int64_t>, 3>& start_stop_step);
+/// Counts a negative index from the end, and refuses one that is out of range.
+size_t position_in(size_t size, int64_t index);
 Value operate(Operator op, const Value& a, const Value& b, Steps& steps);
 bool compare(Operator op, const Value& a, const Value& b, Steps& steps);
 

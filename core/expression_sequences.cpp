@@ -99,23 +99,31 @@ List ordered_members(const Value& value, Steps& steps) {
   return items;
 }
 
-Value item_at(const Value& sequence, int64_t index, Steps& steps) {
-  const List items = ordered_members(sequence, steps);
-  if (index < -std::ssize(*items) || index >= std::ssize(*items)) refuse("the index {} is out of range", index);
-  return steps.copy((*items)[index < 0 ? index + std::ssize(*items) : index]);
+size_t position_in(size_t size, int64_t index) {
+  const auto count = static_cast<int64_t>(size);
+  if (index < -count || index >= count) refuse("the index {} is out of range", index);
+  return index < 0 ? index + count : index;
 }
 
-Value slice(const Value& sequence, const std::array<std::optional<int64_t>, 3>& start_stop_step, Steps& steps) {
+Value item_at(const Value& sequence, int64_t index, Steps& steps) {
   const List items = ordered_members(sequence, steps);
-  const int64_t size = std::ssize(*items);
+  return steps.copy((*items)[position_in(items->size(), index)]);
+}
+
+Progression slice_positions(int64_t size, const std::array<std::optional<int64_t>, 3>& start_stop_step) {
   const int64_t step = start_stop_step[2].value_or(1);
   const int64_t low = step > 0 ? 0 : -1;
   const int64_t high = low + size;
   const auto limit = [&](std::optional<int64_t> given, int64_t usual) {
     return given ? std::clamp(*given < 0 ? *given + size : *given, low, high) : usual;
   };
-  const Progression positions = range_of(
+  return range_of(
       {limit(start_stop_step[0], step > 0 ? low : high), limit(start_stop_step[1], step > 0 ? high : low), step});
+}
+
+Value slice(const Value& sequence, const std::array<std::optional<int64_t>, 3>& start_stop_step, Steps& steps) {
+  const List items = ordered_members(sequence, steps);
+  const Progression positions = slice_positions(std::ssize(*items), start_stop_step);
   Values chosen;
   for (size_t i = 0; i < positions.size; ++i) chosen.push_back(steps.copy((*items)[positions.at(i)]));
   return sequence_like(sequence, std::move(chosen));

@@ -40,7 +40,6 @@ HNSTUNE_DEFINE_JSON(DeviceInfo, name, platform, vendor, driver, board, type, com
                     preferred_long_width, warp, warp_source, int64, unified_memory, extensions)
 HNSTUNE_DEFINE_JSON(Runtime, file, library)
 HNSTUNE_DEFINE_JSON(Instance, info, index, host, uuid, runtime, ordinal, unusable)
-HNSTUNE_DEFINE_JSON(Snapshot, instance, properties, failed_queries, kernels, memory_flags)
 HNSTUNE_DEFINE_JSON(TransferRates, upload, download, verdict, evidence)
 HNSTUNE_DEFINE_JSON(Measured, bandwidth, stream, cache_curve, cache_bytes, popcounts, popcount_bits, local_atomics,
                     global_atomics, launch_seconds, build_seconds, events_trusted, preferred_multiple, transfers)
@@ -48,13 +47,24 @@ HNSTUNE_DEFINE_JSON(Trial, config, outcome, samples, cause, checked, clock, buil
 HNSTUNE_DEFINE_JSON(Worth, parameter, value, share, alone, raced)
 HNSTUNE_DEFINE_JSON(Effort, seconds, trials)
 HNSTUNE_DEFINE_JSON(Fallback, plan, seconds, checked_sizes)
+HNSTUNE_DEFINE_JSON(Rival, config, outcome, slowdown)
+
+#define HNSTUNE_SNAPSHOT_MEMBERS(action) \
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(action, instance, properties, failed_queries, kernels, memory_flags))
+
+void to_json(Json& out, const Snapshot& value) { HNSTUNE_SNAPSHOT_MEMBERS(HNSTUNE_JSON_TO) }
+
+void from_json(const Json& in, Snapshot& value) {
+  HNSTUNE_SNAPSHOT_MEMBERS(HNSTUNE_JSON_FROM)
+  value.instance.info.properties = std::make_shared<const Properties>(value.properties);
+}
 
 /// The members of a result that stand in its JSON under their own names.
 #define HNSTUNE_RESULT_MEMBERS(action)                                                                                 \
   NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(action, plan, default_plan, default_seconds, tie, uncertain, checked_sizes, \
-                                           fallbacks, sizes_cut_after, out_of_time, checked, clock, weak_check,        \
-                                           ceiling, ceiling_share, drift, trials, worth, baselines, effort,            \
-                                           exhaustive, run, sequence, finished, spec, revoked))
+                                           fallbacks, rivals, sizes_cut_after, out_of_time, checked, clock,            \
+                                           weak_check, ceiling, ceiling_share, drift, trials, worth, baselines,        \
+                                           effort, exhaustive, run, sequence, finished, spec, revoked))
 
 void to_json(Json& out, const Result& value) {
   const auto& [question, work, time] = std::tie(value.question, value.work, value.time);

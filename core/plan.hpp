@@ -1,6 +1,8 @@
 // A configuration's whole work as plain data, for any size: programs, buffers, and steps with their arguments.
 #pragma once
 
+#include <optional>
+
 #include "core/scalar.hpp"
 #include "core/shape.hpp"
 
@@ -19,25 +21,69 @@ struct Program {
   std::string options;                       ///< build options that hold at every size
   std::map<std::string, Rule> size_defines;  ///< further -D options, which depend on the size
   std::shared_ptr<const Source> source;
+  /// Of a user's kernel: the file as its spec names it, and the `source_digest` of that file without its headers.
+  std::string file, digest;
 };
 
 enum class Access { read_only, write_only, read_write, scratch };
 
+struct PixelFormat {
+  ScalarType channel;
+  size_t channels = 4;  ///< R, RG or RGBA
+  bool normalized = false;
+
+  bool operator==(const PixelFormat&) const = default;
+};
+
+/// `Size` is a rule in a plan, and a number once that is worked out.
+template <class Size>
+struct Image {
+  std::vector<Size> size;  ///< in pixels, along one to three axes
+  PixelFormat format;
+
+  bool operator==(const Image&) const = default;
+};
+
+/// Or an image.
 struct Buffer {
   std::string name;
   Access access = Access::read_only;
   Rule bytes;    ///< empty where only the data tells
   Rule initial;  ///< the 32-bit word that fills it before a run; empty for the application's data
+  std::optional<Image<Rule>> image;
+};
+
+/// The values of each enum are in the order of OpenCL's constants.
+struct Sampler {
+  enum class Filter { nearest, linear };
+  enum class Addressing { none, clamp_to_edge, clamp, repeat, mirrored_repeat };
+
+  Filter filter = Filter::nearest;
+  Addressing addressing = Addressing::clamp_to_edge;
+  bool normalized = false;
+
+  auto operator<=>(const Sampler&) const = default;
+};
+
+/// One number of a struct, or of a vector whose lanes differ.
+struct Member {
+  size_t offset = 0;
+  ScalarType type;
+  Rule value;
 };
 
 struct Argument {
-  enum class Kind { buffer, scalar, local };
+  enum class Kind { buffer, scalar, local, sampler };
 
   Kind kind = Kind::buffer;
   std::string name;
-  Rule value;  ///< of each lane of a scalar, unless the application gives it; the bytes of local memory
-  ScalarType type{'u', 4};
+  /// Of each lane of a scalar, unless it has members or the application gives it. The bytes of local memory. For a
+  /// buffer it is empty, or gives the name to use in place of `name`.
+  Rule value;
+  ScalarType type{'u', 4};  ///< `unknown_type` until the kernel's signature has told it
   size_t lanes = 1;
+  std::vector<Member> members;
+  Sampler sampler;
 };
 
 struct Step {
@@ -46,7 +92,8 @@ struct Step {
     fill,  ///< a buffer with a scalar
     copy,  ///< one buffer to another
     set,   ///< a variable
-    loop
+    loop,  ///< while `when` holds
+    each   ///< a loop that sets a variable to each item of a list
   };
 
   Kind kind = Kind::launch;
@@ -55,9 +102,10 @@ struct Step {
   std::vector<Rule> global;  ///< rounded up to a multiple of the local size
   std::vector<Rule> local;   ///< empty for the driver's choice
   size_t program = 0;
-  Rule value;  ///< of the variable
+  Rule value;  ///< of the variable; the list of `each`; the bytes of a fill or a copy, or empty for all
   Rule when;   ///< empty for always. A loop goes on while it holds
   std::vector<Step> steps;
+  std::string where;  ///< its place in a spec, for messages; not stored
 };
 
 struct Plan {
@@ -68,7 +116,8 @@ struct Plan {
   std::vector<std::pair<std::string, Rule>> variables;
   std::vector<Step> steps;
 
-  /// The kernel that does the work, and its sizes if one launch takes the whole problem.
+  /// The kernel that does the work, and its sizes if one launch takes the whole problem. Where there are no
+  /// sizes, the first launch of the steps stands for the plan.
   std::string entry;
   std::vector<Rule> global, local;
 

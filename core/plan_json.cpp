@@ -6,8 +6,10 @@ namespace hnstune {
 namespace {
 
 constexpr std::array access_names{"read_only", "write_only", "read_write", "scratch"};
-constexpr std::array argument_kinds{"buffer", "scalar", "local"};
-constexpr std::array step_kinds{"launch", "fill", "copy", "set", "while"};
+constexpr std::array argument_kinds{"buffer", "scalar", "local", "sampler"};
+constexpr std::array step_kinds{"launch", "fill", "copy", "set", "while", "for"};
+constexpr std::array filter_names{"nearest", "linear"};
+constexpr std::array addressing_names{"none", "clamp_to_edge", "clamp", "repeat", "mirrored_repeat"};
 
 template <class Enum, size_t Count>
 const char* name_of(Enum value, const std::array<const char*, Count>& names) {
@@ -26,32 +28,80 @@ void add_unless_empty(Json& out, const char* key, const Rule& rule) {
   if (!rule.empty()) out[key] = rule;
 }
 
+ScalarType type_in(const Json& in) {
+  const std::string name = in.value("type", "uint");
+  const auto type = name == unknown_type.name() ? unknown_type : scalar_type_named(name);
+  if (!type) refuse("A plan's {} has no known type.", dump(in));
+  return *type;
+}
+
+template <class Size>
+void add_image(Json& out, const std::optional<Image<Size>>& image) {
+  if (!image) return;
+  const PixelFormat& format = image->format;
+  out["image"] = {{"size", image->size},
+                  {"type", format.channel.name()},
+                  {"channels", format.channels},
+                  {"normalized", format.normalized}};
+}
+
 }  // namespace
 
-HNSTUNE_DEFINE_JSON(Program, options, size_defines)
+void to_json(Json& out, const Program& value) {
+  out = {{"options", value.options}, {"size_defines", value.size_defines}};
+  add_unless_empty(out, "file", value.file);
+  add_unless_empty(out, "digest", value.digest);
+}
+
+void from_json(const Json& in, Program& value) {
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(HNSTUNE_JSON_FROM, options, size_defines, file, digest))
+}
+
+void to_json(Json& out, const Member& value) {
+  out = {{"offset", value.offset}, {"type", value.type.name()}, {"value", value.value}};
+}
+
+void from_json(const Json& in, Member& value) { value = {in.at("offset"), type_in(in), in.at("value")}; }
 
 void to_json(Json& out, const Buffer& value) {
   out = {{"name", value.name}, {"access", name_of(value.access, access_names)}};
   add_unless_empty(out, "bytes", value.bytes);
   add_unless_empty(out, "initial", value.initial);
+  add_image(out, value.image);
 }
 
 void from_json(const Json& in, Buffer& value) {
   value = {in.at("name"), named<Access>(in.at("access"), access_names), in.value("bytes", ""), in.value("initial", "")};
+  if (!in.contains("image")) return;
+  const Json& image = in["image"];
+  value.image = {image.at("size"), {type_in(image), image.at("channels"), image.at("normalized")}};
+  if (value.image->size.empty() || value.image->size.size() > 3) refuse("A plan's {} has no 1 to 3 axes.", dump(in));
 }
 
 void to_json(Json& out, const Argument& value) {
   out = {{"kind", name_of(value.kind, argument_kinds)}, {"name", value.name}};
   if (value.kind == Argument::Kind::scalar) out.update({{"type", value.type.name()}, {"lanes", value.lanes}});
   add_unless_empty(out, value.kind == Argument::Kind::local ? "bytes" : "value", value.value);
+  if (!value.members.empty()) out["members"] = value.members;
+  if (value.kind != Argument::Kind::sampler) return;
+  out.update({{"filter", name_of(value.sampler.filter, filter_names)},
+              {"addressing", name_of(value.sampler.addressing, addressing_names)},
+              {"normalized", value.sampler.normalized}});
 }
 
 void from_json(const Json& in, Argument& value) {
   const auto kind = named<Argument::Kind>(in.at("kind"), argument_kinds);
-  const auto type = scalar_type_named(in.value("type", "uint"));
-  const size_t lanes = in.value("lanes", size_t{1});
-  if (!type || lanes < 1 || lanes > 1 << 16) refuse("A plan's argument {} has no known type.", dump(in));
-  value = {kind, in.at("name"), in.value(kind == Argument::Kind::local ? "bytes" : "value", ""), *type, lanes};
+  value = {kind, in.at("name"), in.value(kind == Argument::Kind::local ? "bytes" : "value", ""), type_in(in),
+           in.value("lanes", size_t{1})};
+  HNSTUNE_JSON_FROM(members)
+  const size_t bytes = value.type.bytes * value.lanes;
+  const auto sticks_out = [&](const Member& m) { return m.offset >= bytes || m.type.bytes > bytes - m.offset; };
+  if (value.lanes < 1 || value.lanes > 1 << 16 || std::any_of(value.members.begin(), value.members.end(), sticks_out) ||
+      (!value.members.empty() && !value.value.empty()))
+    refuse("A plan's argument {} has no known type.", dump(in));
+  if (kind != Argument::Kind::sampler) return;
+  value.sampler = {named<Sampler::Filter>(in.at("filter"), filter_names),
+                   named<Sampler::Addressing>(in.at("addressing"), addressing_names), in.at("normalized")};
 }
 
 void to_json(Json& out, const Step& value) {
@@ -59,20 +109,22 @@ void to_json(Json& out, const Step& value) {
   add_unless_empty(out, "when", value.when);
   switch (value.kind) {
     case Step::Kind::set: return out.update({{"variable", value.name}, {"value", value.value}});
+    case Step::Kind::each: out.update({{"variable", value.name}, {"value", value.value}}); [[fallthrough]];
     case Step::Kind::loop: out["steps"] = value.steps; return;
     case Step::Kind::launch:
       out.update({{"program", value.program}, {"entry", value.name}, {"global", value.global}, {"local", value.local}});
       [[fallthrough]];
     default: out["arguments"] = value.arguments;
   }
+  add_unless_empty(out, "bytes", value.value);
 }
 
 void from_json(const Json& in, Step& value) {
   value.kind = named<Step::Kind>(in.at("do"), step_kinds);
   if (value.kind == Step::Kind::launch) in.at("entry").get_to(value.name);
-  if (value.kind == Step::Kind::set) in.at("variable").get_to(value.name);
+  if (value.kind == Step::Kind::set || value.kind == Step::Kind::each) in.at("variable").get_to(value.name);
   NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(HNSTUNE_JSON_FROM, arguments, global, local, program, when, steps))
-  value.value = in.value("value", "");
+  value.value = in.value("value", in.value("bytes", ""));
 }
 
 /// The members of a plan that stand in its JSON under their own names.
@@ -92,7 +144,7 @@ void from_json(const Json& in, Plan& value) {
   if (value.programs.empty()) value.programs = {in.get<Program>()};
 }
 
-HNSTUNE_DEFINE_JSON(Launch, options, global, local, local_bytes, constant_bytes)
+HNSTUNE_DEFINE_JSON(Launch, options, global, local, local_bytes, constant_bytes, entry)
 
 void to_json(Json& out, const Schedule& value) {
   out = {{"programs", value.options}, {"memory", Json::array()}, {"steps", Json::array()}};
@@ -101,6 +153,7 @@ void to_json(Json& out, const Schedule& value) {
         out["memory"].emplace_back(Json{{"name", buffer.name}, {"access", name_of(buffer.access, access_names)}});
     if (buffer.bytes > 0) listed["bytes"] = buffer.bytes;
     if (buffer.initial) listed["initial"] = *buffer.initial;
+    add_image(listed, buffer.image);
   }
   for (const Command& command : value.commands) {
     Json& step =
@@ -111,6 +164,7 @@ void to_json(Json& out, const Schedule& value) {
                    {"global", command.global},
                    {"local", command.local}});
     }
+    if (command.bytes > 0) step["bytes"] = command.bytes;
     for (const Operand& operand : command.operands) {
       Json& argument = step["arguments"].emplace_back(operand.argument);
       if (operand.bytes > 0) argument["bytes"] = operand.bytes;

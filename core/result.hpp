@@ -37,6 +37,13 @@ struct Fallback {
   std::vector<Shape> checked_sizes;
 };
 
+/// How a configuration that did well at another size of a family fares at this one.
+struct Rival {
+  Config config;
+  std::string outcome;  ///< of its trial, or "excluded" by the conditions or the device's limits
+  double slowdown = 0;  ///< its time as a multiple of the winner's; zero unless it is valid
+};
+
 struct Result {
   Question question;
   Work work;
@@ -49,6 +56,7 @@ struct Result {
   bool weak_check = false;  ///< compared only with the default configuration's output
   std::vector<Shape> checked_sizes;
   std::vector<Fallback> fallbacks;
+  std::vector<Rival> rivals;
   double sizes_cut_after = 0;  ///< the seconds that were too few for the checks at other sizes; zero if they ended
   std::string ceiling;         ///< the measured limit that binds; empty where none applies
   double ceiling_share = 0;

@@ -48,6 +48,14 @@ double ScalarType::read(const void* at) const {
   return bits >> 15 != 0 ? -size : size;
 }
 
+Value ScalarType::value_at(const void* at) const {
+  if (kind == 'f') return read(at);
+  if (bytes < 8) return static_cast<int64_t>(read(at));
+  int64_t whole = 0;
+  std::memcpy(&whole, at, 8);
+  return whole;
+}
+
 void ScalarType::write(const Value& value, void* at) const {
   uint64_t bits = 0;
   if (kind != 'f') {
@@ -72,7 +80,7 @@ std::string ScalarType::name() const {
   for (const auto& [name, type] : opencl_types) {
     if (type == *this) return name;
   }
-  return "bool";
+  return *this == unknown_type ? "unknown" : "bool";
 }
 
 std::optional<ScalarType> scalar_type_named(std::string_view name) {

@@ -17,6 +17,8 @@ struct ScalarType {
   bool operator==(const ScalarType&) const = default;
   /// Little-endian. Integers beyond 2^53 lose their low bits.
   [[nodiscard]] double read(const void* at) const;
+  /// The same, with integers exact. An unsigned one keeps its bits.
+  [[nodiscard]] Value value_at(const void* at) const;
   /// Integers wrap and floats lose their fraction, as in a C cast.
   void write(const Value& value, void* at) const;
   /// Whether an integer type holds the value. Unsigned ones take negative numbers, since -1 is how all ones is written.
@@ -24,6 +26,8 @@ struct ScalarType {
   /// In OpenCL C.
   [[nodiscard]] std::string name() const;
 };
+
+constexpr ScalarType unknown_type{'?', 0};
 
 /// By its name in OpenCL C.
 std::optional<ScalarType> scalar_type_named(std::string_view name);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 #include "core/error.hpp"
 #include "core/expression.hpp"
@@ -40,67 +41,156 @@ void size_launch(const Rules& rules, const Scope& scope, Sizes& sizes) {
   }
 }
 
+Value scalar_value(const std::string& name, const Rule& rule, ScalarType type, const Scope& scope) {
+  Value value = scope.evaluate(rule);
+  if (std::holds_alternative<List>(value) || std::holds_alternative<std::string>(value))
+    refuse("the argument '{}' is {} = {}, which is no number", name, rule, to_string(value));
+  if (type != unknown_type && type.kind != 'f' && !type.holds(value))
+    refuse("the argument '{}' is {} = {}, which no {} holds", name, rule, to_string(value), type.name());
+  return value;
+}
+
 Operand operand_of(const Argument& argument, const Scope& scope) {
-  if (argument.kind == Argument::Kind::buffer) return {argument};
-  if (argument.kind == Argument::Kind::local) {
+  Operand operand{argument};
+  if (argument.kind == Argument::Kind::buffer && !argument.value.empty()) {
+    const Value chosen = scope.evaluate(std::exchange(operand.argument.value, ""));
+    if (!std::holds_alternative<std::string>(chosen))
+      refuse("the argument '{}' comes to {}, and not to a vector or an image", argument.name, to_string(chosen));
+    operand.argument.name = to_string(chosen);
+  } else if (argument.kind == Argument::Kind::local) {
     const int64_t bytes = scope.integer(argument.value);
     if (bytes < 1) refuse("the local argument '{}' comes to {} bytes", argument.name, bytes);
-    return {argument, static_cast<size_t>(bytes)};
-  }
-  Operand operand{argument, argument.type.bytes * argument.lanes};
-  if (argument.value.empty()) return operand;
-  operand.value = scope.evaluate(argument.value);
-  if (argument.type.kind != 'f' && !argument.type.holds(*operand.value)) {
-    refuse("the argument '{}' is {} = {}, which no {} holds", argument.name, argument.value, to_string(*operand.value),
-           argument.type.name());
+    operand.bytes = bytes;
+  } else if (argument.kind == Argument::Kind::scalar) {
+    operand.bytes = argument.type.bytes * argument.lanes;
+    std::vector<Value> members;
+    members.reserve(argument.members.size());
+    for (const Member& member : argument.members)
+      members.push_back(scalar_value(argument.name, member.value, member.type, scope));
+    if (!members.empty()) operand.value = make_list(std::move(members));
+    if (!argument.value.empty()) operand.value = scalar_value(argument.name, argument.value, argument.type, scope);
   }
   return operand;
 }
 
+/// Enough to tell whether a plan fits, however long it runs.
+constexpr int64_t steps_looked_at = 128;
+
 class Unroller {
  public:
-  Unroller(const Plan& plan, const Config& values, bool first_turns_only)
-      : scope(with(plan.config, values)), first_turns_only_(first_turns_only) {
+  /// Stops after `most_steps`.
+  Unroller(const Plan& plan, const Config& values, int64_t most_steps = INT64_MAX)
+      : scope(with(plan.config, values)), plan_(plan), most_steps_(most_steps) {
     for (const auto& [name, rule] : plan.variables) {
       if (!values.contains(name)) scope.set(name, scope.evaluate(rule));
     }
   }
 
+  std::vector<Command> run() {
+    try {
+      take(plan_.steps);
+    } catch (const Error& error) {
+      if (current_ == nullptr || current_->where.empty()) throw;
+      refuse("in {}, {}", current_->where, error.what());
+    }
+    return std::move(commands_);
+  }
+
+  Scope scope;
+
+ private:
   void take(const std::vector<Step>& steps) {
     for (const Step& step : steps) {
-      for (bool again = true; again && is_due(step);) {
+      for (bool again = true; again && count(step) && (step.when.empty() || is_true(scope.evaluate(step.when)));) {
         take(step);
-        again = step.kind == Step::Kind::loop && !first_turns_only_;
+        again = step.kind == Step::Kind::loop;
       }
     }
   }
 
-  Scope scope;
-  std::vector<Command> commands;
-
- private:
-  bool is_due(const Step& step) {
-    if (++taken_ > Schedule::max_steps) refuse("one run takes over {} steps", Schedule::max_steps);
-    return step.when.empty() || is_true(scope.evaluate(step.when));
+  /// False once it has seen enough.
+  bool count(const Step& step) {
+    current_ = &step;
+    if (++taken_ > Schedule::max_steps)
+      refuse("one run takes over {} steps, the turns of its loops counted", Schedule::max_steps);
+    return taken_ <= most_steps_;
   }
 
   void take(const Step& step) {
     if (step.kind == Step::Kind::loop) return take(step.steps);
+    if (step.kind == Step::Kind::each) return take_each(step);
     if (step.kind == Step::Kind::set) return scope.set(step.name, scope.evaluate(step.value));
-    Command& command = commands.emplace_back(Command{step.kind, step.program, step.name});
+    Command& command = commands_.emplace_back(Command{step.kind, step.program, step.name});
+    command.where = step.where;
     size_launch(step, scope, command);
+    command.operands.reserve(step.arguments.size());
     for (const Argument& argument : step.arguments) command.operands.push_back(operand_of(argument, scope));
+    if (step.kind != Step::Kind::launch) size_transfer(step, command);
   }
 
-  bool first_turns_only_;
-  int64_t taken_ = 0;
+  void take_each(const Step& step) {
+    const Value items = scope.evaluate(step.value);
+    if (!std::holds_alternative<List>(items))
+      refuse("'{}' comes to {}, and not to a list", step.value, to_string(items));
+    const List& list = std::get<List>(items);
+    if (std::ssize(*list) > Schedule::max_steps)
+      refuse("the loop has {} turns, and one run may take {} steps", list->size(), Schedule::max_steps);
+    for (const Value& item : *list) {
+      if (!count(step)) return;
+      scope.set(step.name, item);
+      take(step.steps);
+    }
+  }
+
+  void size_transfer(const Step& step, Command& command) const {
+    if (step.value.empty() && step.kind == Step::Kind::fill) return;
+    if (!step.value.empty() && (command.bytes = scope.integer(step.value)) < 1)
+      refuse("'{}' comes to {} bytes", step.value, command.bytes);
+    for (const Operand& operand : command.operands) {
+      const auto buffer = std::find_if(plan_.memory.begin(), plan_.memory.end(),
+                                       [&](const Buffer& b) { return b.name == operand.argument.name; });
+      if (operand.argument.kind != Argument::Kind::buffer || buffer == plan_.memory.end() || buffer->bytes.empty())
+        continue;
+      const int64_t room = scope.integer(buffer->bytes);
+      if (command.bytes == 0 && &operand == command.operands.data()) command.bytes = room;
+      if (command.bytes > room)
+        refuse("{} bytes are taken of '{}', which has {}; give a Count that fits", command.bytes, buffer->name, room);
+    }
+  }
+
+  const Plan& plan_;
+  int64_t most_steps_, taken_ = 0;
+  const Step* current_ = nullptr;
+  std::vector<Command> commands_;
 };
 
-/// The commands of each loop's first turn, which is enough to tell whether a plan fits, however long it runs.
 std::vector<Command> first_commands(const Plan& plan, const Shape& shape) {
-  Unroller unroller(plan, as_values(shape), true);
-  unroller.take(plan.steps);
-  return std::move(unroller.commands);
+  return Unroller(plan, as_values(shape), steps_looked_at).run();
+}
+
+/// A search works out thousands of plans from the same few rules.
+const Expression& parsed(const Rule& rule) {
+  constexpr size_t most_kept = 4096;
+  thread_local std::unordered_map<Rule, Expression> kept;
+  if (const auto found = kept.find(rule); found != kept.end()) return found->second;
+  if (kept.size() == most_kept) kept.clear();
+  return kept.emplace(rule, Expression(rule)).first->second;
+}
+
+/// Empty where the device's properties are not at hand.
+std::string broken_image_limit(const Plan& plan, const Shape& shape, const DeviceInfo& device) {
+  const auto is_image = [](const Buffer& buffer) { return buffer.image.has_value(); };
+  if (std::none_of(plan.memory.begin(), plan.memory.end(), is_image)) return {};
+  if (device.property("CL_DEVICE_IMAGE_SUPPORT") == 0) return "the device has no images";
+  for (const Allocation& buffer : allocations(plan, Scope(with(plan.config, as_values(shape))))) {
+    for (size_t axis = 0; buffer.image && axis < buffer.image->size.size(); ++axis) {
+      const std::string limit = fmt::format("CL_DEVICE_IMAGE{}D_MAX_{}", std::max<size_t>(buffer.image->size.size(), 2),
+                                            std::array{"WIDTH", "HEIGHT", "DEPTH"}.at(axis));
+      if (const int64_t most = device.property(limit).value_or(INT64_MAX); buffer.image->size[axis] > most)
+        return fmt::format("the image '{}' is beyond the {} of {}", buffer.name, limit, most);
+    }
+  }
+  return {};
 }
 
 bool fits(const std::vector<int64_t>& local, const DeviceInfo& device) {
@@ -130,11 +220,19 @@ void Scope::set(const std::string& name, Value value) {
 }
 
 Value Scope::evaluate(const Rule& rule) const {
-  // Most rules are one number or one name, and a search works out thousands of plans.
+  // Most rules are one number or one name.
   if (const auto whole = parse_number<int64_t>(rule)) return *whole;
   if (const auto name = std::find(names_.begin(), names_.end(), rule); name != names_.end())
     return values_[name - names_.begin()];
-  return Expression(rule, names_).evaluate(values_);
+  const Expression& expression = parsed(rule);
+  std::vector<Value> read;
+  read.reserve(expression.names().size());
+  for (const std::string& name : expression.names()) {
+    const auto known = std::find(names_.begin(), names_.end(), name);
+    if (known == names_.end()) refuse("the name {} is not defined", excerpt(name));
+    read.push_back(values_[known - names_.begin()]);
+  }
+  return expression.evaluate(read);
 }
 
 int64_t Scope::integer(const Rule& rule) const { return as_integer(evaluate(rule)); }
@@ -146,32 +244,52 @@ Launch resolve(const Plan& plan, const Shape& shape) {
   for (const Rule& condition : plan.conditions) {
     if (!is_true(scope.evaluate(condition))) refuse("the condition '{}' does not hold", condition);
   }
-  Launch launch{build_options(plan.programs.at(0), scope),
-                {},
-                {},
-                scope.integer(plan.local_bytes),
-                scope.integer(plan.constant_bytes)};
+  Launch launch{.local_bytes = scope.integer(plan.local_bytes),
+                .constant_bytes = scope.integer(plan.constant_bytes),
+                .entry = plan.entry};
+  size_t program = 0;
   size_launch(plan, scope, launch);
+  for (const Command& command : plan.global.empty() ? first_commands(plan, shape) : std::vector<Command>{}) {
+    if (command.kind != Step::Kind::launch) continue;
+    std::tie(launch.entry, launch.global, launch.local, program) =
+        std::tie(command.entry, command.global, command.local, command.program);
+    break;
+  }
+  launch.options = build_options(plan.programs.at(program), scope);
   return launch;
 }
 
 std::vector<std::byte> Operand::encoded() const {
-  std::vector<std::byte> all(value ? bytes : 0);
-  for (size_t at = 0; value && at < bytes; at += argument.type.bytes) argument.type.write(*value, &all[at]);
+  if (!value) return {};
+  std::vector<std::byte> all(bytes);
+  for (size_t i = 0; i < argument.members.size(); ++i)
+    argument.members[i].type.write(std::get<List>(*value)->at(i), &all.at(argument.members[i].offset));
+  for (size_t at = 0; argument.members.empty() && at < bytes; at += argument.type.bytes)
+    argument.type.write(*value, &all[at]);
   return all;
 }
 
-Schedule unroll(const Plan& plan, const Config& values) {
-  Unroller unroller(plan, values, false);
-  const Scope& scope = unroller.scope;
-  Schedule schedule;
-  for (const Program& program : plan.programs) schedule.options.push_back(build_options(program, scope));
+std::vector<Allocation> allocations(const Plan& plan, const Scope& scope) {
+  std::vector<Allocation> memory;
+  memory.reserve(plan.memory.size());
   for (const Buffer& buffer : plan.memory) {
-    schedule.memory.push_back({buffer.name, buffer.access, buffer.bytes.empty() ? 0 : scope.integer(buffer.bytes)});
-    if (!buffer.initial.empty()) schedule.memory.back().initial = static_cast<uint32_t>(scope.integer(buffer.initial));
+    Allocation& made = memory.emplace_back(
+        Allocation{buffer.name, buffer.access, buffer.bytes.empty() ? 0 : scope.integer(buffer.bytes)});
+    if (!buffer.initial.empty()) made.initial = static_cast<uint32_t>(scope.integer(buffer.initial));
+    if (made.bytes < 1 && (buffer.image || buffer.access == Access::scratch))
+      refuse("'{}' comes to {} bytes", buffer.name, made.bytes);
+    if (!buffer.image) continue;
+    std::vector<int64_t>& size = made.image.emplace(Image<int64_t>{{}, buffer.image->format}).size;
+    for (const Rule& axis : buffer.image->size) size.push_back(scope.integer(axis));
   }
-  unroller.take(plan.steps);
-  schedule.commands = std::move(unroller.commands);
+  return memory;
+}
+
+Schedule unroll(const Plan& plan, const Config& values) {
+  Unroller unroller(plan, values);
+  Schedule schedule{.memory = allocations(plan, unroller.scope)};
+  for (const Program& program : plan.programs) schedule.options.push_back(build_options(program, unroller.scope));
+  schedule.commands = unroller.run();
   return schedule;
 }
 
@@ -202,16 +320,25 @@ std::string broken_limit(const Plan& plan, const Shape& shape, const DeviceInfo&
     const auto require_fit = [&](const std::vector<int64_t>& local) {
       if (!fits(local, device)) refuse("a work-group of {} is more than the device allows", fmt::join(local, "x"));
     };
+    const auto require_local_memory = [&](int64_t bytes) {
+      if (bytes > device.local_bytes)
+        refuse("{} bytes of local memory are more than the device's {}", bytes, device.local_bytes);
+    };
     const Launch launch = resolve(plan, shape);
     require_fit(launch.local);
-    if (launch.local_bytes > device.local_bytes)
-      refuse("{} bytes of local memory are more than the device's {}", launch.local_bytes, device.local_bytes);
+    require_local_memory(launch.local_bytes);
     if (launch.constant_bytes > device.constant_bytes) return "the device has too little constant memory";
-    for (const Command& command : first_commands(plan, shape)) require_fit(command.local);
+    for (const Command& command : first_commands(plan, shape)) {
+      require_fit(command.local);
+      size_t local_bytes = 0;
+      for (const Operand& operand : command.operands)
+        local_bytes += operand.argument.kind == Argument::Kind::local ? operand.bytes : 0;
+      require_local_memory(static_cast<int64_t>(local_bytes));
+    }
+    return broken_image_limit(plan, shape, device);
   } catch (const Error& error) {
     return error.what();
   }
-  return {};
 }
 
 std::string define_option(const std::string& name, const Value& value) {

@@ -24,22 +24,23 @@ class Scope {
 
 Config as_values(const Shape& shape);
 
-/// The plan's one launch for the whole problem, and the memory that it takes.
+/// The plan's one launch for the whole problem, or else its first, and the memory that it takes.
 struct Launch {
   std::string options;
   std::vector<int64_t> global, local;
   int64_t local_bytes = 0, constant_bytes = 0;
+  std::string entry;
 };
 
 /// Throws where a rule cannot be worked out or a condition fails.
 Launch resolve(const Plan& plan, const Shape& shape);
 
 struct Operand {
-  Argument argument;
+  Argument argument;           ///< a buffer has the name that its rule chose
   size_t bytes = 0;            ///< of a scalar, or of local memory
-  std::optional<Value> value;  ///< of a scalar, unless the application gives it
+  std::optional<Value> value;  ///< of a scalar, unless the application gives it; a list for members
 
-  /// The bytes of `value`, in every lane.
+  /// The bytes of `value`, in every lane or member.
   [[nodiscard]] std::vector<std::byte> encoded() const;
 };
 
@@ -50,6 +51,8 @@ struct Command {
   std::string entry;
   std::vector<int64_t> global, local;
   std::vector<Operand> operands;
+  int64_t bytes = 0;  ///< of a fill or a copy; zero for the whole of its first buffer
+  std::string where;  ///< of its step
 };
 
 struct Allocation {
@@ -57,6 +60,7 @@ struct Allocation {
   Access access = Access::read_only;
   int64_t bytes = 0;  ///< zero where only the data tells
   std::optional<uint32_t> initial;
+  std::optional<Image<int64_t>> image;
 };
 
 struct Schedule {
@@ -68,13 +72,15 @@ struct Schedule {
   std::vector<Command> commands;
 };
 
+/// Throws where a size cannot be worked out, or leaves a scratch buffer or an image empty.
+std::vector<Allocation> allocations(const Plan& plan, const Scope& scope);
 /// `values` are the sizes, and any variables that are to differ from the plan's. Throws where a rule cannot be worked
 /// out, or an integer argument would lose its fraction or its high bits.
 Schedule unroll(const Plan& plan, const Config& values);
 /// For showing a plan at any size: no commands where they cannot be worked out or are too many.
 Schedule unroll_if_possible(const Plan& plan, const Shape& shape);
 
-/// Why the plan's own rules exclude this size; empty if they do not.
+/// Why the plan's own rules exclude this size; empty if they do not. Of a long run, only the start is looked at.
 std::string broken_rule(const Plan& plan, const Shape& shape);
 /// The same, or else the limit of the device that it would break.
 std::string broken_limit(const Plan& plan, const Shape& shape, const DeviceInfo& device);

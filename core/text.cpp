@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <numeric>
 
 namespace hnstune {
 
@@ -60,6 +61,42 @@ std::string printable(std::string_view text) {
 std::string first_line(const std::string& text) { return text.substr(0, std::min<size_t>(text.find('\n'), 200)); }
 
 std::string digest(std::string_view bytes) { return fmt::format("{:016x}", XXH3_64bits(bytes.data(), bytes.size())); }
+
+std::string source_digest(std::string_view text) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (const unsigned char c : text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0)) {
+    if (c != '\r') hash = (hash ^ c) * 0x100000001b3;
+  }
+  return fmt::format("{:016x}", hash);
+}
+
+/// Letters to insert, remove, change or swap with a neighbour.
+static size_t edit_distance(const std::string& a, const std::string& b) {
+  std::vector<std::vector<size_t>> rows(a.size() + 1, std::vector<size_t>(b.size() + 1));
+  std::iota(rows[0].begin(), rows[0].end(), 0);
+  for (size_t i = 1; i <= a.size(); ++i) {
+    rows[i][0] = i;
+    for (size_t j = 1; j <= b.size(); ++j) {
+      const bool swapped = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
+      rows[i][j] =
+          std::min({rows[i - 1][j] + 1, rows[i][j - 1] + 1, rows[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1),
+                    swapped ? rows[i - 2][j - 2] + 1 : SIZE_MAX});
+    }
+  }
+  return rows.back().back();
+}
+
+std::string suggestion(std::string_view word, const std::vector<std::string>& known) {
+  constexpr size_t longest = 100;
+  size_t least = std::min<size_t>(word.size() / 3, 3) + 1;
+  std::string nearest;
+  for (const std::string& other : known) {
+    const size_t apart =
+        std::max(word.size(), other.size()) > longest ? least : edit_distance(lower(word), lower(other));
+    if (apart < least) std::tie(least, nearest) = std::tie(apart, other);
+  }
+  return nearest.empty() ? "" : fmt::format("; did you mean '{}'?", nearest);
+}
 
 std::string with_prefix(double amount) {
   const std::array prefixes{"", "k", "M", "G"};

@@ -21,6 +21,11 @@ std::string printable(std::string_view text);
 std::string first_line(const std::string& text);
 /// Sixteen hexadecimal digits, the same on every machine.
 std::string digest(std::string_view bytes);
+/// The same for a source as any editor saves it, and simple enough for an exported header to repeat: 64-bit FNV-1a,
+/// without a byte order mark and carriage returns.
+std::string source_digest(std::string_view text);
+/// "; did you mean 'Size'?" if one of `known` is a slip of the keys away from `word`; else empty.
+std::string suggestion(std::string_view word, const std::vector<std::string>& known);
 /// "2.81 G" for 2.81e9.
 std::string with_prefix(double amount);
 /// "350 us", "4.2 min", "12 years"

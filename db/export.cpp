@@ -83,7 +83,12 @@ void define_operand(const std::string& prefix, const Operand& operand, std::stri
   out += fmt::format("#define {0}_KIND {1}\n#define {0}_NAME {2}\n", prefix, c_string(argument.at("kind")),
                      c_string(operand.argument.name));
   if (operand.bytes > 0) out += fmt::format("#define {}_BYTES {}\n", prefix, operand.bytes);
-  if (!operand.value || !std::isfinite(as_real(*operand.value))) return;
+  if (!operand.argument.members.empty()) {
+    out += fmt::format("#define {}_DATA {{", prefix);
+    for (const std::byte byte : operand.encoded()) out += fmt::format("{},", std::to_integer<int>(byte));
+    out += "}\n";
+  }
+  if (!operand.value || !operand.argument.members.empty() || !std::isfinite(as_real(*operand.value))) return;
   const Value& value = *operand.value;
   out += fmt::format(
       "#define {}_VALUE ({})\n", prefix,
@@ -106,6 +111,7 @@ std::string step_defines(const std::string& prefix, const Schedule& schedule) {
                          fmt::join(command.global, ", "));
       if (!command.local.empty()) out += fmt::format("#define {}_LOCAL {{{}}}\n", step, fmt::join(command.local, ", "));
     }
+    if (command.bytes > 0) out += fmt::format("#define {}_BYTES {}\n", step, command.bytes);
     out += fmt::format("#define {}_ARGUMENTS {}\n", step, command.operands.size());
     for (size_t i = 0; i < command.operands.size(); ++i)
       define_operand(fmt::format("{}_ARGUMENT_{}", step, i), command.operands[i], out);
@@ -172,12 +178,13 @@ std::string export_header(const DeviceResults& results) {
     const Launch launch = resolve(result->plan, result->question.shape);
     out += result->weak_check ? fmt::format("\n/* {} */\n", weak_check_note) : "\n";
     define(prefix + "_SIZE", c_string(to_string(result->question.shape)));
-    define(prefix + "_ENTRY", c_string(result->plan.entry));
+    define(prefix + "_ENTRY", c_string(launch.entry));
     define(prefix + "_OPTIONS", c_string(launch.options));
     define(prefix + "_DIMENSIONS", launch.global.size());
     for (size_t axis = 0; axis < launch.global.size(); ++axis) {
       define(fmt::format("{}_GLOBAL_{}", prefix, "XYZ"[axis]), launch.global[axis]);
-      define(fmt::format("{}_GLOBAL_RULE_{}", prefix, "XYZ"[axis]), c_string(result->plan.global[axis]));
+      if (axis < result->plan.global.size())
+        define(fmt::format("{}_GLOBAL_RULE_{}", prefix, "XYZ"[axis]), c_string(result->plan.global[axis]));
       define(fmt::format("{}_LOCAL_{}", prefix, "XYZ"[axis]), launch.local.empty() ? 0 : launch.local[axis]);
     }
     define(prefix + "_LOCAL_BYTES", launch.local_bytes);

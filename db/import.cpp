@@ -79,7 +79,9 @@ void check_exported_plan(const Json& plan, const std::string& place) {
   require_keys(plan, place, a_filled_text, {"entry", "local_bytes", "constant_bytes", "buffers"});
   require_keys(plan, place, a_text, {"options"});
   require_keys(plan, place, an_object_of_rules, {"size_defines"});
-  require_keys(plan, place, a_rule_for_each_axis, {"global"});
+  // Only a pipeline, which has steps, is without sizes of its own.
+  require_keys(plan, place, plan.value("steps", Json()).empty() ? a_rule_for_each_axis : a_text_list, {"global"});
+  if (plan["global"].size() > 3) refuse("{}global has over three axes", place);
   require_keys(plan, place, a_text_list, {"local", "conditions", "extensions"});
   require_keys(plan, place, a_flag, {"needs_int64", "in_place"});
   if (plan["local"].size() > plan["global"].size()) refuse("{}local has more axes than global", place);

@@ -1,4 +1,5 @@
-hnstune_library(opencl errors.cpp interpreter.cpp pipeline.cpp resident.cpp session.cpp timer.cpp word.cpp workload.cpp)
+hnstune_library(opencl
+  errors.cpp interpreter.cpp memory.cpp pipeline.cpp resident.cpp session.cpp timer.cpp word.cpp workload.cpp)
 target_link_libraries(hnstune_opencl PUBLIC hnstune_core OpenCL::OpenCL)
 target_include_directories(hnstune_opencl SYSTEM PUBLIC ${OPENCL_HPP_DIR})
 # With its default of 3.0, opencl.hpp makes calls that hang some 1.2 runtimes.

@@ -68,7 +68,7 @@ void Interpreter::check_limits(const Command& command) {
 
   for (cl_uint i = 0; i < command.operands.size(); ++i) {
     const Operand& operand = command.operands[i];
-    if (operand.argument.kind == Argument::Kind::local) kernel.setArg(i, cl::Local(operand.bytes));
+    if (operand.argument.kind == Argument::Kind::local) set_argument(kernel, i, operand, {});
   }
   const auto taken = static_cast<int64_t>(kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device));
   local_bytes_ = std::max(local_bytes_, taken);
@@ -82,30 +82,54 @@ void Interpreter::change(const Config& values) {
   schedule_.commands = unroll(part_.plan, with(part_.values, values)).commands;
 }
 
-void Interpreter::enqueue(Launcher& launcher, const Buffers& buffers) {
-  const auto buffer = [&](const Operand& operand) -> const cl::Buffer& { return buffers.at(operand.argument.name); };
-  const auto scalar = [&](const Operand& operand) {
-    return operand.value ? operand.encoded() : part_.scalars.at(operand.argument.name);
-  };
-  for (const Command& command : schedule_.commands) {
-    const std::vector<Operand>& operands = command.operands;
-    if (command.kind == Step::Kind::fill) launcher.fill(buffer(operands.at(0)), scalar(operands.at(1)));
-    if (command.kind == Step::Kind::copy) launcher.copy(buffer(operands.at(0)), buffer(operands.at(1)));
-    if (command.kind != Step::Kind::launch) continue;
-    cl::Kernel& kernel = kernel_for(command);
-    for (cl_uint i = 0; i < operands.size(); ++i) {
-      const Operand& operand = operands[i];
-      switch (operand.argument.kind) {
-        case Argument::Kind::buffer: kernel.setArg(i, buffer(operand)); break;
-        case Argument::Kind::scalar: kernel.setArg(i, operand.bytes, scalar(operand).data()); break;
-        case Argument::Kind::local: kernel.setArg(i, cl::Local(operand.bytes)); break;
-      }
+std::vector<std::byte> Interpreter::bytes_of(const Operand& scalar) const {
+  return scalar.value ? scalar.encoded() : part_.scalars.at(scalar.argument.name);
+}
+
+void Interpreter::set_argument(cl::Kernel& kernel, cl_uint position, const Operand& operand, const Buffers& buffers) {
+  const Argument& argument = operand.argument;
+  try {
+    switch (argument.kind) {
+      case Argument::Kind::buffer: kernel.setArg(position, sizeof(cl_mem), &buffers.at(argument.name)()); break;
+      case Argument::Kind::scalar: kernel.setArg(position, operand.bytes, bytes_of(operand).data()); break;
+      case Argument::Kind::local: kernel.setArg(position, cl::Local(operand.bytes)); break;
+      case Argument::Kind::sampler:
+        cl::Sampler& sampler = samplers_[argument.sampler];
+        if (sampler() == nullptr) sampler = create_sampler(session_->context(), argument.sampler);
+        kernel.setArg(position, sizeof(cl_sampler), &sampler());
     }
+  } catch (const cl::Error& error) {
+    throw NamedError(error, fmt::format("'{}' (argument {} of {})", argument.name, position,
+                                        kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()));
+  }
+}
+
+void Interpreter::launch(Launcher& launcher, const Command& command, const Buffers& buffers) {
+  cl::Kernel& kernel = kernel_for(command);
+  for (cl_uint i = 0; i < command.operands.size(); ++i) set_argument(kernel, i, command.operands[i], buffers);
+  try {
+    launcher.enqueue(kernel, command.global, command.local);
+  } catch (const cl::Error& error) {
+    check_group_limit(kernel, session_->device(), command);  // It tells more than the driver's code.
+    throw NamedError(error, command.entry);
+  }
+}
+
+void Interpreter::enqueue(Launcher& launcher, const Buffers& buffers) {
+  for (const Command& command : schedule_.commands) {
+    if (command.kind == Step::Kind::launch) {
+      launch(launcher, command, buffers);
+      continue;
+    }
+    const std::string& name = command.operands.at(0).argument.name;
+    const Operand& second = command.operands.at(1);
     try {
-      launcher.enqueue(kernel, command.global, command.local);
-    } catch (const cl::Error&) {
-      check_group_limit(kernel, session_->device(), command);  // It tells more than the driver's code.
-      throw;
+      launcher.note(
+          command.kind == Step::Kind::fill
+              ? enqueue_fill(launcher.queue, buffers.at(name), bytes_of(second), command.bytes)
+              : enqueue_copy(launcher.queue, buffers.at(name), buffers.at(second.argument.name), command.bytes));
+    } catch (const cl::Error& error) {
+      throw NamedError(error, "'" + name + "'");
     }
   }
 }

@@ -8,7 +8,7 @@
 namespace hnstune {
 
 /// By their names in the plan.
-using Buffers = std::map<std::string, cl::Buffer>;
+using Buffers = std::map<std::string, cl::Memory>;
 
 class Interpreter {
  public:
@@ -16,6 +16,7 @@ class Interpreter {
   Interpreter(Session& session, Part part);
 
   [[nodiscard]] const Part& part() const { return part_; }
+  [[nodiscard]] const std::vector<Allocation>& memory() const { return schedule_.memory; }
   /// The buffers that have no array on the host.
   [[nodiscard]] std::vector<Allocation> scratch() const;
   /// The most that any launch takes, by the driver's count.
@@ -28,11 +29,15 @@ class Interpreter {
  private:
   cl::Kernel& kernel_for(const Command& command);
   void check_limits(const Command& command);
+  [[nodiscard]] std::vector<std::byte> bytes_of(const Operand& scalar) const;
+  void set_argument(cl::Kernel& kernel, cl_uint position, const Operand& operand, const Buffers& buffers);
+  void launch(Launcher& launcher, const Command& command, const Buffers& buffers);
 
   Session* session_;
   Part part_;
   Schedule schedule_;
   std::map<std::pair<size_t, std::string>, cl::Kernel> kernels_;
+  std::map<Sampler, cl::Sampler> samplers_;
   int64_t local_bytes_ = 0;
 };
 

@@ -143,7 +143,7 @@ Pipeline::Pipeline(Session& session, std::vector<Part> parts, Transfer transfer)
     for (const Array& array : stage.interpreter.part().arrays)
       stage.links.push_back(std::make_unique<Link>(session.context(), queue, transfer, array));
     for (const Allocation& scratch : stage.interpreter.scratch())
-      stage.buffers[scratch.name] = cl::Buffer(session.context(), CL_MEM_READ_WRITE, scratch.bytes);
+      stage.buffers[scratch.name] = create_memory(session.context(), scratch);
   }
 }
 
@@ -159,6 +159,8 @@ void Pipeline::restore() const {
 void Pipeline::poison() const {
   for (const Stage& stage : stages_) {
     for (const auto& link : stage.links) link->poison();
+    for (const Allocation& scratch : stage.interpreter.scratch())
+      fill_words(stage.queue, stage.buffers.at(scratch.name), poison_word);
   }
 }
 

@@ -19,16 +19,24 @@ bool same_memory(std::span<std::byte> a, std::span<std::byte> b) {
 
 }  // namespace
 
-Resident::Slot Resident::allocate(const Array& array, size_t size) {
+Resident::Slot Resident::allocate(const Array& array, size_t size, const std::optional<Image<int64_t>>& image) {
   // Patterns differ between buffers and are ordinary small floats, so that neither a copy from one guard zone to
   // another nor arithmetic in place leaves a zone as it was.
-  Slot slot{array, size, {}, {}, 0x3da5a500 + (allocations_++ & 0xff)};
-  slot.whole = cl::Buffer(session_.context(), CL_MEM_READ_WRITE, round_up<size_t>(size, 4) + 2 * guard_bytes);
-  fill_words(queue_, slot.whole, slot.pattern);
-  if (!array.is_output() && array.is_input())
-    queue_.enqueueWriteBuffer(slot.whole, CL_TRUE, guard_bytes, size, array.source.data());
-  const cl_buffer_region region{guard_bytes, size};
-  slot.body = slot.whole.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+  Slot slot{array, size, image, {}, {}, 0x3da5a500 + (allocations_++ & 0xff)};
+  const size_t bytes = image ? size : round_up<size_t>(size, 4) + 2 * guard_bytes;
+  slot.body =
+      create_memory(session_.context(), {.name = array.name, .bytes = static_cast<int64_t>(bytes), .image = image});
+  try {
+    if (!image) {
+      slot.whole = cl::Buffer(slot.body(), true);
+      fill_words(queue_, slot.whole, slot.pattern);
+      const cl_buffer_region region{guard_bytes, size};
+      slot.body = slot.whole.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+    }
+    if (!array.is_output() && array.is_input()) upload(queue_, slot.body, array.source.data());
+  } catch (const cl::Error& error) {  // Many drivers allocate on first use.
+    throw NamedError(error, fmt::format("'{}' ({} bytes)", array.name, size));
+  }
   return slot;
 }
 
@@ -40,11 +48,14 @@ void Resident::bind(std::vector<Part> parts) {
   std::vector<Slot> old = std::exchange(slots_, {});
   for (auto& part : parts_) {
     const auto add = [&](const Array& array, size_t size) {
+      std::optional<Image<int64_t>> image;
+      for (const Allocation& planned : part.interpreter.memory())
+        image = planned.name == array.name ? planned.image : image;
       const auto kept = std::find_if(old.begin(), old.end(), [&](const Slot& slot) {
-        return slot.size == size && slot.array.name == array.name && same_memory(slot.array.source, array.source) &&
-               same_memory(slot.array.result, array.result);
+        return slot.size == size && slot.image == image && slot.array.name == array.name &&
+               same_memory(slot.array.source, array.source) && same_memory(slot.array.result, array.result);
       });
-      part.buffers[array.name] = slots_.emplace_back(kept == old.end() ? allocate(array, size) : *kept).body;
+      part.buffers[array.name] = slots_.emplace_back(kept == old.end() ? allocate(array, size, image) : *kept).body;
       if (kept != old.end()) old.erase(kept);
     };
     for (const Array& array : part.interpreter.part().arrays) add(array, array.size());
@@ -60,7 +71,7 @@ bool Resident::is_repeatable() const {
 void Resident::restore(bool for_check) {
   for (const Slot& slot : slots_) {
     if (slot.array.is_in_place()) {
-      queue_.enqueueWriteBuffer(slot.body, CL_TRUE, 0, slot.size, slot.array.source.data());
+      upload(queue_, slot.body, slot.array.source.data());
     } else if (slot.array.is_output() && (for_check || !keeps_to_access_)) {
       fill_words(queue_, slot.body, poison_);
     }
@@ -113,13 +124,13 @@ std::optional<StrayWrite> Resident::look_at_guards(const Slot& slot) const {
 std::optional<StrayWrite> Resident::collect(size_t watched_bytes) {
   std::vector<std::byte> seen;
   for (const Slot& slot : slots_) {
-    if (auto stray = look_at_guards(slot)) return stray;
+    if (auto stray = slot.image ? std::nullopt : look_at_guards(slot)) return stray;
     const Array& array = slot.array;
     if (!array.is_input()) {
-      queue_.enqueueReadBuffer(slot.body, CL_TRUE, 0, slot.size, array.result.data());
+      download(queue_, slot.body, array.result.data());
     } else if (!slot.is_scratch() && slot.size <= (keeps_to_access_ ? usually_watched_bytes : watched_bytes)) {
       seen.resize(slot.size);
-      queue_.enqueueReadBuffer(slot.body, CL_TRUE, 0, slot.size, seen.data());
+      download(queue_, slot.body, seen.data());
       if (std::memcmp(seen.data(), array.source.data(), slot.size) != 0)
         return StrayWrite{fmt::format("wrote to the read-only '{}'", array.name)};
     }

@@ -1,4 +1,4 @@
-// Data that stays on the device across candidates, each buffer between two guard zones.
+// Data that stays on the device across candidates, each buffer between two guard zones. Images have none.
 #pragma once
 
 #include <optional>
@@ -39,7 +39,9 @@ class Resident {
   struct Slot {
     Array array;  ///< only a name for scratch
     size_t size = 0;
-    cl::Buffer whole, body;
+    std::optional<Image<int64_t>> image;
+    cl::Buffer whole;  ///< with the guard zones
+    cl::Memory body;
     uint32_t pattern = 0;  ///< in the guard zones
 
     [[nodiscard]] bool is_scratch() const { return array.size() == 0; }
@@ -49,7 +51,7 @@ class Resident {
     Buffers buffers;
   };
 
-  Slot allocate(const Array& array, size_t size);
+  Slot allocate(const Array& array, size_t size, const std::optional<Image<int64_t>>& image);
   [[nodiscard]] std::optional<StrayWrite> look_at_guards(const Slot& slot) const;
 
   Session& session_;

@@ -1,5 +1,7 @@
 #include "opencl/session.hpp"
 
+#include <fmt/ranges.h>
+
 #include "core/clock.hpp"
 #include "core/text.hpp"
 
@@ -57,31 +59,23 @@ cl::Kernel Session::kernel(const Source& source, const std::string& options, con
   try {
     return {built, entry.c_str()};
   } catch (const cl::Error& error) {
-    throw BuildFailure("error: the program has no usable kernel named " + entry + ": " + describe(error));
+    if (error.err() != CL_INVALID_KERNEL_NAME)
+      throw BuildFailure("error: the program has no usable kernel named " + entry + ": " + describe(error));
+    const std::string names = built.getInfo<CL_PROGRAM_KERNEL_NAMES>();
+    throw NoSuchKernel(fmt::format("error: the program has no kernel named {}, but only: {}", entry,
+                                   fmt::join(split(names, std::string_view(";\0", 2)), ", ")));
   }
 }
 
 void Launcher::enqueue(const cl::Kernel& kernel, const std::vector<int64_t>& global,
                        const std::vector<int64_t>& local) {
-  queue.enqueueNDRangeKernel(kernel, cl::NullRange, nd_range(global), nd_range(local), nullptr, &last);
-  note_first();
+  cl::Event event;
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange, nd_range(global), nd_range(local), nullptr, &event);
+  note(std::move(event));
 }
 
-void Launcher::fill(const cl::Buffer& buffer, const std::vector<std::byte>& pattern) {
-  cl_event event = nullptr;
-  const cl_int status = clEnqueueFillBuffer(queue(), buffer(), pattern.data(), pattern.size(), 0,
-                                            buffer.getInfo<CL_MEM_SIZE>(), 0, nullptr, &event);
-  if (status != CL_SUCCESS) throw cl::Error(status, "clEnqueueFillBuffer");
-  last = cl::Event(event);
-  note_first();
-}
-
-void Launcher::copy(const cl::Buffer& from, const cl::Buffer& to) {
-  queue.enqueueCopyBuffer(from, to, 0, 0, from.getInfo<CL_MEM_SIZE>(), nullptr, &last);
-  note_first();
-}
-
-void Launcher::note_first() {
+void Launcher::note(cl::Event event) {
+  last = std::move(event);
   if (first() == nullptr) first = last;
 }
 
@@ -90,14 +84,6 @@ void Launcher::wait() {
   if (last() == nullptr) return;
   const cl_int status = last.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
   if (status < 0) throw cl::Error(status, "the kernel");
-}
-
-void fill_words(const cl::CommandQueue& queue, const cl::Buffer& buffer, uint32_t word) {
-  const size_t size = buffer.getInfo<CL_MEM_SIZE>();
-  const size_t tail = size % 4;
-  if (size > tail) queue.enqueueFillBuffer(buffer, word, 0, size - tail);
-  if (tail > 0) queue.enqueueWriteBuffer(buffer, CL_TRUE, size - tail, tail, &word);
-  queue.finish();
 }
 
 }  // namespace hnstune

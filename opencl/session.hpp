@@ -7,7 +7,7 @@
 #include "core/control.hpp"
 #include "core/device_info.hpp"
 #include "core/plan.hpp"
-#include "opencl/errors.hpp"
+#include "opencl/memory.hpp"
 
 namespace hnstune {
 
@@ -60,17 +60,10 @@ struct Launcher {
   }
 
   void enqueue(const cl::Kernel& kernel, const std::vector<int64_t>& global, const std::vector<int64_t>& local);
-  /// Both take the whole of their first buffer.
-  void fill(const cl::Buffer& buffer, const std::vector<std::byte>& pattern);
-  void copy(const cl::Buffer& from, const cl::Buffer& to);
+  /// Of a command that was enqueued on `queue` by other means.
+  void note(cl::Event event);
   /// Throws if the last command ended abnormally.
   void wait();
-
- private:
-  void note_first();
 };
-
-/// Fills a buffer of any length with a 32-bit word, and waits.
-void fill_words(const cl::CommandQueue& queue, const cl::Buffer& buffer, uint32_t word);
 
 }  // namespace hnstune

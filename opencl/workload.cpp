@@ -8,6 +8,11 @@ std::vector<Parameter> Workload::transfers() const {
   return {{"buffers", std::vector<Value>(transfer_names.begin(), transfer_names.end()), false}};
 }
 
+std::shared_ptr<const Workload> on_device(const std::shared_ptr<const Workload>& workload, const DeviceInfo& device) {
+  const auto bound = workload->bound_to(device);
+  return bound ? bound : workload;
+}
+
 Space space_for(const Workload& workload, const DeviceInfo& device, const Shape& shape) {
   Space space = workload.space(device, shape);
   space.require([&workload, device, shape](const Config& config) {

@@ -40,7 +40,8 @@ struct Traits {
   bool right_at_every_size = false;
 
   // How to search it.
-  Effort effort;  ///< the limits that the workload itself asks for
+  bool is_family = false;  ///< the shapes that it has of its own are tuned together
+  Effort effort;           ///< the limits that the workload itself asks for
   std::string strategy = "model";
   double time_factor = 1;         ///< how much more time than an element-wise kernel a search without limits deserves
   int64_t strategy_trials = 8;    ///< how many trials the strategy gets in such a search
@@ -54,6 +55,9 @@ class Workload {
   virtual ~Workload() = default;
 
   [[nodiscard]] const Traits& traits() const { return traits_; }
+
+  /// Itself with the device's properties in its rules; null if it reads none. Use `on_device`.
+  [[nodiscard]] virtual std::shared_ptr<const Workload> bound_to(const DeviceInfo& /*device*/) const { return nullptr; }
 
   /// The shapes to tune: the defaults where nothing is asked, else what is asked, completed. Refuses a bad shape.
   [[nodiscard]] virtual std::vector<Shape> shapes(const DeviceInfo& device, const Shape& asked) const = 0;
@@ -92,6 +96,8 @@ class Workload {
   Traits traits_;
 };
 
+/// What spaces and plans for this device must be taken from.
+std::shared_ptr<const Workload> on_device(const std::shared_ptr<const Workload>& workload, const DeviceInfo& device);
 /// The workload's space, without what would break the device's limits.
 Space space_for(const Workload& workload, const DeviceInfo& device, const Shape& shape);
 /// `config` with the default of each round-trip parameter that it lacks.

@@ -72,6 +72,7 @@ DeviceInfo summarize(const Properties& properties) {
   for (const std::string_view extension : split(extensions)) info.extensions.emplace_back(extension);
   info.int64 = words("CL_DEVICE_PROFILE") != "EMBEDDED_PROFILE" || info.has("cles_khr_int64");
   find_warp(properties, info);
+  info.properties = std::make_shared<const Properties>(properties);
   return info;
 }
 

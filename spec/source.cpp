@@ -167,7 +167,10 @@ SourceFile read_source(const fs::path& file, const std::vector<fs::path>& folder
     }
     source.text += fmt::format("// {}\n", digest(includer.all_lines()));
   }
-  return {{kept, &source}, includer.all_lines(), without_comments(includer.all_lines())};
+  return {{kept, &source},
+          includer.all_lines(),
+          without_comments(includer.all_lines()),
+          source_digest(read_file(file, max_source_bytes))};
 }
 
 size_t find_word(std::string_view text, std::string_view identifier, size_t from) {

@@ -15,6 +15,7 @@ struct SourceFile {
   std::shared_ptr<const Source> source;
   std::string hashed;  ///< changes with the file and with every header that it may reach
   std::string code;    ///< of all of those, without comments
+  std::string digest;  ///< the `source_digest` of the file alone
 };
 
 /// One text covers the headers in the hash, and in the caches of drivers that look only at the main file. A header is

@@ -122,7 +122,7 @@ Kernel read_kernel(const Field& field, const Spec& spec, const Options& options)
         file, options.folders,
         options.kept + dump({defines ? defines->json() : Json(), document.root().at("ConfigurationSpace").json()}));
   }
-  plan.programs = {{options.kept, {}, kernel.file.source}};
+  plan.programs = {{options.kept, {}, kernel.file.source, "", kernel.file.digest}};
   read_launch(field, document, plan);
   return kernel;
 }

@@ -1,0 +1,135 @@
+#include "opencl/memory.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+namespace hnstune {
+namespace {
+
+using Region = std::array<size_t, 3>;
+constexpr Region origin{};
+
+void require_success(cl_int status, const char* call) {
+  if (status != CL_SUCCESS) throw cl::Error(status, call);
+}
+
+bool is_image(const cl::Memory& memory) { return memory.getInfo<CL_MEM_TYPE>() != CL_MEM_OBJECT_BUFFER; }
+
+size_t image_property(const cl::Memory& image, cl_image_info name) {
+  size_t value = 0;
+  require_success(clGetImageInfo(image(), name, sizeof value, &value, nullptr), "clGetImageInfo");
+  return std::max<size_t>(value, 1);
+}
+
+Region region_of(const cl::Memory& image) {
+  return {image_property(image, CL_IMAGE_WIDTH), image_property(image, CL_IMAGE_HEIGHT),
+          image_property(image, CL_IMAGE_DEPTH)};
+}
+
+cl_image_format image_format(const PixelFormat& format) {
+  const ScalarType channel = format.channel;
+  const bool is_signed = channel.kind == 'i';
+  // The constants of each family stand in the order of their widths.
+  const cl_channel_type narrowest =
+      format.normalized ? (is_signed ? CL_SNORM_INT8 : CL_UNORM_INT8) : (is_signed ? CL_SIGNED_INT8 : CL_UNSIGNED_INT8);
+  const cl_channel_type real = channel.bytes == 2 ? CL_HALF_FLOAT : CL_FLOAT;
+  const cl_channel_order order = format.channels == 1 ? CL_R : format.channels == 2 ? CL_RG : CL_RGBA;
+  return {order, channel.kind == 'f' ? real : narrowest + std::countr_zero(channel.bytes)};
+}
+
+cl::Memory create_image(const cl::Context& context, const Image<int64_t>& image) {
+  constexpr std::array<cl_mem_object_type, 3> types{CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D,
+                                                    CL_MEM_OBJECT_IMAGE3D};
+  const cl_image_format format = image_format(image.format);
+  cl_image_desc shape{};
+  shape.image_type = types.at(image.size.size() - 1);
+  const std::array axes{&shape.image_width, &shape.image_height, &shape.image_depth};
+  for (size_t axis = 0; axis < image.size.size(); ++axis) *axes.at(axis) = image.size[axis];
+  cl_int status = CL_SUCCESS;
+  cl::Memory made(clCreateImage(context(), CL_MEM_READ_WRITE, &format, &shape, nullptr, &status), false);
+  require_success(status, "clCreateImage");
+  return made;
+}
+
+}  // namespace
+
+cl::Memory create_memory(const cl::Context& context, const Allocation& wanted) {
+  try {
+    return wanted.image ? create_image(context, *wanted.image)
+                        : cl::Memory(cl::Buffer(context, CL_MEM_READ_WRITE, wanted.bytes));
+  } catch (const cl::Error& error) {
+    throw NamedError(error, fmt::format("'{}' ({} bytes)", wanted.name, wanted.bytes));
+  }
+}
+
+cl::Sampler create_sampler(const cl::Context& context, const Sampler& wanted) {
+  return {context, wanted.normalized ? cl_bool{CL_TRUE} : cl_bool{CL_FALSE},
+          CL_ADDRESS_NONE + static_cast<cl_addressing_mode>(wanted.addressing),
+          CL_FILTER_NEAREST + static_cast<cl_filter_mode>(wanted.filter)};
+}
+
+void upload(const cl::CommandQueue& queue, const cl::Memory& to, const void* from) {
+  if (!is_image(to))
+    return void(queue.enqueueWriteBuffer(cl::Buffer(to(), true), CL_TRUE, 0, to.getInfo<CL_MEM_SIZE>(), from));
+  require_success(
+      clEnqueueWriteImage(queue(), to(), CL_TRUE, origin.data(), region_of(to).data(), 0, 0, from, 0, nullptr, nullptr),
+      "clEnqueueWriteImage");
+}
+
+void download(const cl::CommandQueue& queue, const cl::Memory& from, void* to) {
+  if (!is_image(from))
+    return void(queue.enqueueReadBuffer(cl::Buffer(from(), true), CL_TRUE, 0, from.getInfo<CL_MEM_SIZE>(), to));
+  require_success(clEnqueueReadImage(queue(), from(), CL_TRUE, origin.data(), region_of(from).data(), 0, 0, to, 0,
+                                     nullptr, nullptr),
+                  "clEnqueueReadImage");
+}
+
+void fill_words(const cl::CommandQueue& queue, const cl::Memory& memory, uint32_t word) {
+  if (is_image(memory)) {
+    const Region pixels = region_of(memory);
+    const size_t bytes = pixels[0] * pixels[1] * pixels[2] * image_property(memory, CL_IMAGE_ELEMENT_SIZE);
+    return upload(queue, memory, std::vector<uint32_t>(bytes / 4 + 1, word).data());
+  }
+  const cl::Buffer buffer(memory(), true);
+  const size_t size = buffer.getInfo<CL_MEM_SIZE>();
+  const size_t tail = size % 4;
+  if (size > tail) queue.enqueueFillBuffer(buffer, word, 0, size - tail);
+  if (tail > 0) queue.enqueueWriteBuffer(buffer, CL_TRUE, size - tail, tail, &word);
+  queue.finish();
+}
+
+cl::Event enqueue_fill(const cl::CommandQueue& queue, const cl::Memory& buffer, const std::vector<std::byte>& pattern,
+                       size_t bytes) {
+  cl::Event done;
+  require_success(clEnqueueFillBuffer(queue(), buffer(), pattern.data(), pattern.size(), 0,
+                                      bytes > 0 ? bytes : buffer.getInfo<CL_MEM_SIZE>(), 0, nullptr, &done()),
+                  "clEnqueueFillBuffer");
+  return done;
+}
+
+cl::Event enqueue_copy(const cl::CommandQueue& queue, const cl::Memory& from, const cl::Memory& to, size_t bytes) {
+  cl::Event done;
+  cl_event* event = &done();
+  const size_t* start = origin.data();
+  const bool from_image = is_image(from);
+  const bool to_image = is_image(to);
+  const Region pixels = from_image ? region_of(from) : to_image ? region_of(to) : origin;
+  if (from_image && to_image) {
+    require_success(clEnqueueCopyImage(queue(), from(), to(), start, start, pixels.data(), 0, nullptr, event),
+                    "clEnqueueCopyImage");
+  } else if (from_image) {
+    require_success(clEnqueueCopyImageToBuffer(queue(), from(), to(), start, pixels.data(), 0, 0, nullptr, event),
+                    "clEnqueueCopyImageToBuffer");
+  } else if (to_image) {
+    require_success(clEnqueueCopyBufferToImage(queue(), from(), to(), 0, start, pixels.data(), 0, nullptr, event),
+                    "clEnqueueCopyBufferToImage");
+  } else {
+    require_success(clEnqueueCopyBuffer(queue(), from(), to(), 0, 0, bytes > 0 ? bytes : from.getInfo<CL_MEM_SIZE>(), 0,
+                                        nullptr, event),
+                    "clEnqueueCopyBuffer");
+  }
+  return done;
+}
+
+}  // namespace hnstune

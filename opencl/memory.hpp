@@ -1,0 +1,24 @@
+// Buffers and images behind one interface, and samplers.
+#pragma once
+
+#include "core/schedule.hpp"
+#include "opencl/errors.hpp"
+
+namespace hnstune {
+
+/// For reading and writing. A driver's error names it.
+cl::Memory create_memory(const cl::Context& context, const Allocation& wanted);
+cl::Sampler create_sampler(const cl::Context& context, const Sampler& wanted);
+
+/// Both take all of it, with an image's rows packed, and wait.
+void upload(const cl::CommandQueue& queue, const cl::Memory& to, const void* from);
+void download(const cl::CommandQueue& queue, const cl::Memory& from, void* to);
+/// Fills a buffer or an image of any length with a 32-bit word, and waits.
+void fill_words(const cl::CommandQueue& queue, const cl::Memory& memory, uint32_t word);
+
+/// For zero `bytes`, these take the whole of their first buffer. Where an image takes part, all of it is copied.
+cl::Event enqueue_fill(const cl::CommandQueue& queue, const cl::Memory& buffer, const std::vector<std::byte>& pattern,
+                       size_t bytes);
+cl::Event enqueue_copy(const cl::CommandQueue& queue, const cl::Memory& from, const cl::Memory& to, size_t bytes);
+
+}  // namespace hnstune
