@@ -1,153 +1,320 @@
 #include "spec/argument.hpp"
 
+#include <fmt/ranges.h>
+
+#include <bit>
+
 #include "core/text.hpp"
-#include "spec/source.hpp"
+#include "spec/words.hpp"
 
 namespace hnstune::spec {
 namespace {
 
-const std::map<std::string, ScalarType> scalar_types{
-    {"bool", {'u', 1}},    {"int8", {'i', 1}},   {"uint8", {'u', 1}}, {"int16", {'i', 2}},  {"uint16", {'u', 2}},
-    {"int32", {'i', 4}},   {"uint32", {'u', 4}}, {"int64", {'i', 8}}, {"uint64", {'u', 8}}, {"half", {'f', 2}},
-    {"float", {'f', 4}},   {"double", {'f', 8}}, {"char", {'i', 1}},  {"uchar", {'u', 1}},  {"short", {'i', 2}},
-    {"ushort", {'u', 2}},  {"int", {'i', 4}},    {"uint", {'u', 4}},  {"long", {'i', 8}},   {"ulong", {'u', 8}},
-    {"float32", {'f', 4}}, {"float64", {'f', 8}}};
+using Memory = Argument::Memory;
 
-/// T1's names come first, so int8 and int16 are scalars; vectors of them are written int32x8 and int32x16.
-void read_type(const Field& field, Argument& argument) {
-  const std::string name = lower(trim(field.at("Type").text()));
-  if (name == "custom") {
-    argument.type = {'u', 1};
-    argument.lanes = static_cast<size_t>(field.at("TypeSize").number());
-    if (argument.lanes == 0 || argument.lanes > 1 << 16) field.at("TypeSize").expected("1 to 65536 bytes");
-    return;
-  }
-  for (const std::string suffix : {"", "2", "3", "4", "8", "16", "x2", "x3", "x4", "x8", "x16"}) {
-    const auto scalar =
-        name.ends_with(suffix) ? scalar_types.find(name.substr(0, name.size() - suffix.size())) : scalar_types.end();
-    if (scalar == scalar_types.end()) continue;
-    argument.type = scalar->second;
-    argument.lanes = parse_number<size_t>(trim(suffix, "x")).value_or(1);
-    return;
-  }
-  field.at("Type").expected("a type such as float, int32, uint64, float4 or long8");
+void flatten(const Field& field, std::vector<Field>& leaves) {
+  if (!field.json().is_array()) return leaves.push_back(field);
+  for (const Field& element : field.elements()) flatten(element, leaves);
 }
 
-Fill read_fill(const Field& field, const Document& document) {
-  Fill fill;
-  fill.where = field.where();
-  const auto type = field.find("FillType");
-  const size_t kind = type ? type->choice({"Constant", "Random", "Generator", "BinaryRaw", "Npy", "Uninitialized"})
-                      : field.find("DataSource") ? 3
-                                                 : 0;
-  fill.kind = kind == 5 ? Fill::Kind::constant : static_cast<Fill::Kind>(std::min<size_t>(kind, 3));
-  if (fill.kind == Fill::Kind::generator) {
-    fill.value = document.rule(field.at("DataSource"), {"i"});
-    if (mentions(fill.value, "i") && (document.sizes.contains("i") || document.defaults.contains("i")))
-      refuse("{}.DataSource: i is the element's index here, and a size or parameter too; rename that.", fill.where);
-  } else if (fill.kind == Fill::Kind::file) {
-    fill.file = document.beside(field.at("DataSource").text());
-    if (!std::filesystem::is_regular_file(fill.file))
-      field.at("DataSource").expected("a file that exists, relative to the spec");
-  } else if (const auto value = field.find("FillValue", "value")) {
-    fill.value = document.rule(*value);
-  }
-  if (const auto seed = field.find("RandomSeed")) fill.seed = static_cast<uint64_t>(seed->number());
-  return fill;
-}
-
-Tolerance read_tolerance(const Field& field) {
+Tolerance read_validation(const Field& field) {
   const auto method = field.find("ValidationMethod");
   const auto threshold = field.find("ValidationThreshold");
   const size_t kind =
       method ? method->choice({"AbsoluteDifference", "SideBySideComparison", "SideBySideRelativeComparison"}) : 1;
-  return threshold ? Tolerance{static_cast<Tolerance::Method>(kind), threshold->number()} : Tolerance{};
+  if (!threshold) return {};
+  return {kind == 0 ? Tolerance::Method::summed : Tolerance::Method::mixed, kind == 2 ? 0 : threshold->number(),
+          kind == 2 ? threshold->number() : 0};
 }
 
-Argument read_argument(const Field& field, size_t position, const Document& document) {
-  Argument argument;
-  argument.where = field.where();
-  argument.name = field.find("Name") ? field.at("Name").text() : fmt::format("argument {}", position);
-  read_type(field, argument);
-  argument.fill = read_fill(field, document);
-  const auto size = field.find("Size", "length");
-  const bool sized = size || argument.fill.kind == Fill::Kind::file;
-  const auto memory = field.find("MemoryType");
-  argument.memory = static_cast<Argument::Memory>(memory  ? memory->choice({"Scalar", "Vector", "Local"})
-                                                  : sized ? 1
-                                                          : 0);
-  if (argument.memory == Argument::Memory::scalar) {
-    if (argument.lanes == 3) argument.lanes = 4;
-    if (argument.fill.kind == Fill::Kind::constant) std::ignore = field.at("FillValue", "value");
-    return argument;
-  }
-  if (argument.lanes == 3) field.at("Type").expected("the type with four lanes, which is how three are stored");
-  if (size || !sized) argument.size = document.rule(field.at("Size", "length"));
-  if (argument.memory == Argument::Memory::local) return argument;
-  argument.size = over_all_values(argument.size, document);
-  argument.fill.value = over_all_values(argument.fill.value, document);
-  const auto access = field.find("AccessType");
-  argument.access = static_cast<Access>(access ? access->choice({"ReadOnly", "WriteOnly", "ReadWrite"}) : 2);
-  return argument;
+bool is_marked_scratch(const Field& field) {
+  const auto output = field.find("Output");
+  return output && (output->json() == 0 || output->json() == false);
 }
+
+Sampler read_sampler(const Field& field) {
+  Sampler sampler{.normalized = field.flag("Normalized")};
+  if (const auto filter = field.find("Filter"))
+    sampler.filter = static_cast<Sampler::Filter>(filter->choice({"Nearest", "Linear"}));
+  if (const auto addressing = field.find("Addressing")) {
+    sampler.addressing = static_cast<Sampler::Addressing>(
+        addressing->choice({"None", "ClampToEdge", "Clamp", "Repeat", "MirroredRepeat"}));
+    if (sampler.addressing >= Sampler::Addressing::repeat && !sampler.normalized)
+      addressing->expected(R"("Normalized": true beside it, which OpenCL needs to repeat)");
+  }
+  return sampler;
+}
+
+class ArgumentReader {
+ public:
+  explicit ArgumentReader(Document& document) : document_(document) {}
+
+  Arguments read() {
+    const Field kernel = document_.kernel();
+    const auto reference_kernel = kernel.find("ReferenceKernel");
+    for (const Field& field : kernel.list("Arguments")) add(field);
+    for (const Field& field : reference_kernel ? reference_kernel->list("Arguments") : std::vector<Field>{}) {
+      if (field.json().is_object() && find_argument(arguments_, field.at("Name").text()) == nullptr) add(field);
+    }
+    const std::vector<Field> references = kernel.list("ReferenceArguments");
+    for (Argument& argument : arguments_) {
+      argument.checked = argument.access != Access::read_only && (references.empty() || reference_kernel) &&
+                         !is_marked_scratch(field_of(argument));
+      if (reference_kernel) argument.check.tolerance = read_validation(*reference_kernel);
+    }
+    for (const Field& field : references) add_reference(field);
+    for (Argument& argument : arguments_) add_check(argument, !references.empty() && !reference_kernel);
+    for (Argument& argument : arguments_) settle(argument);
+    return std::move(arguments_);
+  }
+
+ private:
+  [[nodiscard]] const Field& field_of(const Argument& argument) const { return fields_[&argument - arguments_.data()]; }
+
+  /// An expression that may also read the arguments so far. A size or a parameter of the same name hides one, except
+  /// where it is used as a list.
+  [[nodiscard]] Rule data_rule(const Field& field, std::vector<std::string> more = {}) const {
+    const Rule spelt = document_.spell(field);
+    const std::vector<std::string> free = located(field.where(), [&] { return Expression(spelt).names(); });
+    const Rule rule = replace_words(spelt, [&](const Word& word) -> std::optional<std::string> {
+      const Argument* named = find_argument(arguments_, word.name);
+      const bool hidden = document_.has_name(word.name) || std::count(more.begin(), more.end(), word.name) > 0;
+      if (named == nullptr || std::count(free.begin(), free.end(), word.name) == 0) return std::nullopt;
+      if (hidden && !(named->is_memory() && !document_.defaults.contains(word.name) && word.is_used_as_list()))
+        return std::nullopt;
+      if (named->has_rule() && named->layout.numbers() == 1) return "(" + named->fill.values[0] + ")";
+      return data_variable(named - arguments_.data());
+    });
+    for (size_t i = 0; i < arguments_.size(); ++i) more.insert(more.end(), {data_variable(i), arguments_[i].name});
+    for (const Field& later : document_.kernel().list("Arguments")) {
+      const std::string name = later.find("Name") ? later.at("Name").text() : "";
+      if (std::count(free.begin(), free.end(), name) > std::count(more.begin(), more.end(), name) && !document_.has_name(name))
+        refuse("{}: the argument '{}' comes later, and only earlier ones can be read; move it up.", field.where(), name);
+    }
+    return document_.checked(rule, field, more);
+  }
+
+  /// `argument` is the last so far if the fill is its own, so that a generator can read what it has made.
+  void read_fill(const Field& field, const Argument& argument, Fill& fill) const {
+    const auto type = field.find("FillType");
+    const auto range = field.find("Range");
+    const size_t kind = type ? type->choice({"Constant", "Random", "Generator", "BinaryRaw", "Npy", "Uninitialized"})
+                        : field.find("DataSource") ? 3
+                        : range                    ? 1
+                                                   : 0;
+    fill = {.kind = kind == 5 ? Fill::Kind::constant : static_cast<Fill::Kind>(std::min<size_t>(kind, 3)),
+            .sorted = field.flag("Sorted"),
+            .seed = field.find("RandomSeed") ? static_cast<uint64_t>(field.at("RandomSeed").number()) : 0,
+            .where = field.where()};
+    std::vector<Rule> values;
+    if (range && (fill.kind != Fill::Kind::random || !range->json().is_array() || range->json().size() != 2))
+      range->expected(R"([low, high], with "FillType": "Random")");
+    if (fill.kind == Fill::Kind::generator) {
+      const Field source = field.at("DataSource");
+      values = read_values(source, argument.layout, [&](const Field& each) { return data_rule(each, {"i"}); });
+      fill.by_element = argument.layout.is_struct() || source.json().is_array();
+      if (mentions(source.json().dump(), "i") && document_.has_name("i"))
+        refuse("{}: i is the element's index here, and a size or parameter too; rename that.", source.where());
+    } else if (fill.kind == Fill::Kind::file) {
+      std::tie(fill.folder, fill.file) = std::pair(document_.beside(""), field.at("DataSource").text());
+      if (data_files(fill, document_.sizes).empty())
+        field.at("DataSource").expected("a file that exists, relative to the spec");
+    } else if (range) {
+      fill.low = document_.over_all_values(data_rule(range->elements()[0]));
+      values = {data_rule(range->elements()[1])};
+    } else if (const auto value = field.find("FillValue", "value")) {
+      values = read_values(*value, argument.layout, [&](const Field& each) { return data_rule(each); });
+    }
+    for (Rule& value : values) value = argument.is_memory() ? document_.over_all_values(value) : value;
+    fill.values = std::move(values);
+  }
+
+  void read_image(const Field& field, Argument& argument) const {
+    const Layout& layout = argument.layout;
+    if (layout.is_struct() || layout.lanes == 3 || layout.lanes > 4 || layout.type.bytes > 4)
+      field.at("Type").expected("one, two or four channels of up to 32 bits, such as uchar, half2 or float4");
+    Image<Rule> image{{}, {layout.type, layout.lanes, field.flag("Normalized")}};
+    if (image.format.normalized && (layout.type.kind == 'f' || layout.type.bytes > 2))
+      field.at("Type").expected("integers of 8 or 16 bits, since the image is Normalized");
+    for (const Field& axis : field.list("Size")) image.size.push_back(document_.spell_lists(data_rule(axis)));
+    if (image.size.empty() || image.size.size() > 3 || std::any_of(image.size.begin(), image.size.end(), reads_data))
+      field.at("Size").expected("one to three expressions of the sizes, such as [\"width\", \"height\"]");
+    argument.size = fmt::format("({})", fmt::join(image.size, ") * ("));
+    argument.image = image;
+  }
+
+  void add(const Field& field) {
+    Argument read{field.find("Name") ? field.at("Name").text() : fmt::format("argument {}", arguments_.size()),
+                  field.where()};
+    if (find_argument(arguments_, read.name) != nullptr) read.name += fmt::format(" (argument {})", arguments_.size());
+    const auto size = field.find("Size", "length");
+    const auto type = field.find("FillType");
+    const bool from_file = field.find("DataSource") && (!type || mentions("binaryraw npy", lower(trim(type->text()))));
+    const auto memory = field.find("MemoryType");
+    read.memory = memory ? static_cast<Memory>(memory->choice({"Scalar", "Vector", "Local", "Image", "Sampler"}))
+                  : size || from_file ? Memory::vector
+                                      : Memory::scalar;
+    if (read.memory == Memory::sampler) {
+      read.sampler = read_sampler(field);
+    } else {
+      read.layout = read_layout(field);
+    }
+    if (read.layout.lanes == 3 && !read.layout.is_struct()) {
+      if (read.memory != Memory::scalar) field.at("Type").expected("the type with four lanes, which is how three are stored");
+      read.layout.lanes = 4;
+    }
+    if (read.memory == Memory::image) read_image(field, read);
+    if (read.memory == Memory::local || (read.memory == Memory::vector && (size || !from_file)))
+      read.size = data_rule(field.at("Size", "length"));
+    if (read.memory == Memory::local && reads_data(read.size)) size->expected("a size that reads no other argument");
+    if (read.is_memory()) {
+      read.size = document_.spell_lists(read.size);
+      read.size_varies = document_.varies(read.size);
+      const auto access = field.find("AccessType");
+      read.access = static_cast<Access>(access ? access->choice({"ReadOnly", "WriteOnly", "ReadWrite"}) : 2);
+      read.meant_as_output = read.access == Access::write_only;
+    }
+    fields_.push_back(field);
+    Argument& argument = arguments_.emplace_back(std::move(read));
+    if (argument.memory != Memory::sampler) read_fill(field, argument, argument.fill);
+    if (argument.memory == Memory::scalar && argument.fill.kind == Fill::Kind::constant) {
+      const Field value = field.at("FillValue", "value");
+      if (argument.fill.values.size() > argument.layout.numbers()) value.expected("one value for each lane at most");
+      for (const Rule& rule : argument.fill.values) {
+        if (mentions(rule, data_variable(arguments_.size() - 1))) value.expected("a value that does not read itself");
+      }
+    }
+  }
+
+  void add_reference(const Field& field) {
+    const Field target = field.at("TargetName");
+    const Argument* found = find_argument(arguments_, target.text());
+    if (found == nullptr || found->access == Access::read_only)
+      target.expected("the Name of a vector that the kernel writes", suggestion(target.text(), names_of(arguments_)));
+    Argument& argument = arguments_[found - arguments_.data()];
+    argument.checked = argument.meant_as_output = true;
+    read_fill(field, argument, argument.reference.emplace());
+    argument.check.tolerance = read_validation(field);
+    argument.reference_size = field.find("Size") ? document_.over_all_values(data_rule(field.at("Size"))) : "";
+  }
+
+  void add_check(Argument& argument, bool only_data_references) {
+    const auto field = field_of(argument).find("Check");
+    if (!field) return;
+    if (argument.access == Access::read_only) refuse("{}: only a written vector or image can be checked.", field->where());
+    Check& check = argument.check;
+    if (const auto compare = field->find("Compare"))
+      check.compare = static_cast<Check::Compare>(compare->choice({"elements", "sum", "unordered", "none"}));
+    argument.checked = argument.meant_as_output = check.compare != Check::Compare::none;
+    if (argument.checked && only_data_references && !argument.reference)
+      refuse("{}: no ReferenceArguments entry has '{}' as its TargetName; add one.", field->where(), argument.name);
+    if (const auto count = field->find("Count")) check.count = data_rule(*count);
+    const auto absolute = field->find("Absolute");
+    const auto relative = field->find("Relative");
+    if (absolute || relative)
+      check.tolerance = {Tolerance::Method::mixed, absolute ? absolute->number() : 0, relative ? relative->number() : 0};
+    check.equal_nan = field->flag("EqualNaN");
+    for (size_t i = 0; argument.reference && i < arguments_.size(); ++i) {
+      if (mentions(check.count, data_variable(i)) && arguments_[i].access != Access::read_only && !arguments_[i].reference)
+        refuse("{}.Count reads '{}', which needs an entry in ReferenceArguments too.", field->where(), arguments_[i].name);
+    }
+  }
+
+  /// Decides what is scratch, and holds the sizes against the checks.
+  void settle(Argument& argument) {
+    const Field& field = field_of(argument);
+    const Fill& fill = argument.fill;
+    const std::string contents = data_variable(&argument - arguments_.data());
+    const bool is_counted = std::any_of(arguments_.begin(), arguments_.end(), [&](const Argument& other) {
+      return mentions(other.check.count, contents);
+    });
+    const bool is_plain = fill.kind == Fill::Kind::constant && !reads_data(argument.size) && argument.access != Access::read_only;
+    // Beside a single launch it may count on starting as zeros, as it could in 1.0.0.
+    const bool is_own = document_.kernel().find("Launches") || argument.size_varies;
+    const bool can_fill = fill.values.empty() || (!argument.image && fill.values.size() == 1 && !reads_data(fill.values[0]) && !argument.layout.is_struct() && std::has_single_bit(argument.layout.bytes()) && argument.layout.lanes <= 16);
+    if (is_marked_scratch(field) && !argument.checked && !is_counted && is_plain && is_own && can_fill) argument.access = Access::scratch;
+
+    const bool any_length = argument.check.compare == Check::Compare::sum || !argument.check.count.empty();
+    if (argument.size_varies && !(is_plain && (any_length || !argument.checked))) {
+      field.at("Size", "length")
+          .expected(R"(the same size in all configurations, as with max(PARAMETER), unless it is scratch ("Output": 0) )"
+                    "or is checked by a sum or a Count");
+    }
+    if (argument.reference && !argument.reference_size.empty() && !any_length)
+      refuse("{}.Size: only a Check by a sum or a Count takes a reference of another size.", argument.reference->where);
+    if (argument.reference && argument.reference_size.empty() && !(any_length && argument.reference->kind == Fill::Kind::file))
+      argument.reference_size = argument.size.empty() ? "len(" + contents + ")" : argument.size;
+    if (argument.access != Access::read_only && !argument.checked && !is_marked_scratch(field) && !field.find("Check"))
+      document_.warnings.push_back(argument.where + " may be written, but is not checked.");
+  }
+
+  Document& document_;
+  Arguments arguments_;
+  std::vector<Field> fields_;
+};
 
 }  // namespace
 
+bool Argument::has_rule() const {
+  return memory == Memory::scalar && fill.kind == Fill::Kind::constant && !fill.values.empty() &&
+         std::none_of(fill.values.begin(), fill.values.end(), reads_data);
+}
+
 hnstune::Argument Argument::in_plan() const {
   using Kind = hnstune::Argument::Kind;
-  if (memory == Memory::vector) return buffer_argument(name);
-  if (memory == Memory::local) return {Kind::local, name, fmt::format("({}) * {}", size, element_bytes())};
-  return {Kind::scalar, name, fill.kind == Fill::Kind::constant ? fill.value : "", type, lanes};
+  if (is_memory()) return buffer_argument(name);
+  if (memory == Memory::local) return {Kind::local, name, fmt::format("({}) * {}", size, layout.bytes())};
+  if (memory == Memory::sampler) return {.kind = Kind::sampler, .name = name, .sampler = sampler};
+  return scalar_argument(name, layout, has_rule() ? fill.values : std::vector<Rule>{});
 }
 
-Rule over_all_values(Rule rule, const Document& document) {
-  for (const Parameter& parameter : document.parameters) {
-    if (parameter.values.size() == 1 || !mentions(rule, parameter.name)) continue;
-    const auto range = parameter.values.progression();
-    const Rule list = range ? fmt::format("range({}, {}, {})", range->first, range->at(range->size), range->step)
-                            : dump(std::vector<Value>(parameter.values));
-    for (size_t at = 0; (at = find_word(rule, parameter.name, at)) != Rule::npos; at += list.size())
-      rule.replace(at, parameter.name.size(), list);
-  }
-  return rule;
+Buffer Argument::in_memory() const {
+  return {name, access, size.empty() || reads_data(size) ? "" : fmt::format("({}) * {}", size, layout.bytes()), "", image};
 }
 
-std::vector<Argument> read_arguments(Document& document) {
-  const Field kernel = document.kernel();
-  const auto reference_kernel = kernel.find("ReferenceKernel");
-  const std::vector<Field> references = kernel.list("ReferenceArguments");
-  std::vector<Argument> arguments;
-  for (const Field& field : kernel.list("Arguments")) {
-    Argument& argument = arguments.emplace_back(read_argument(field, arguments.size(), document));
-    if (std::count_if(arguments.begin(), arguments.end(), [&](const Argument& a) { return a.name == argument.name; }) >
-        1)
-      argument.name += fmt::format(" (argument {})", arguments.size() - 1);
-    const auto output = field.find("Output");
-    const bool scratch = output && (output->json() == 0 || output->json() == false);
-    argument.checked = argument.access != Access::read_only && !scratch && (references.empty() || reference_kernel);
-    if (reference_kernel) argument.tolerance = read_tolerance(*reference_kernel);
-  }
-  for (const Field& field : references) {
-    const Field target = field.at("TargetName");
-    const auto argument =
-        std::find_if(arguments.begin(), arguments.end(), [&](const Argument& a) { return a.name == target.text(); });
-    if (argument == arguments.end() || argument->access == Access::read_only)
-      target.expected("the Name of a vector that the kernel writes");
-    argument->checked = true;
-    argument->reference = read_fill(field, document);
-    argument->reference->value = over_all_values(argument->reference->value, document);
-    argument->tolerance = read_tolerance(field);
-  }
-  for (const Argument& argument : arguments) {
-    if (argument.access != Access::read_only && !argument.checked) {
-      document.warnings.push_back(argument.where + " may be written, but is not checked.");
+const Argument* find_argument(const Arguments& arguments, const std::string& name) {
+  const auto found = std::find_if(arguments.begin(), arguments.end(), [&](const Argument& a) { return a.name == name; });
+  return found == arguments.end() ? nullptr : &*found;
+}
+
+std::vector<std::string> names_of(const Arguments& arguments) {
+  std::vector<std::string> names(arguments.size());
+  std::transform(arguments.begin(), arguments.end(), names.begin(), std::mem_fn(&Argument::name));
+  return names;
+}
+
+std::vector<Rule> read_values(const Field& field, const Layout& layout, const std::function<Rule(const Field&)>& rule) {
+  std::vector<Field> leaves;
+  flatten(field, leaves);
+  if (layout.is_struct() && field.json().is_array() && leaves.size() != layout.numbers()) {
+    // One value may stand for all the numbers of a member.
+    const std::vector<Field> members = field.elements();
+    if (members.size() != layout.slots.back().member + 1)
+      field.expected(fmt::format("a value for each of the {} members", layout.slots.back().member + 1));
+    leaves.clear();
+    for (size_t i = 0; i < layout.slots.size(); i = leaves.size()) {
+      const Field& member = members[layout.slots[i].member];
+      const size_t numbers = std::count_if(layout.slots.begin(), layout.slots.end(), [&](const Slot& slot) { return slot.member == layout.slots[i].member; });
+      member.json().is_array() ? flatten(member, leaves) : void(leaves.insert(leaves.end(), numbers, member));
+      if (leaves.size() != i + numbers) member.expected(fmt::format("one value or {}", numbers));
     }
   }
-  if (std::none_of(arguments.begin(), arguments.end(), [](const Argument& a) { return a.checked; })) {
-    refuse("{}.Arguments: expected a WriteOnly or ReadWrite vector, since a kernel without output cannot be checked.",
-           kernel.where());
-  }
-  return arguments;
+  std::vector<Rule> rules(leaves.size());
+  std::transform(leaves.begin(), leaves.end(), rules.begin(), rule);
+  if (rules.size() == 3 && layout.numbers() == 4) rules.emplace_back("0");
+  if (field.json().is_array() && (rules.empty() || rules.size() % layout.numbers() != 0))
+    field.expected(fmt::format("one value, or {} in a list", layout.numbers()));
+  return rules;
 }
+
+hnstune::Argument scalar_argument(std::string name, const Layout& layout, const std::vector<Rule>& values) {
+  hnstune::Argument scalar{hnstune::Argument::Kind::scalar, std::move(name), "", layout.type, layout.lanes};
+  if (values.size() == 1 && !layout.is_struct()) scalar.value = values[0];
+  for (size_t i = 0; scalar.value.empty() && !values.empty() && i < layout.numbers(); ++i)
+    scalar.members.push_back({layout.place(i).offset, layout.place(i).type, values[i % values.size()]});
+  return scalar;
+}
+
+Arguments read_arguments(Document& document) { return ArgumentReader(document).read(); }
 
 }  // namespace hnstune::spec

@@ -1,49 +1,51 @@
 // A kernel's arguments as a spec describes them.
 #pragma once
 
+#include "spec/check.hpp"
 #include "spec/document.hpp"
+#include "spec/fill.hpp"
 
 namespace hnstune::spec {
 
-struct Fill {
-  enum class Kind { constant, random, generator, file };
-  Kind kind = Kind::constant;
-  Rule value;  ///< the constant, the top of the random range, or the generator; may be empty
-  std::filesystem::path file;
-  uint64_t seed = 0;
-  std::string where;
-};
-
-struct Tolerance {
-  /// `usual` is exact for integers and relative for floats; the others are T1's validation methods.
-  enum class Method { summed, absolute, relative, usual };
-  Method method = Method::usual;
-  double threshold = 0;
-};
-
 struct Argument {
-  enum class Memory { scalar, vector, local };
+  enum class Memory { scalar, vector, local, image, sampler };
 
   std::string name, where;
-  ScalarType type;
-  size_t lanes = 1;
+  Layout layout;
   Memory memory = Memory::vector;
   Access access = Access::read_only;
-  Rule size;  ///< in elements of all lanes; empty to take it from the file
+  Rule size;                 ///< in elements of all lanes; empty to take it from the file
+  bool size_varies = false;  ///< by configuration
+  std::optional<Image<Rule>> image;
+  Sampler sampler;
   Fill fill;
-  bool checked = false;
-  std::optional<Fill> reference;
-  Tolerance tolerance;
 
-  [[nodiscard]] size_t element_bytes() const { return type.bytes * lanes; }
-  /// As a step of a plan has it.
+  bool checked = false;
+  bool meant_as_output = false;  ///< the spec says so; otherwise it may only have left out the AccessType
+  Check check;
+  std::optional<Fill> reference;
+  Rule reference_size;  ///< empty to take it from the file
+
+  [[nodiscard]] bool is_memory() const { return memory == Memory::vector || memory == Memory::image; }
+  /// Whether a plan can hold its value, so that an application need not give it.
+  [[nodiscard]] bool has_rule() const;
+  /// As a step of a plan has it, and as the plan's memory does.
   [[nodiscard]] hnstune::Argument in_plan() const;
+  [[nodiscard]] Buffer in_memory() const;
 };
 
-/// For what is the same in all configurations: each parameter that has several values becomes the list of them.
-Rule over_all_values(Rule rule, const Document& document);
+using Arguments = std::vector<Argument>;
 
-/// With their references, and with `checked` set for those whose output is compared.
-std::vector<Argument> read_arguments(Document& document);
+/// Null if there is none.
+const Argument* find_argument(const Arguments& arguments, const std::string& name);
+std::vector<std::string> names_of(const Arguments& arguments);
+
+/// One rule for all numbers, or one for each number of an element. For a vector, a longer list repeats.
+std::vector<Rule> read_values(const Field& field, const Layout& layout, const std::function<Rule(const Field&)>& rule);
+/// A scalar of a plan that has these values.
+hnstune::Argument scalar_argument(std::string name, const Layout& layout, const std::vector<Rule>& values);
+
+/// The spec's, then those that only its reference kernel has. With their checks and references.
+Arguments read_arguments(Document& document);
 
 }  // namespace hnstune::spec
