@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <set>
 #include <tuple>
@@ -11,6 +10,9 @@
 #include "core/expression.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
+#include "probe/query_table.hpp"
+#include "spec/keys.hpp"
+#include "spec/words.hpp"
 
 namespace hnstune::spec {
 namespace {
@@ -31,14 +33,14 @@ ValueList values_of(const Expression& expression) {
   return std::holds_alternative<List>(result) ? *std::get<List>(result) : std::vector{result};
 }
 
-ValueList read_values(const Field& parameter) {
-  const Field field = parameter.at("Values");
+/// `spelt` is the expression, if the values are one.
+ValueList read_value_list(const Field& field, const Rule& spelt) {
   ValueList values;
   if (field.json().is_string()) {
-    values = located(field.where(), [&] { return values_of(Expression(field.text(), {})); });
+    values = located(field.where(), [&] { return values_of(Expression(spelt, {})); });
   } else {
     std::vector<Value> listed;
-    for (const Field& element : parameter.list("Values")) {
+    for (const Field& element : field.elements()) {
       if (element.json().is_structured() || element.json().is_null())
         element.expected("a number, a string or a boolean");
       listed.push_back(element.json().get<Value>());
@@ -76,39 +78,23 @@ void refuse_reserved(const std::string& name, const Field& field) {
     refuse("{}: the name {} has a meaning of its own in expressions; choose another.", field.where(), name);
 }
 
-bool in_name(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
-
-/// Whether what stands between these two pieces of an expression is indexed, iterated over or a list's function's.
-bool used_as_list(std::string_view before, std::string_view after) {
-  const auto follows = [&](std::string_view word) {
-    return before.ends_with(word) &&
-           (before.size() == word.size() || !in_name(before[before.size() - word.size() - 1]));
-  };
-  before = trim(before);
-  after = trim(after);
-  if (after.starts_with('[') || follows("in")) return true;
-  if (!before.ends_with('(') || !after.starts_with(')')) return false;
-  before = trim(before.substr(0, before.size() - 1));
-  const auto takers = {"len", "sum", "prod", "min", "max", "list", "tuple", "set", "sorted", "any", "all"};
-  return std::any_of(takers.begin(), takers.end(), follows) || trim(after.substr(1)).starts_with('[');
-}
-
-/// ProblemSize becomes the list of its axes. A single axis is a number, except where only a list makes sense.
-Rule spell_problem_size(std::string_view text, const std::vector<Rule>& axes) {
-  Rule spelt;
-  for (size_t at = 0, end = 1; at < text.size() && spelt.size() <= Expression::max_length; at = end++) {
-    if (text[at] == '"' || text[at] == '\'') end = std::min(text.find(text[at], end), text.size() - 1) + 1;
-    while (in_name(text[at]) && end < text.size() && in_name(text[end])) ++end;
-    const std::string_view token = text.substr(at, end - at);
-    if (token != "ProblemSize" || axes.empty()) {
-      spelt += token;
-    } else if (axes.size() > 1 || used_as_list(text.substr(0, at), text.substr(end))) {
-      spelt += fmt::format("[{}]", fmt::join(axes, ", "));
-    } else {
-      spelt += "(" + axes[0] + ")";
+/// The numeric ones.
+std::vector<std::string> property_names() {
+  std::vector<std::string> names;
+  for (const QueryGroup& group : query_table()) {
+    for (const PropertyQuery& query : group.queries) {
+      using enum QueryType;
+      if (query.type == flag || query.type == u32 || query.type == u64 || query.type == size) names.emplace_back(query.name);
     }
   }
-  return spelt;
+  return names;
+}
+
+/// All its values, as an expression.
+Rule list_of(const Parameter& parameter) {
+  const auto range = parameter.values.progression();
+  return range ? fmt::format("range({}, {}, {})", range->first, range->at(range->size), range->step)
+               : dump(std::vector<Value>(parameter.values));
 }
 
 /// What an error in a condition means. One term of an `and` leaves it to the whole, as an earlier term may guard it.
@@ -142,7 +128,8 @@ Shape read_shape(const Field& field) {
   return shape;
 }
 
-Document::Document(const std::filesystem::path& path) : path_(path) {
+Document::Document(const std::filesystem::path& path, const DeviceInfo* device) : path_(path) {
+  if (device != nullptr) device_ = *device;
   const std::string text = read_file(path, max_spec_bytes);
   try {
     json_ = std::make_shared<const Json>(parse_untrusted(text));
@@ -153,8 +140,12 @@ Document::Document(const std::filesystem::path& path) : path_(path) {
     refuse("{} is not valid JSON: {}{}.", path.string(), reason,
            odd_bytes ? "; save it as UTF-8, with straight quotes" : "");
   }
-  const Field space = root().at("ConfigurationSpace");
   warnings = ignored_keys(root());
+  with_hints(warnings, [&] { read_space(); });
+}
+
+void Document::read_space() {
+  const Field space = root().at("ConfigurationSpace");
   const auto listed = space.list("TuningParameters");
   if (listed.empty() || listed.size() > max_parameters)
     space.at("TuningParameters").expected(fmt::format("1 to {} parameters", max_parameters));
@@ -175,7 +166,11 @@ void Document::read_parameter(const Field& field) {
   refuse_reserved(name, field.at("Name"));
   if (const auto type = field.find("Type"))
     std::ignore = type->choice({"int", "uint", "float", "double", "bool", "string", "str"});
-  const ValueList& values = parameters.emplace_back(Parameter{name, read_values(field)}).values;
+  const Field listed = field.at("Values");
+  Rule spelt = listed.json().is_string() ? spell(listed) : "";
+  const bool awaits_device = !device_ && !spelt.empty() && spelt != listed.text();
+  if (awaits_device) located(listed.where(), [&] { return Expression(std::exchange(spelt, "[1]"), {}); });
+  const ValueList& values = parameters.emplace_back(Parameter{name, read_value_list(listed, spelt)}).values;
   if (!values.progression()) listed_values_ += values.size();
   if (listed_values_ > max_listed_values) {
     refuse("{}: the parameters have over {} values that are not evenly spaced integers; list fewer, or use ranges.",
@@ -183,16 +178,31 @@ void Document::read_parameter(const Field& field) {
   }
   defaults[name] = values[0];
   for (const Field& wanted : field.list("Default")) {
-    const auto found = find_default(values, wanted.json());
+    auto found = find_default(values, wanted.json());
+    const bool is_property = !found && wanted.json().is_string() && spell(wanted) != wanted.text();
+    if (is_property && device_)
+      found = find_default(values, located(wanted.where(), [&] { return Expression(spell(wanted), {}).evaluate({}); }));
     if (found) defaults[name] = *found;
-    if (!found) warnings.push_back(wanted.where() + " is not among the values; the first value stands in.");
+    if (!found && !awaits_device && !is_property) warnings.push_back(wanted.where() + " is not among the values; the first value stands in.");
+  }
+}
+
+void Document::read_family(const Field& field) {
+  if (field.json().empty() || field.json().size() > max_family) field.expected(fmt::format("1 to {} sizes", max_family));
+  for (const Field& member : field.elements()) {
+    const Shape shape = read_shape(member);
+    const Shape& first = family.empty() ? shape : family[0];
+    if (shape.empty() || shape.size() != first.size() || overlay(first, shape).size() != first.size())
+      member.expected("the same names as in the first of the Sizes, and at least one");
+    if (std::find(family.begin(), family.end(), shape) == family.end()) family.push_back(shape);
   }
 }
 
 void Document::read_sizes() {
   if (!root().find("KernelSpecification")) return;
   const auto named = kernel().find("Sizes");
-  if (named) sizes = read_shape(*named);
+  if (named && named->json().is_array()) read_family(*named);
+  if (named) sizes = family.empty() ? read_shape(*named) : family[0];
   const auto axes = kernel().list("ProblemSize");
   if (axes.size() > 3) axes[3].expected("at most three sizes");
   for (const Field& axis : axes) {
@@ -222,13 +232,46 @@ std::vector<Rule> Document::conditions() const {
   return rules;
 }
 
-Rule Document::rule(const Field& field, const std::vector<std::string>& more) const {
-  Rule text = spell_problem_size(field.expression(), problem_size);
+bool Document::has_name(const std::string& name) const { return defaults.contains(name) || sizes.contains(name); }
+
+Rule Document::spell(const Field& field) const {
+  return replace_words(field.expression(), [&](const Word& word) -> std::optional<std::string> {
+    // A single axis is a number, except where only a list makes sense.
+    if (word.name == "ProblemSize" && !problem_size.empty()) {
+      if (problem_size.size() == 1 && !word.is_used_as_list()) return "(" + problem_size[0] + ")";
+      return fmt::format("[{}]", fmt::join(problem_size, ", "));
+    }
+    if (!word.name.starts_with("CL_DEVICE_") || has_name(word.name)) return std::nullopt;
+    if (const auto known = property_names(); std::find(known.begin(), known.end(), word.name) == known.end()) {
+      const std::string hint = suggestion(word.name, known);
+      refuse("{}: {} is no numeric property of a device{}", field.where(), word.name, hint.empty() ? "; 'hnstune probe --json' lists them." : hint);
+    }
+    reads_device = true;
+    const auto value = device_ ? device_->property(word.name) : 1;
+    if (!value) refuse("{}: {} does not report {}.", field.where(), device_->title(), word.name);
+    return std::to_string(*value);
+  });
+}
+
+Rule Document::checked(Rule rule, const Field& field, const std::vector<std::string>& more) const {
   std::vector<std::string> known = names();
   known.insert(known.end(), more.begin(), more.end());
-  located(field.where(), [&] { return Expression(text, known); });
-  return text;
+  located(field.where(), [&] { return Expression(rule, known); });
+  return rule;
 }
+
+Rule Document::with_lists(const Rule& rule, bool everywhere) const {
+  return replace_words(rule, [&](const Word& word) -> std::optional<std::string> {
+    for (const Parameter& parameter : parameters) {
+      if (parameter.name != word.name) continue;
+      const bool is_text = std::holds_alternative<std::string>(parameter.values[0]);
+      if ((word.is_used_as_list() && !is_text) || (everywhere && parameter.values.size() > 1)) return list_of(parameter);
+    }
+    return std::nullopt;
+  });
+}
+
+bool Document::varies(const Rule& rule) const { return over_all_values(rule) != spell_lists(rule); }
 
 Shape Document::shape(const Shape& asked) const {
   Shape complete = overlay(sizes, asked);
@@ -239,11 +282,12 @@ Shape Document::shape(const Shape& asked) const {
   return complete;
 }
 
-Space Document::space(const Shape& shape) const {
+Space Document::space(const Shape& shape, size_t first, size_t last) const {
   Space space{parameters, {}};
   std::vector<Value> size_values;
   for (const auto& size : shape) size_values.emplace_back(size.second);
-  for (const auto& [place, text] : conditions_) {
+  for (size_t i = first; i < last; ++i) {
+    const auto& [place, text] = conditions_[i];
     const Expression whole = Expression(text, names()).with_constants(parameters.size(), size_values);
     // A term that reads fewer parameters can be tested sooner.
     for (const Expression& term : whole.terms()) {
@@ -252,6 +296,21 @@ Space Document::space(const Shape& shape) const {
     space.conditions.push_back(condition_of(whole, place, OnError::refuse));
   }
   return space;
+}
+
+std::string Document::emptying_condition(const Shape& shape) const {
+  const auto is_empty = [&](size_t first, size_t last) {
+    const Count count = space(shape, first, last).count();
+    return count.exact && count.amount == 0;
+  };
+  if (!is_empty(0, conditions_.size())) return {};
+  size_t last = 0;
+  while (!is_empty(0, last + 1)) ++last;
+  size_t first = last;
+  while (!is_empty(first, last + 1)) --first;
+  return fmt::format("{}: no configuration meets '{}'{}{}", conditions_[last].first, conditions_[last].second,
+                     first == last ? "" : fmt::format(" together with '{}'{}", conditions_[first].second, last - first > 1 ? " and those between them" : ""),
+                     shape.empty() ? "" : " at " + to_string(shape));
 }
 
 }  // namespace hnstune::spec

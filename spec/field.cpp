@@ -5,50 +5,10 @@
 #include "core/text.hpp"
 
 namespace hnstune::spec {
-namespace {
 
-/// The keys that are read, by the key of the object that holds them. Objects that are not listed are read whole.
-const std::map<std::string, std::string> used_keys{
-    {"", "configurationspace kernelspecification budget search $schema"},
-    {"configurationspace", "tuningparameters conditions constraints"},
-    {"tuningparameters", "name type values default"},
-    {"conditions", "expression parameters"},
-    {"budget", "type budgetvalue"},
-    {"search", "name"},
-    {"kernelspecification",
-     "name language kernelname kernelfile compileroptions globalsize localsize gridsize blocksize globalsizetype "
-     "problemsize "
-     "griddivx griddivy griddivz arguments referencearguments sizes checksizes defines referencekernel operations unit "
-     "bytes "
-     "bufferflags"},
-    {"arguments",
-     "name type size length typesize filltype fillvalue value datasource randomseed accesstype memorytype output"},
-    {"globalsize", "x y z"},
-    {"localsize", "x y z"},
-    {"gridsize", "x y z"},
-    {"blocksize", "x y z"},
-    {"referencearguments",
-     "name targetname filltype fillvalue datasource randomseed validationmethod validationthreshold"},
-    {"referencekernel",
-     "kernelname kernelfile globalsize localsize gridsize blocksize globalsizetype griddivx griddivy griddivz "
-     "validationmethod validationthreshold"}};
-
-void collect_ignored(const Field& object, const std::string& kind, std::vector<std::string>& sentences) {
-  if (!used_keys.contains(kind) || !object.json().is_object()) return;
-  for (const auto& [key, member] : object.members()) {
-    if ((' ' + used_keys.at(kind) + ' ').find(' ' + lower(key) + ' ') == std::string::npos) {
-      sentences.push_back(member.where() + " is ignored.");
-      continue;
-    }
-    for (const Field& element : object.list(key)) collect_ignored(element, lower(key), sentences);
-  }
-}
-
-}  // namespace
-
-void Field::expected(const std::string& what) const {
-  refuse("{}: expected {}, not {}.", where(), what,
-         excerpt(json_->is_string() ? json_->get<std::string>() : dump(*json_)));
+void Field::expected(const std::string& what, const std::string& hint) const {
+  refuse("{}: expected {}, not {}{}", where(), what,
+         excerpt(json_->is_string() ? json_->get<std::string>() : dump(*json_)), hint.empty() ? "." : hint);
 }
 
 std::vector<std::pair<std::string, Field>> Field::members() const {
@@ -73,12 +33,22 @@ Field Field::at(const std::string& key, const std::string& alias) const {
 
 std::vector<Field> Field::list(const std::string& key, const std::string& alias) const {
   const auto member = find(key, alias);
-  if (!member) return {};
-  if (!member->json().is_array()) return {*member};
-  std::vector<Field> elements;
-  for (const Json& element : member->json())
-    elements.emplace_back(element, file_, fmt::format("{}[{}]", member->path_, elements.size()));
-  return elements;
+  return member ? member->elements() : std::vector<Field>{};
+}
+
+std::vector<Field> Field::elements() const {
+  if (!json_->is_array()) return {*this};
+  std::vector<Field> all;
+  for (const Json& element : *json_) all.emplace_back(element, file_, fmt::format("{}[{}]", path_, all.size()));
+  return all;
+}
+
+bool Field::flag(const std::string& key) const {
+  const auto member = find(key);
+  if (!member) return false;
+  const std::string word = lower(trim(member->expression()));
+  if (word != "true" && word != "false" && word != "1" && word != "0") member->expected("true or false");
+  return word == "true" || word == "1";
 }
 
 std::string Field::text() const {
@@ -103,16 +73,15 @@ std::string Field::expression() const {
 }
 
 size_t Field::choice(const std::vector<std::string>& names) const {
+  const auto plain = [](std::string_view name) {
+    std::string word = lower(trim(name));
+    std::erase(word, '_');
+    return word;
+  };
   for (size_t i = 0; i < names.size(); ++i) {
-    if (lower(names[i]) == lower(trim(text()))) return i;
+    if (plain(names[i]) == plain(text())) return i;
   }
   expected(fmt::format("one of {}", fmt::join(names, ", ")));
-}
-
-std::vector<std::string> ignored_keys(const Field& root) {
-  std::vector<std::string> sentences;
-  collect_ignored(root, "", sentences);
-  return sentences;
 }
 
 }  // namespace hnstune::spec

@@ -16,13 +16,17 @@ class Field {
   [[nodiscard]] const Json& json() const { return *json_; }
   /// "FILE: $.Path.To[0].It"
   [[nodiscard]] std::string where() const { return file_ + ": " + path_; }
-  [[noreturn]] void expected(const std::string& what) const;
+  [[noreturn]] void expected(const std::string& what, const std::string& hint = "") const;
 
   /// The member under `key` or its `alias`, unless it is absent or null.
   [[nodiscard]] std::optional<Field> find(const std::string& key, const std::string& alias = "") const;
   [[nodiscard]] Field at(const std::string& key, const std::string& alias = "") const;
   /// The elements of the member; none where it is absent, and itself where it is no array.
   [[nodiscard]] std::vector<Field> list(const std::string& key, const std::string& alias = "") const;
+  /// Itself where it is no array.
+  [[nodiscard]] std::vector<Field> elements() const;
+  /// The member, which is false where it is absent.
+  [[nodiscard]] bool flag(const std::string& key) const;
   [[nodiscard]] std::vector<std::pair<std::string, Field>> members() const;
 
   [[nodiscard]] std::string text() const;
@@ -43,11 +47,8 @@ auto located(const std::string& where, const Body& body) {
   try {
     return body();
   } catch (const Error& error) {
-    refuse("{}: {}.", where, error.what());
+    refuse("{}: {}{}", where, error.what(), std::string_view(error.what()).ends_with('?') ? "" : ".");
   }
 }
-
-/// A sentence for each key that hnstune does not use.
-std::vector<std::string> ignored_keys(const Field& root);
 
 }  // namespace hnstune::spec

@@ -9,6 +9,7 @@
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "formats/lines.hpp"
+#include "spec/words.hpp"
 
 namespace hnstune::spec {
 namespace {
@@ -173,18 +174,21 @@ SourceFile read_source(const fs::path& file, const std::vector<fs::path>& folder
           source_digest(read_file(file, max_source_bytes))};
 }
 
-size_t find_word(std::string_view text, std::string_view identifier, size_t from) {
-  const auto in_word = [&](size_t at) {
-    return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
-  };
-  size_t at = text.find(identifier, from);
-  while (at != std::string_view::npos && (in_word(at - 1) || in_word(at + identifier.size())))
-    at = text.find(identifier, at + 1);
-  return at;
-}
-
-bool mentions(std::string_view text, std::string_view identifier) {
-  return find_word(text, identifier) != std::string_view::npos;
+std::vector<std::string> kernel_names(std::string_view code) {
+  const std::vector<std::string_view> words = split(code, " \t\n(),;{}");
+  std::vector<std::string> names;
+  bool in_kernel = false;
+  for (size_t i = 0; i + 1 < words.size(); ++i) {
+    in_kernel = in_kernel || words[i] == "kernel" || words[i] == "__kernel";
+    if (words[i] != "void" || !std::exchange(in_kernel, false)) continue;
+    // An attribute may stand between the type and the name.
+    size_t at = words[i + 1].data() - code.data();
+    while (code.substr(at).starts_with("__attribute__") && (at = code.find("))", at)) != std::string_view::npos)
+      at = std::min(code.find_first_not_of(") \t\n", at), code.size());
+    const std::string name(code.substr(std::min(at, code.size()), code.find_first_of(" \t\n(", at) - at));
+    if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
+  }
+  return names;
 }
 
 bool may_use(std::string_view code, std::string_view macro) {

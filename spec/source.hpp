@@ -24,9 +24,8 @@ struct SourceFile {
 SourceFile read_source(const std::filesystem::path& file, const std::vector<std::filesystem::path>& folders,
                        const std::string& hints);
 
-/// Where the identifier next stands as a whole word.
-size_t find_word(std::string_view text, std::string_view identifier, size_t from = 0);
-bool mentions(std::string_view text, std::string_view identifier);
+/// As far as the text tells, with no macro expanded.
+std::vector<std::string> kernel_names(std::string_view code);
 /// Whether code mentions the macro, or could paste its name together.
 bool may_use(std::string_view code, std::string_view macro);
 /// Whether code has a #define of it outside every #if.

@@ -1,0 +1,348 @@
+#include "spec/launches.hpp"
+
+#include <fmt/ranges.h>
+
+#include <bit>
+#include <set>
+
+#include "core/schedule.hpp"
+#include "core/text.hpp"
+#include "spec/words.hpp"
+
+namespace hnstune::spec {
+namespace {
+
+using Kind = hnstune::Argument::Kind;
+
+/// What OpenCL can fill a buffer with.
+constexpr size_t max_pattern_bytes = 128;
+
+bool has_geometry(const Field& field) {
+  return field.find("GlobalSize", "gridSize") || field.find("GridDivX") || field.find("GridDivY") ||
+         field.find("GridDivZ");
+}
+
+class StepReader {
+ public:
+  StepReader(Field top, const Document& document, const Arguments& arguments, const BuildOptions& options)
+      : top_(std::move(top)), document_(document), arguments_(arguments), options_(options) {}
+
+  Kernel read() {
+    Plan& plan = kernel_.plan;
+    if (const auto launches = top_.find("Launches")) {
+      plan.steps = read_steps(*launches, 1);
+      if (plan.entry.empty()) launches->expected("at least one launch of a kernel");
+    } else {
+      const Step& launch = plan.steps.emplace_back(read_launch(top_));
+      std::tie(plan.global, plan.local) = std::tie(launch.global, launch.local);
+      for (const auto& passed : launch.arguments) plan.local_bytes += passed.kind == Kind::local ? " + " + passed.value : "";
+    }
+    for (const Argument& argument : arguments_) {
+      if (used_.contains(&argument)) add_needs(argument);
+    }
+    return std::move(kernel_);
+  }
+
+ private:
+  void add_needs(const Argument& argument) {
+    Plan& plan = kernel_.plan;
+    const Layout& layout = argument.layout;
+    for (size_t i = 0; i < layout.numbers(); ++i) {
+      const ScalarType type = layout.place(i).type;
+      if (type == ScalarType{'f', 8}) plan.extensions = {"cl_khr_fp64"};
+      plan.needs_int64 = plan.needs_int64 || (type.kind != 'f' && type.bytes == 8);
+    }
+    if (argument.is_memory()) plan.memory.push_back(argument.in_memory());
+    if (argument.access != Access::scratch || argument.fill.values.empty()) return;
+    plan.steps.insert(plan.steps.begin(), {.kind = Step::Kind::fill,
+                                           .arguments = {argument.in_plan(), scalar_argument("value", layout, argument.fill.values)},
+                                           .where = argument.where});
+  }
+
+  [[nodiscard]] bool is_variable(const std::string& name) const {
+    return document_.has_name(name) || std::count(variables_.begin(), variables_.end(), name) > 0;
+  }
+
+  /// An expression, in which a scalar argument stands for its value. With `named`, a vector or an image stands for its
+  /// name, and is added there.
+  Rule rule(const Field& field, std::vector<const Argument*>* named = nullptr) const {
+    const Rule spelt = document_.spell(field);
+    const std::vector<std::string> free = located(field.where(), [&] { return Expression(spelt).names(); });
+    const Rule replaced = replace_words(spelt, [&](const Word& word) -> std::optional<std::string> {
+      const Argument* argument = find_argument(arguments_, word.name);
+      if (argument == nullptr || is_variable(word.name) || std::count(free.begin(), free.end(), word.name) == 0)
+        return std::nullopt;
+      if (argument->has_rule() && argument->layout.numbers() == 1) return "(" + argument->fill.values[0] + ")";
+      if (named == nullptr || !argument->is_memory() || word.after.starts_with('[')) {
+        refuse("{}: the steps are laid out before any data is there, so they cannot compute with '{}'; use the sizes.",
+               field.where(), word.name);
+      }
+      named->push_back(argument);
+      return "'" + word.name + "'";
+    });
+    std::vector<std::string> known = names_of(arguments_);
+    known.insert(known.end(), variables_.begin(), variables_.end());
+    return document_.checked(replaced, field, known);
+  }
+
+  struct Entry {
+    hnstune::Argument passed;
+    std::vector<const Argument*> choices;
+  };
+
+  Entry read_entry(const Field& field) {
+    Entry entry;
+    const std::string text(trim(field.json().is_object() ? field.at("Name").text() : field.expression()));
+    if (const Argument* named = find_argument(arguments_, text)) {
+      entry = {named->in_plan(), {named}};
+    } else if (field.json().is_object()) {
+      field.expected("a name or an expression; only the Arguments of the spec and of its ReferenceKernel are objects");
+    } else {
+      const Rule value = rule(field, &entry.choices);
+      entry.passed = {entry.choices.empty() ? Kind::scalar : Kind::buffer, text, value, unknown_type};
+      if (!entry.choices.empty()) entry.passed.type = {'u', 4};
+    }
+    used_.insert(entry.choices.begin(), entry.choices.end());
+    return entry;
+  }
+
+  /// Of a fill or a copy.
+  Entry read_memory(const Field& field, bool is_written) {
+    Entry entry = read_entry(field);
+    if (entry.passed.kind != Kind::buffer) field.expected("a vector or an image");
+    for (const Argument* choice : entry.choices) {
+      if (is_written && choice->access == Access::read_only) field.expected("a vector that is not ReadOnly");
+      if (choice->layout.name() != entry.choices[0]->layout.name()) field.expected("a choice of vectors of one Type");
+    }
+    return entry;
+  }
+
+  Step read_transfer(const Field& field) {
+    const auto filled = field.find("Fill");
+    const Entry first = read_memory(filled ? *filled : field.at("Copy"), filled.has_value());
+    const Layout& layout = first.choices[0]->layout;
+    Step step{filled ? Step::Kind::fill : Step::Kind::copy, "", {first.passed}};
+    std::vector<const Argument*> all = first.choices;
+    if (filled) {
+      if (!std::has_single_bit(layout.bytes()) || layout.bytes() > max_pattern_bytes)
+        filled->expected("a vector whose elements have 1, 2, 4 and so on up to 128 bytes");
+      const auto value = field.find("FillValue");
+      const auto values = value ? read_values(*value, layout, [&](const Field& each) { return rule(each); }) : std::vector<Rule>{"0"};
+      if (values.size() > layout.numbers()) value->expected("the value of one element");
+      step.arguments.push_back(scalar_argument("value", layout, values));
+    } else {
+      const Entry target = read_memory(field.at("To"), true);
+      if (target.passed.name == first.passed.name) field.at("To").expected("another vector than the one that is copied");
+      step.arguments.push_back(target.passed);
+      all.insert(all.end(), target.choices.begin(), target.choices.end());
+    }
+    const auto count = field.find("Count");
+    if (count) step.value = fmt::format("({}) * {}", rule(*count), layout.bytes());
+    if ((filled || count) && std::any_of(all.begin(), all.end(), [](const Argument* a) { return a->image.has_value(); }))
+      refuse("{}: an image can only be copied, and only whole.", field.where());
+    return step;
+  }
+
+  /// One rule for each of X, Y and Z up to the last that is given. A lone value is X.
+  [[nodiscard]] std::vector<Rule> read_axes(const std::optional<Field>& field) const {
+    std::vector<Rule> rules;
+    if (field && !field->json().is_object()) {
+      for (const Field& axis : field->elements()) rules.push_back(rule(axis));
+      if (rules.empty() || rules.size() > 3) field->expected("one to three sizes");
+    }
+    for (size_t axis = 0; field && field->json().is_object() && axis < 3; ++axis) {
+      const auto given = axis == 0 ? field->at("X") : field->find(std::string(1, "XYZ"[axis]));
+      if (!given) continue;
+      rules.resize(axis, "1");
+      rules.push_back(rule(*given));
+    }
+    return rules;
+  }
+
+  void read_geometry(const Field& launch, Step& step) const {
+    // A local size that was meant for another global size is not inherited.
+    const bool inherits = !has_geometry(launch) && (has_geometry(top_) || !document_.problem_size.empty());
+    const Field& field = inherits ? top_ : launch;
+    const bool divided = field.find("GridDivX") || field.find("GridDivY") || field.find("GridDivZ");
+    const bool by_problem = !document_.problem_size.empty() && (divided || !field.find("GlobalSize"));
+    step.local = read_axes((launch.find("LocalSize", "blockSize") ? launch : field).find("LocalSize", "blockSize"));
+    step.global = by_problem ? document_.problem_size : read_axes(field.at("GlobalSize", "gridSize"));
+    const size_t axes = std::max(step.global.size(), step.local.size());
+    step.global.resize(axes, "1");
+    if (!step.local.empty()) step.local.resize(axes, "1");
+    const auto type = nearest(launch, "GlobalSizeType");
+    const bool in_groups = type ? type->choice({"OpenCL", "CUDA", "Vulkan"}) > 0 : field.find("gridSize").has_value();
+    for (size_t axis = 0; axis < axes; ++axis) {
+      Rule& global = step.global[axis];
+      const Rule local = step.local.empty() ? "1" : step.local[axis];
+      std::vector<Rule> divisors;
+      for (const Field& divisor : field.list(std::string("GridDiv") + "XYZ"[axis])) divisors.push_back(rule(divisor));
+      if (by_problem && !divisors.empty()) {
+        global = fmt::format("ceil(({}) / (({}))) * ({})", global, fmt::join(divisors, ") * ("), local);
+      } else if (!by_problem && in_groups) {
+        global = fmt::format("({}) * ({})", global, local);
+      }
+    }
+  }
+
+  /// The launch's own, or else the reference's, or else the spec's.
+  [[nodiscard]] std::optional<Field> nearest(const Field& launch, const std::string& key) const {
+    return (launch.find(key) ? launch : top_.find(key) ? top_ : document_.kernel()).find(key);
+  }
+
+  size_t program_of(const Field& field) {
+    std::vector<Program>& programs = kernel_.plan.programs;
+    const std::string name = std::filesystem::path(field.text()).lexically_normal();
+    const auto known = std::find_if(programs.begin(), programs.end(), [&](const Program& p) { return p.file == name; });
+    if (known != programs.end()) return known - programs.begin();
+    const auto path = document_.beside(field.text());
+    if (!std::filesystem::is_regular_file(path)) field.expected("a file that exists, relative to the spec");
+    const SourceFile& file = kernel_.units.emplace_back(Kernel::Unit{read_source(path, options_.folders, hints())}).file;
+    programs.push_back({options_.kept, {}, file.source, name, file.digest});
+    return programs.size() - 1;
+  }
+
+  /// The text beside a source that may hold its macros.
+  [[nodiscard]] std::string hints() const {
+    const auto defines = document_.kernel().find("Defines");
+    return options_.kept + dump({defines ? defines->json() : Json(), document_.root().at("ConfigurationSpace").json()});
+  }
+
+  /// Where macros may make the name, only the compiler can tell.
+  void require_kernel(const Field& field, const std::string& code) const {
+    for (const std::string& name : placeholders(field.text())) {
+      if (document_.defaults.contains(name)) continue;
+      std::vector<std::string> parameters = document_.names();
+      parameters.resize(document_.parameters.size());
+      field.expected("the name of a parameter between the braces", suggestion(name, parameters));
+    }
+    const std::string name = expand(field.text(), document_.defaults);
+    if (!is_identifier(name)) field.expected("the name of a kernel function");
+    if (mentions(code, name) || code.find("##") != std::string::npos || !document_.is_bound()) return;
+    if (mentions(hints(), name) && name == field.text()) return;
+    const std::vector<std::string> known = kernel_names(code);
+    const std::string hint = suggestion(name, known);
+    refuse("{}: the source has no kernel {}{}{}", field.where(), name,
+           known.empty() ? "" : fmt::format(", but only {}", fmt::join(known, ", ")), hint.empty() ? "." : hint);
+  }
+
+  Step read_launch(const Field& field) {
+    const Field name = (field.find("KernelName") || !top_.find("KernelName") ? field : top_).at("KernelName");
+    const auto file = nearest(field, "KernelFile");
+    Step step{.name = name.text(), .program = program_of(file ? *file : field.at("KernelFile")), .where = field.where()};
+    require_kernel(name, kernel_.units[step.program].file.code);
+    if (kernel_.plan.entry.empty()) kernel_.plan.entry = step.name;
+    read_geometry(field, step);
+    const auto listed = nearest(field, "Arguments");
+    if (listed && &listed->json() != &document_.kernel().at("Arguments").json()) {
+      for (const Field& entry : listed->elements()) step.arguments.push_back(read_entry(entry).passed);
+      return step;
+    }
+    for (size_t i = 0; i < document_.kernel().list("Arguments").size(); ++i) {
+      step.arguments.push_back(arguments_[i].in_plan());
+      used_.insert(&arguments_[i]);
+    }
+    return step;
+  }
+
+  /// A loop's variable is its own, and one that is Set may be set again.
+  std::string declare(const Field& field, bool again) {
+    std::string name(trim(field.text()));
+    const bool is_known = std::count(variables_.begin(), variables_.end(), name) > 0;
+    if (!is_identifier(name) || !can_name_variable(name) || name == "ProblemSize" || name.starts_with("CL_DEVICE_") ||
+        document_.has_name(name) || find_argument(arguments_, name) != nullptr || (is_known && !again))
+      field.expected("a C name that no parameter, size, argument or other variable has");
+    if (!is_known) variables_.push_back(name);
+    return name;
+  }
+
+  [[nodiscard]] Rule list_rule(const Field& field) const {
+    if (!field.json().is_array()) return rule(field);
+    std::vector<Rule> items;
+    for (const Field& item : field.elements()) items.push_back(list_rule(item));
+    return fmt::format("[{}]", fmt::join(items, ", "));
+  }
+
+  /// What a step does each time that it is taken.
+  std::vector<Step> read_body(const Field& field, size_t depth) {
+    const std::map<std::string, std::string> keys_of{{"Launches", ""}, {"Fill", "fillvalue count"}, {"Copy", "to count"}, {"Set", "to"}};
+    const auto kind = std::find_if(keys_of.begin(), keys_of.end(), [&](const auto& k) { return field.find(k.first).has_value(); });
+    for (const std::string key : {"Launches", "Fill", "FillValue", "Copy", "Set", "To", "Count", "KernelName", "KernelFile", "Arguments", "GlobalSize", "LocalSize"}) {
+      const bool fits = kind != keys_of.end() ? key == kind->first || mentions(kind->second, lower(key)) : !mentions("FillValue To Count", key);
+      if (!fits && field.find(key))
+        refuse("{}: {} has no meaning in {}; make it a step of its own.", field.where(), key, kind != keys_of.end() ? "a step with " + kind->first : "a launch");
+    }
+    if (kind == keys_of.end()) return {read_launch(field)};
+    if (kind->first == "Launches") return read_steps(field.at("Launches"), depth + 1);
+    if (kind->first != "Set") return {read_transfer(field)};
+    const Rule value = list_rule(field.at("To"));
+    return {set_step(declare(field.at("Set"), true), value)};
+  }
+
+  Step read_step(const Field& field, size_t depth) {
+    const auto variable = field.find("For");
+    const auto condition = field.find("While");
+    const auto when = field.find("When");
+    if (condition && (variable || when)) refuse("{}: While takes neither For nor When beside it; nest the steps.", field.where());
+    if (field.find("In") && !variable) refuse("{}.For is missing; add it.", field.where());
+    // Steps that are only grouped are a loop of one turn.
+    Step step{.kind = condition ? Step::Kind::loop : Step::Kind::each, .name = "_", .value = "range(1)"};
+    if (when || condition) step.when = rule(when ? *when : *condition);
+    if (variable) {
+      step.value = list_rule(field.at("In"));
+      step.name = declare(*variable, false);
+    }
+    step.steps = read_body(field, depth);
+    if (variable) std::erase(variables_, step.name);
+    if (condition) step.name = step.value = "";
+    if (!variable && !condition && !field.find("Launches")) {
+      step.steps[0].when = step.when;
+      step = Step(step.steps[0]);
+    }
+    step.where = field.where();
+    for (Step& inner : step.steps) inner.where = inner.where.empty() ? step.where : inner.where;
+    return step;
+  }
+
+  std::vector<Step> read_steps(const Field& list, size_t depth) {
+    if (depth > max_nesting) refuse("{}: Launches may nest {} deep at most.", list.where(), max_nesting);
+    if (list.json().empty()) list.expected("at least one step");
+    std::vector<Step> steps;
+    for (const Field& field : list.elements()) {
+      if (++listed_ > max_listed_steps) refuse("{}: a spec may list {} steps at most; use a loop.", field.where(), max_listed_steps);
+      steps.push_back(read_step(field, depth));
+    }
+    return steps;
+  }
+
+  Field top_;
+  const Document& document_;
+  const Arguments& arguments_;
+  const BuildOptions& options_;
+  Kernel kernel_;
+  std::vector<std::string> variables_;
+  std::set<const Argument*> used_;
+  size_t listed_ = 0;
+};
+
+}  // namespace
+
+Kernel read_kernel(const Field& field, const Document& document, const Arguments& arguments,
+                   const BuildOptions& options) {
+  return StepReader(field, document, arguments, options).read();
+}
+
+Plan Kernel::with_config(const Config& config) const {
+  Plan configured = plan;
+  configured.config = config;
+  configured.entry = expand(plan.entry, config);
+  for_each_step(configured.steps, [&](Step& step) { step.name = expand(step.name, config); });
+  for (size_t i = 0; i < units.size(); ++i) {
+    std::string& options = configured.programs[i].options;
+    options = std::string(trim(expand(options, config)));
+    for (const std::string& name : units[i].macros) options += (options.empty() ? "" : " ") + define_option(name, config.at(name));
+  }
+  return configured;
+}
+
+}  // namespace hnstune::spec
