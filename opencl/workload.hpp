@@ -61,6 +61,8 @@ class Workload {
 
   /// The shapes to tune: the defaults where nothing is asked, else what is asked, completed. Refuses a bad shape.
   [[nodiscard]] virtual std::vector<Shape> shapes(const DeviceInfo& device, const Shape& asked) const = 0;
+  /// Refuses, with no driver's help, a shape at which it could not be tuned.
+  virtual void require_runnable(const DeviceInfo& /*device*/, const Shape& /*shape*/) const {}
   /// Further shapes at which a winner must be right.
   [[nodiscard]] virtual std::vector<Shape> awkward_shapes(const Config& config, const Shape& shape) const = 0;
 

@@ -195,7 +195,7 @@ class ArgumentReader {
     argument.checked = argument.meant_as_output = true;
     read_fill(field, argument, argument.reference.emplace());
     argument.check.tolerance = read_validation(field);
-    argument.reference_size = field.find("Size") ? document_.over_all_values(data_rule(field.at("Size"))) : "";
+    if (const auto size = field.find("Size")) argument.reference_size = document_.over_all_values(data_rule(*size));
   }
 
   void add_check(Argument& argument, bool only_data_references) {
@@ -240,10 +240,10 @@ class ArgumentReader {
           .expected(R"(the same size in all configurations, as with max(PARAMETER), unless it is scratch ("Output": 0) )"
                     "or is checked by a sum or a Count");
     }
-    if (argument.reference && !argument.reference_size.empty() && !any_length)
+    if (argument.reference && argument.reference_size && !any_length)
       refuse("{}.Size: only a Check by a sum or a Count takes a reference of another size.", argument.reference->where);
-    if (argument.reference && argument.reference_size.empty() && !(any_length && argument.reference->kind == Fill::Kind::file))
-      argument.reference_size = argument.size.empty() ? "len(" + contents + ")" : argument.size;
+    if (argument.reference && !argument.reference_size && any_length && argument.reference->kind == Fill::Kind::file)
+      argument.reference_size = "";
     if (argument.access != Access::read_only && !argument.checked && !is_marked_scratch(field) && !field.find("Check"))
       document_.warnings.push_back(argument.where + " may be written, but is not checked.");
   }

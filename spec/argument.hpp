@@ -24,7 +24,7 @@ struct Argument {
   bool meant_as_output = false;  ///< the spec says so; otherwise it may only have left out the AccessType
   Check check;
   std::optional<Fill> reference;
-  Rule reference_size;  ///< empty to take it from the file
+  std::optional<Rule> reference_size;  ///< where it may differ from `size`; empty to take it from the file
 
   [[nodiscard]] bool is_memory() const { return memory == Memory::vector || memory == Memory::image; }
   /// Whether a plan can hold its value, so that an application need not give it.

@@ -16,7 +16,6 @@ constexpr std::string_view data_prefix = "contents_of_argument_";
 
 Bytes read_data(const Fill& fill, const std::filesystem::path& path, const Layout& layout, size_t size) {
   const std::string name = path.string();
-  if (!std::filesystem::is_regular_file(path)) refuse("{}.DataSource: there is no file {}.", fill.where, name);
   std::ifstream file = open_input(path);
   const ScalarType type = layout.type;
   std::string data;
@@ -62,7 +61,7 @@ struct Variables {
   DataAccess data;
 
   Variables(const DataScope& scope, const std::string& index_name) : names{index_name} {
-    for (const auto& [name, value] : scope.values) {
+    for (const auto& [name, value] : with(scope.config, {scope.sizes.begin(), scope.sizes.end()})) {
       names.push_back(name);
       values.push_back(value);
     }
@@ -168,7 +167,7 @@ Value DataScope::evaluate(const Rule& rule, const std::string& where) const {
 
 Bytes make_data(const Fill& fill, const Layout& layout, size_t size, DataScope scope, uint64_t seed) {
   const bool from_file = fill.kind == Fill::Kind::file;
-  const Bytes bytes = from_file ? read_data(fill, data_file(fill, scope.values), layout, size) : Bytes(size);
+  const Bytes bytes = from_file ? read_data(fill, require_file(fill, scope.sizes), layout, size) : Bytes(size);
   scope.arguments.push_back({bytes.span(), &layout, true});
   located(fill.where, [&] {
     if (fill.kind == Fill::Kind::generator) {
@@ -180,7 +179,11 @@ Bytes make_data(const Fill& fill, const Layout& layout, size_t size, DataScope s
   return fill.sorted ? sorted_elements(bytes.span(), layout) : bytes;
 }
 
-std::filesystem::path data_file(const Fill& fill, const Config& sizes) { return fill.folder / expand(fill.file, sizes); }
+std::filesystem::path require_file(const Fill& fill, const Shape& sizes) {
+  std::filesystem::path path = fill.folder / expand(fill.file, {sizes.begin(), sizes.end()});
+  if (!std::filesystem::is_regular_file(path)) refuse("{}.DataSource: there is no file {}.", fill.where, path.string());
+  return path;
+}
 
 std::vector<std::filesystem::path> data_files(const Fill& fill, const Shape& sizes) {
   // Names match if they are the same once each run of digits is one zero.

@@ -26,7 +26,8 @@ struct Fill {
 
 /// What the rules that make and check data may read.
 struct DataScope {
-  Config values;
+  Config config;
+  Shape sizes;
   struct Contents {
     std::span<const std::byte> bytes;
     const Layout* layout;
@@ -43,8 +44,8 @@ bool reads_data(const Rule& rule);
 
 /// `size` bytes, or for zero the whole of the fill's file. A generator knows them as the argument after those of `scope`.
 Bytes make_data(const Fill& fill, const Layout& layout, size_t size, DataScope scope, uint64_t seed);
-/// The fill's file at this size.
-std::filesystem::path data_file(const Fill& fill, const Config& sizes);
+/// The fill's file at this size. Refuses one that is missing.
+std::filesystem::path require_file(const Fill& fill, const Shape& sizes);
 /// Its files at all sizes, in a fixed order.
 std::vector<std::filesystem::path> data_files(const Fill& fill, const Shape& sizes);
 

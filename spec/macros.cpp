@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "core/text.hpp"
+#include "spec/words.hpp"
 
 namespace hnstune::spec {
 namespace {
@@ -17,7 +18,7 @@ void add_defines(Kernel& kernel, const Document& document) {
         rule = fmt::format("'{}'", rule);
         kernel.implied += rule;
       }
-      kernel.plan.programs[0].size_defines[name] = rule;
+      for (Program& program : kernel.plan.programs) program.size_defines[name] = rule;
     }
   }
 }
@@ -50,7 +51,7 @@ void add_implicit(Kernel& kernel, const Document& document) {
           used ? fmt::format("ceil(({}) / ({}))", plan.global[axis], plan.local[axis]) : "1";
     }
   }
-  const std::string& code = kernel.file.code;
+  const std::string& code = kernel.units[0].file.code;
   for (const auto& [name, rule] : implicit) {
     const bool taken = document.defaults.contains(name) || program.options.find(name) != std::string::npos ||
                        always_defines(code, name) || declares_variable(code, name);
@@ -58,18 +59,37 @@ void add_implicit(Kernel& kernel, const Document& document) {
   }
 }
 
-/// Every rule that a configuration's launch reads.
-std::string launch_rules(const Kernel& kernel, const std::vector<Argument>& arguments) {
-  const Plan& plan = kernel.plan;
-  std::string rules = fmt::format("{} {}", fmt::join(plan.global, " "), fmt::join(plan.local, " "));
-  for (const Argument& argument : arguments) {
-    if (argument.memory != Argument::Memory::vector) rules += fmt::format(" {} {}", argument.size, argument.fill.value);
-  }
+/// Every rule and name that a configuration's run reads.
+std::string run_rules(const Spec& spec) {
+  std::string rules;
+  for_each_step(spec.kernel.plan.steps, [&](const Step& step) {
+    rules += fmt::format(" {} {} {} {} {}", fmt::join(placeholders(step.name), " "), fmt::join(step.global, " "), fmt::join(step.local, " "), step.value, step.when);
+    for (const hnstune::Argument& argument : step.arguments) rules += " " + argument.value;
+  });
+  for (const Argument& argument : spec.arguments)
+    rules += fmt::format(" {} {} {}", argument.size, fmt::join(argument.fill.values, " "), argument.fill.low);
   return rules;
 }
 
-bool is_compiled_with(const Kernel& kernel, const std::string& name) {
-  return may_use(kernel.file.code, name) || mentions(kernel.plan.programs[0].options, name);
+/// A value that is text may itself name another parameter.
+bool is_in_a_value(const Document& document, const std::string& name) {
+  return std::any_of(document.parameters.begin(), document.parameters.end(), [&](const Parameter& other) {
+    return !other.values.progression() && std::any_of(other.values.begin(), other.values.end(), [&](const Value& value) {
+      return std::holds_alternative<std::string>(value) && mentions(std::get<std::string>(value), name);
+    });
+  });
+}
+
+/// Gives the parameter to the programs that may read it, or to all. Returns whether any has it.
+bool pass_macro(Kernel& kernel, const std::string& name, bool to_all) {
+  const std::string options = expand(kernel.plan.programs[0].options, {{name, ""}});
+  bool passed = false;
+  for (Kernel::Unit& unit : kernel.units) {
+    if (!to_all && !may_use(unit.file.code, name) && !mentions(options, name)) continue;
+    unit.macros.push_back(name);
+    passed = true;
+  }
+  return passed;
 }
 
 }  // namespace
@@ -82,31 +102,26 @@ void choose_macros(Spec& spec) {
     add_defines(*each, document);
     add_implicit(*each, document);
   }
-  const std::string at_launch = launch_rules(kernel, spec.arguments);
+  const std::string at_launch = run_rules(spec);
   const std::string in_conditions = fmt::format("{}", fmt::join(document.conditions(), " "));
   std::string in_defines;
   for (const auto& define : kernel.plan.programs[0].size_defines) in_defines += define.second + ' ';
 
   for (Parameter& parameter : document.parameters) {
     const std::string& name = parameter.name;
-    // A value that is text may itself name another parameter.
-    const bool in_value =
-        std::any_of(document.parameters.begin(), document.parameters.end(), [&](const Parameter& other) {
-          return !other.values.progression() &&
-                 std::any_of(other.values.begin(), other.values.end(), [&](const Value& value) {
-                   return std::holds_alternative<std::string>(value) && mentions(std::get<std::string>(value), name);
-                 });
-        });
-    const bool compiled = in_value || is_compiled_with(kernel, name) || mentions(in_defines, name);
+    const bool in_value = is_in_a_value(document, name);
+    const bool compiled = pass_macro(kernel, name, in_value || mentions(in_defines, name)) ||
+                          kernel.plan.programs[0].options.find('{' + name + '}') != std::string::npos;
     // One that only the launch reads needs no build of its own.
     parameter.needs_build = compiled || !mentions(at_launch, name);
-    if (parameter.needs_build) kernel.macros.push_back(name);
-    if (spec.reference && (in_value || is_compiled_with(*spec.reference, name))) spec.reference->macros.push_back(name);
+    if (parameter.needs_build && !compiled) pass_macro(kernel, name, true);
+    if (spec.reference) pass_macro(*spec.reference, name, in_value);
 
     if (parameter.values.size() == 1) continue;
     const std::string where =
         fmt::format("{}: the parameter {}", document.root().at("ConfigurationSpace").where(), name);
-    if (always_defines(kernel.file.code, name)) {
+    const auto defines_it = [&](const Kernel::Unit& unit) { return always_defines(unit.file.code, name); };
+    if (std::any_of(kernel.units.begin(), kernel.units.end(), defines_it)) {
       document.warnings.push_back(
           where + " never reaches the kernel, whose source defines it too; put that line within #ifndef.");
     } else if (!compiled && !mentions(at_launch, name) && !mentions(in_conditions, name)) {

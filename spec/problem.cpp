@@ -1,11 +1,7 @@
-// The data of a user's kernel at one size, and the output that candidates must match.
-#include <cmath>
-#include <cstring>
-
+// A user's kernel at one size: its examination, and the reference that gives the expected output.
 #include "core/clock.hpp"
-#include "core/expression.hpp"
 #include "opencl/resident.hpp"
-#include "spec/data.hpp"
+#include "spec/dataset.hpp"
 #include "spec/signature.hpp"
 #include "spec/workload.hpp"
 
@@ -18,24 +14,15 @@ constexpr size_t stand_ins = 8;
 class SpecProblem : public Problem {
  public:
   SpecProblem(Session& session, const SpecWorkload& workload, Shape shape, uint64_t seed)
-      : session_(session), workload_(workload), spec_(workload.spec()), shape_(std::move(shape)), seed_(seed) {
-    const auto& arguments = spec_.arguments;
-    // A reference that is given as data holds for one set of inputs only.
-    if (std::any_of(arguments.begin(), arguments.end(), [](const Argument& a) { return a.reference.has_value(); }))
-      seed_ = 0;
-    for (const Argument& argument : arguments)
-      data_.push_back(argument.memory == Argument::Memory::vector ? make_vector(argument) : Data{});
-  }
+      : session_(session), workload_(workload), spec_(workload.spec()), shape_(std::move(shape)),
+        data_(spec_, session.info(), shape_, seed) {}
 
   std::vector<std::string> examine() override {
     hold_against_kernel(spec_.kernel);
     if (spec_.reference) hold_against_kernel(*spec_.reference);
     expect();
     repeat_reference();
-    std::vector<std::string> warnings;
-    for (size_t i = 0; i < data_.size(); ++i) {
-      if (spec_.arguments[i].checked) judge_expected(spec_.arguments[i], data_[i], warnings);
-    }
+    std::vector<std::string> warnings = data_.weaknesses();
     warn_of_broken_rules(warnings);
     return warnings;
   }
@@ -45,18 +32,9 @@ class SpecProblem : public Problem {
     return {make_part(workload_.plan(config, shape_))};
   }
 
-  [[nodiscard]] std::optional<std::string> check() const override {
-    for (size_t i = 0; i < data_.size(); ++i) {
-      const Argument& argument = spec_.arguments[i];
-      if (!argument.checked) continue;
-      if (auto fault = compare(argument, data_[i].result, data_[i].expected, data_[i].typical)) return fault;
-    }
-    return std::nullopt;
-  }
+  [[nodiscard]] std::optional<std::string> check() const override { return data_.fault(); }
 
   [[nodiscard]] std::string reference() const override {
-    const Argument& first =
-        *std::find_if(spec_.arguments.begin(), spec_.arguments.end(), [](const Argument& a) { return a.checked; });
     std::string name = "the spec's reference arguments";
     if (spec_.traits.weak_check) {
       name = standing_in_ ? fmt::format("the output of {} only, as the default does not run (the weaker check)",
@@ -64,53 +42,14 @@ class SpecProblem : public Problem {
                           : "the default configuration's output only (the weaker check)";
     }
     if (spec_.reference) name = "the reference kernel " + spec_.reference->plan.entry;
-    return fmt::format("{}, {}", name, describe(first.tolerance, first.type));
+    return fmt::format("{}, {}", name, data_.comparisons());
   }
 
  private:
-  struct Data {
-    Bytes source, result, expected;
-    double typical = 0;
-  };
-
-  [[nodiscard]] size_t size_of(const Argument& argument, const Config& values) const {
-    if (argument.size.empty()) return 0;
-    const Value size = evaluate_rule(argument.size, values, argument.where + ".Size");
-    const int64_t count = located(argument.where + ".Size", [&] { return as_integer(size); });
-    if (count < 1 ||
-        static_cast<size_t>(count) > (session_.info().max_allocation - (128 << 10)) / argument.element_bytes()) {
-      refuse("{}.Size: expected from 1 element to the device's {} bytes, not {} elements.", argument.where,
-             session_.info().max_allocation, count);
-    }
-    return count * argument.element_bytes();
-  }
-
-  Data make_vector(const Argument& argument) {
-    const Config values = workload_.fixed_values(shape_);
-    const uint64_t seed = Random(seed_, data_.size()).next();
-    Data data{make_data(argument.fill, argument.type, size_of(argument, values), values, seed), Bytes(), Bytes()};
-    const size_t size = data.source.size();
-    if (argument.access != Access::read_only) data.result = Bytes(size);
-    if (argument.access == Access::write_only) data.source = Bytes();
-    if (argument.reference) data.expected = make_data(*argument.reference, argument.type, size, values, seed);
-    data.typical = typical_size(data.expected, argument.type);
-    return data;
-  }
-
-  Part make_part(const Plan& plan) {
+  Part make_part(Plan plan) {
     const std::string mismatch = find_mismatch(session_, plan, shape_, spec_.arguments, Scrutiny::scalars);
     if (!mismatch.empty()) throw BuildFailure("error: " + mismatch);
-    Part part{.plan = plan, .values = as_values(shape_), .keeps_to_access = false};
-    for (size_t i = 0; i < data_.size(); ++i) {
-      const Argument& argument = spec_.arguments[i];
-      if (argument.memory == Argument::Memory::vector)
-        part.arrays.push_back({argument.name, data_[i].source.bytes(), data_[i].result.bytes()});
-      if (argument.memory != Argument::Memory::scalar || argument.fill.kind == Fill::Kind::constant) continue;
-      const Bytes value = make_data(argument.fill, argument.type, argument.element_bytes(),
-                                    with(plan.config, part.values), Random(seed_, i).next());
-      part.scalars[argument.name].assign(value.data(), value.data() + value.size());
-    }
-    return part;
+    return data_.part(std::move(plan));
   }
 
   /// The default first, and then the same few others each time, which are only drawn if `take` declines it.
@@ -128,17 +67,12 @@ class SpecProblem : public Problem {
   void hold_against_kernel(const Kernel& kernel) {
     std::string misfit;
     offer_configs([&](const Config& config) {
-      const Plan plan = kernel.with_config(config);
+      Plan plan = kernel.with_config(config);
       try {
-        std::string found = find_mismatch(session_, plan, shape_, spec_.arguments, Scrutiny::every_type);
-        if (found.empty()) {
-          const Launch launch = resolve(plan, shape_);
-          found = broken_group_requirement(session_, session_.kernel(*kernel.file.source, launch.options, plan.entry),
-                                           {.entry = plan.entry, .local = launch.local});
-          if (!found.empty()) found = fmt::format("{}.LocalSize: {}", spec_.document.kernel().where(), found);
-        }
+        const std::string found = find_mismatch(session_, plan, shape_, spec_.arguments, Scrutiny::everything);
         if (misfit.empty() || found.empty()) misfit = found;
       } catch (const BuildFailure&) {  // The search reports it.
+      } catch (const LaunchRefused&) {
       }
       return misfit.empty();
     });
@@ -193,21 +127,8 @@ class SpecProblem : public Problem {
     standing_in_ = standing_in_ && reference_;
     if (!reference_) reject_reference(usual.value_or(Plan{}), first_obstacle);
 
-    bool too_narrow_for_poison = false;
-    for (size_t i = 0; i < data_.size(); ++i) {
-      const Argument& argument = spec_.arguments[i];
-      if (!argument.checked || argument.reference) continue;
-      Data& data = data_[i];
-      data.expected = Bytes(data.result.size());
-      std::memcpy(data.expected.data(), data.result.data(), data.result.size());
-      data.typical = typical_size(data.expected, argument.type);
-      const bool poisoned = argument.access == Access::write_only;
-      too_narrow_for_poison = too_narrow_for_poison || (poisoned && argument.type.bytes < 4);
-      auto fault = poisoned ? find_unwritten(argument, data.expected) : std::nullopt;
-      if (!fault) fault = compare(argument, data.result, data.expected, 0);  // Only NaN can differ from itself.
-      if (fault) reject_reference(*std::exchange(reference_, std::nullopt), *fault);
-    }
-    if (too_narrow_for_poison) repeat_reference();
+    if (const auto fault = data_.expect_results()) reject_reference(*std::exchange(reference_, std::nullopt), *fault);
+    if (data_.may_hide_poison()) repeat_reference();
   }
 
   /// With other poison, so that an element of any width shows if it is left unwritten.
@@ -219,34 +140,8 @@ class SpecProblem : public Problem {
     repeated_ = false;
     reject_reference(*std::exchange(reference_, std::nullopt),
                      fmt::format("on a second run {}; it leaves output unwritten, has a race, or needs a "
-                                 "ValidationThreshold",
+                                 "tolerance",
                                  fault));
-  }
-
-  static void judge_expected(const Argument& argument, const Data& data, std::vector<std::string>& warnings) {
-    const ScalarType type = argument.type;
-    const size_t count = data.expected.size() / type.bytes;
-    size_t infinite = 0;
-    size_t zero = 0;
-    for (size_t i = 0; i < count; ++i) {
-      const double value = type.read(&data.expected[i * type.bytes]);
-      infinite += std::isinf(value) ? 1 : 0;
-      zero += value == 0 ? 1 : 0;
-    }
-    const bool unchanged = data.source.size() == data.expected.size() &&
-                           std::memcmp(data.source.data(), data.expected.data(), data.source.size()) == 0;
-    const std::string subject = fmt::format("{}: the expected output '{}'", argument.where, argument.name);
-    if (unchanged) {
-      warnings.push_back(subject +
-                         " is what it held before the run, so a kernel that does nothing passes; give other "
-                         "inputs, or mark it ReadOnly.");
-    } else if (infinite > 0) {
-      warnings.push_back(
-          fmt::format("{} is infinite in {} of {} elements, where a wrong sum passes too; give smaller inputs.",
-                      subject, infinite, count));
-    } else if (zero == count && count > 1) {
-      warnings.push_back(subject + " is all zeros, which most wrong kernels give too; give other inputs.");
-    }
   }
 
   void warn_of_broken_rules(std::vector<std::string>& warnings) const {
@@ -267,8 +162,7 @@ class SpecProblem : public Problem {
   const SpecWorkload& workload_;
   const Spec& spec_;
   Shape shape_;
-  uint64_t seed_;
-  std::vector<Data> data_;
+  Dataset data_;
   std::optional<Plan> reference_;  ///< once it has given the expected output
   bool standing_in_ = false, repeated_ = false;
 };

@@ -1,4 +1,4 @@
-// Holds a spec's arguments against a kernel's signature.
+// Holds a plan's launches against the signatures of their kernels.
 #pragma once
 
 #include "opencl/session.hpp"
@@ -6,13 +6,15 @@
 
 namespace hnstune::spec {
 
-/// `every_type` takes in what pointers lead to, which a configuration may vary on purpose, and typedefs, which cost a
-/// build each.
-enum class Scrutiny { scalars, every_type };
+/// `everything` takes in what pointers lead to, which a configuration may vary on purpose, typedefs and structs, which
+/// cost a build each, and whether the kernel exists and takes the work-group.
+enum class Scrutiny { scalars, everything };
 
-/// The first argument that the plan's kernel would take for something else, in words; empty if there is none. Throws
-/// BuildFailure.
-std::string find_mismatch(Session& session, const Plan& plan, const Shape& shape,
-                          const std::vector<Argument>& arguments, Scrutiny scrutiny);
+/// The first argument that a kernel would take for something else, in words; empty if there is none. The numbers in the
+/// launches that run get their types. Throws BuildFailure or LaunchRefused.
+std::string find_mismatch(Session& session, Plan& plan, const Shape& shape, const Arguments& arguments,
+                          Scrutiny scrutiny);
+/// Gives the numbers their types in all launches whose kernels build, since other sizes may take other steps.
+void type_numbers(Session& session, Plan& plan, const Shape& shape);
 
 }  // namespace hnstune::spec

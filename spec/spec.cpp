@@ -7,48 +7,12 @@
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "opencl/pipeline.hpp"
+#include "spec/keys.hpp"
 #include "spec/macros.hpp"
+#include "spec/words.hpp"
 
 namespace hnstune::spec {
 namespace {
-
-/// One rule for each of X, Y and Z up to the last that is given. A lone value is X.
-std::vector<Rule> read_axes(const std::optional<Field>& field, const Document& document) {
-  if (!field) return {};
-  if (!field->json().is_object()) return {document.rule(*field)};
-  std::vector<Rule> rules{document.rule(field->at("X"))};
-  for (const size_t axis : {1, 2}) {
-    const auto given = field->find(std::string(1, "XYZ"[axis]));
-    if (!given) continue;
-    rules.resize(axis, "1");
-    rules.push_back(document.rule(*given));
-  }
-  return rules;
-}
-
-void read_launch(const Field& kernel, const Document& document, Plan& plan) {
-  const bool divided = kernel.find("GridDivX") || kernel.find("GridDivY") || kernel.find("GridDivZ");
-  const bool by_problem = !document.problem_size.empty() && (divided || !kernel.find("GlobalSize"));
-  plan.local = read_axes(kernel.find("LocalSize", "blockSize"), document);
-  plan.global = by_problem ? document.problem_size : read_axes(kernel.at("GlobalSize", "gridSize"), document);
-  const size_t axes = std::max(plan.global.size(), plan.local.size());
-  plan.global.resize(axes, "1");
-  if (!plan.local.empty()) plan.local.resize(axes, "1");
-  const auto type = (kernel.find("GlobalSizeType") ? kernel : document.kernel()).find("GlobalSizeType");
-  const bool in_groups = type ? type->choice({"OpenCL", "CUDA", "Vulkan"}) > 0 : kernel.find("gridSize").has_value();
-  for (size_t axis = 0; axis < axes; ++axis) {
-    Rule& global = plan.global[axis];
-    const Rule local = plan.local.empty() ? "1" : plan.local[axis];
-    std::vector<Rule> divisors;
-    for (const Field& divisor : kernel.list(std::string("GridDiv") + "XYZ"[axis]))
-      divisors.push_back(document.rule(divisor));
-    if (by_problem && !divisors.empty()) {
-      global = fmt::format("ceil(({}) / (({}))) * ({})", global, fmt::join(divisors, ") * ("), local);
-    } else if (!by_problem && in_groups) {
-      global = fmt::format("({}) * ({})", global, local);
-    }
-  }
-}
 
 /// The words of `text`, which spaces separate outside quotes.
 std::vector<std::string> option_words(const std::string& text) {
@@ -62,12 +26,7 @@ std::vector<std::string> option_words(const std::string& text) {
   return words;
 }
 
-struct Options {
-  std::string kept;
-  std::vector<std::filesystem::path> folders;  ///< the spec's and those of -I, whose headers go into the source
-};
-
-Options read_options(Document& document) {
+BuildOptions read_options(Document& document) {
   std::vector<std::filesystem::path> folders{document.beside("")};
   std::vector<std::string> kept;
   bool folder_follows = false;
@@ -77,6 +36,10 @@ Options read_options(Document& document) {
       field.expected("options on one line");
     if (text.size() > 4096) field.expected("at most 4096 bytes");
     if (std::count(text.begin(), text.end(), '"') % 2 != 0) field.expected("quotes in pairs");
+    for (const std::string& name : placeholders(text)) {
+      if (document.defaults.contains(name)) continue;
+      document.warnings.push_back(fmt::format("{}: {{{}}} is no parameter, and is passed on as it is; Defines can pass a size.", field.where(), name));
+    }
     for (const std::string& option : option_words(text)) {
       if (option.starts_with("-std=c++")) {
         document.warnings.push_back(field.where() + " is ignored: it is no option of OpenCL.");
@@ -91,40 +54,33 @@ Options read_options(Document& document) {
   return {fmt::format("{}", fmt::join(kept, " ")), folders};
 }
 
-void add_arguments(Plan& plan, const std::vector<Argument>& arguments) {
-  std::vector<hnstune::Argument> passed;
-  for (const Argument& argument : arguments) {
-    passed.push_back(argument.in_plan());
-    if (argument.memory == Argument::Memory::local) plan.local_bytes += " + " + passed.back().value;
-    if (argument.memory == Argument::Memory::vector) {
-      plan.memory.push_back(
-          {argument.name, argument.access,
-           argument.size.empty() ? "" : fmt::format("({}) * {}", argument.size, argument.element_bytes())});
-    }
-    if (argument.type == ScalarType{'f', 8}) plan.extensions = {"cl_khr_fp64"};
-    plan.needs_int64 = plan.needs_int64 || (argument.type.kind != 'f' && argument.type.bytes == 8);
+/// What only one side writes cannot be compared.
+void settle_checks(Spec& spec) {
+  const Field kernel = spec.document.kernel();
+  for (Argument& argument : spec.arguments) {
+    const auto uses = [&](const Kernel& side) {
+      return std::any_of(side.plan.memory.begin(), side.plan.memory.end(), [&](const Buffer& b) { return b.name == argument.name; });
+    };
+    const bool lacks_reference = spec.reference && !argument.reference && !uses(*spec.reference);
+    if (!argument.checked || (uses(spec.kernel) && !lacks_reference)) continue;
+    argument.checked = false;
+    if (!uses(spec.kernel) && !argument.where.starts_with(kernel.where() + ".Arguments")) continue;
+    const std::string cause = fmt::format("{}: no step of {} uses '{}', so it", argument.where, uses(spec.kernel) ? "the reference" : "the run", argument.name);
+    if (argument.meant_as_output) refuse(R"({} cannot be checked; pass it to one, or mark it "Output": 0.)", cause);
+    spec.document.warnings.push_back(cause + R"( is not checked; if it is scratch, mark it "Output": 0.)");
   }
-  plan.steps = {plan.whole_launch(passed)};
+  if (std::none_of(spec.arguments.begin(), spec.arguments.end(), std::mem_fn(&Argument::checked))) {
+    refuse("{}.Arguments: expected a WriteOnly or ReadWrite vector that is compared, since a kernel without output cannot be checked.",
+           kernel.where());
+  }
 }
 
-Kernel read_kernel(const Field& field, const Spec& spec, const Options& options) {
-  const Document& document = spec.document;
-  Kernel kernel{spec.kernel.file};
-  Plan& plan = kernel.plan;
-  plan.entry = field.at("KernelName").text();
-  if (!is_identifier(plan.entry)) field.at("KernelName").expected("the name of a kernel function");
-  if (!kernel.file.source || field.find("KernelFile")) {
-    const auto file = document.beside(field.at("KernelFile").text());
-    if (!std::filesystem::is_regular_file(file))
-      field.at("KernelFile").expected("a file that exists, relative to the spec");
-    const auto defines = document.kernel().find("Defines");
-    kernel.file = read_source(
-        file, options.folders,
-        options.kept + dump({defines ? defines->json() : Json(), document.root().at("ConfigurationSpace").json()}));
-  }
-  plan.programs = {{options.kept, {}, kernel.file.source, "", kernel.file.digest}};
-  read_launch(field, document, plan);
-  return kernel;
+/// The fills of its arguments and of their references that read files.
+std::vector<Fill> file_fills(const Spec& spec) {
+  std::vector<Fill> fills;
+  for (const Argument& argument : spec.arguments) fills.insert(fills.end(), {argument.fill, argument.reference.value_or(Fill{})});
+  std::erase_if(fills, [](const Fill& fill) { return fill.kind != Fill::Kind::file; });
+  return fills;
 }
 
 void read_extensions(Spec& spec) {
@@ -133,9 +89,9 @@ void read_extensions(Spec& spec) {
   for (const Field& field : kernel.list("CheckSizes")) {
     const Shape asked = field.json().is_object() ? read_shape(field) : parse_shape(field.expression());
     spec.check_sizes.push_back(located(field.where(), [&] { return document.shape(asked); }));
-    for (const Argument& argument : spec.arguments) {
-      if (!argument.fill.file.empty() || (argument.reference && !argument.reference->file.empty()))
-        field.expected("no further size, since data from a file has only one");
+    for (const Fill& fill : file_fills(spec)) {
+      if (placeholders(fill.file).empty()) field.expected("no further size, since data from a file has only one; put a {SIZE} in its name");
+      require_file(fill, spec.check_sizes.back());
     }
   }
   const std::vector<std::string> all(transfer_names.begin(), transfer_names.end());
@@ -145,6 +101,9 @@ void read_extensions(Spec& spec) {
   }
   if (!spec.buffer_flags.empty() && document.defaults.contains("buffers"))
     kernel.at("BufferFlags").expected("no parameter named buffers beside it");
+  for (const Argument& argument : spec.arguments) {
+    if (!spec.buffer_flags.empty() && argument.image) kernel.at("BufferFlags").expected("no image among the arguments, since they move only vectors");
+  }
   if (const auto field = kernel.find("Operations")) {
     spec.operations = document.rule(*field);
     spec.unit = "operations";
@@ -173,66 +132,94 @@ void read_search(Spec& spec) {
 
 std::string read_name(const Spec& spec) {
   const auto field = spec.document.kernel().find("Name");
-  if (!field) return spec.kernel.plan.entry;
+  if (!field) {
+    const auto usual = spec.document.kernel().find("KernelName");
+    const std::string entry = usual ? usual->text() : spec.kernel.plan.entry;
+    if (is_identifier(entry)) return entry;
+    refuse("{}.Name is missing; add it, since the kernel's name {} varies.", spec.document.kernel().where(), excerpt(entry));
+  }
   std::string name = field->text();
   if (name.empty() || name.size() > 200 || name != printable(name) || name.find_first_of("@\t\n") != std::string::npos)
     field->expected("a name of up to 200 bytes on one line, without @");
   return name;
 }
 
-std::string spec_hash(const Spec& spec) {
-  std::string all = dump({spec.document.root().at("ConfigurationSpace").json(), spec.document.kernel().json()}) +
-                    spec.kernel.file.hashed + spec.kernel.implied;
-  if (spec.reference) all += spec.reference->file.hashed + spec.reference->implied;
-  std::string block(1 << 20, '\0');
-  for (const Argument& argument : spec.arguments) {
-    for (const Fill& fill : {argument.fill, argument.reference.value_or(Fill{})}) {
-      for (std::ifstream file(fill.file, std::ios::binary); file.read(block.data(), std::ssize(block)).gcount() > 0;) {
-        all += digest(std::string_view(block).substr(0, file.gcount()));
-      }
-    }
-  }
-  return digest(all);
+/// Whether 1.0.0, which ignored some keys, would have stored results of other work under the same text.
+bool uses_later_keys(const Spec& spec) {
+  const Field kernel = spec.document.kernel();
+  std::vector<Field> objects = kernel.list("Arguments");
+  for (const Field& field : kernel.list("ReferenceArguments")) objects.push_back(field);
+  for (const Field& field : kernel.list("ReferenceKernel")) objects.push_back(field);
+  return kernel.find("Launches") || std::any_of(objects.begin(), objects.end(), [](const Field& field) {
+    return field.find("Check", "Range") || field.find("Launches", "Arguments") || field.find("Sorted");
+  });
 }
 
-}  // namespace
+std::string spec_hash(const Spec& spec) {
+  const Document& document = spec.document;
+  // A size that joins a family leaves the results of the others as they are.
+  Json kernel = document.kernel().json();
+  for (auto& [key, value] : kernel.items()) {
+    if (lower(key) != "sizes" || document.family.empty()) continue;
+    value = Json::array();
+    for (const auto& size : document.sizes) value.push_back(size.first);
+  }
+  std::string all = dump({document.root().at("ConfigurationSpace").json(), kernel});
+  for (const Kernel* side : {&spec.kernel, spec.reference ? &*spec.reference : nullptr}) {
+    if (side == nullptr) continue;
+    for (const Kernel::Unit& unit : side->units) all += unit.file.hashed;
+    all += side->implied;
+  }
+  std::string block(1 << 20, '\0');
+  for (const Fill& fill : file_fills(spec)) {
+    for (const std::filesystem::path& path : data_files(fill, document.sizes)) {
+      if (!placeholders(fill.file).empty()) all += path.lexically_relative(fill.folder.empty() ? "." : fill.folder).string();
+      for (std::ifstream file(path, std::ios::binary); file.read(block.data(), std::ssize(block)).gcount() > 0;)
+        all += digest(std::string_view(block).substr(0, file.gcount()));
+    }
+  }
+  return digest(uses_later_keys(spec) ? all + "+" : all);
+}
 
-Spec read_spec(const std::filesystem::path& path) {
-  Spec spec{Document(path)};
-  const Field kernel = spec.document.kernel();
+void read_kernels(Spec& spec) {
+  Document& document = spec.document;
+  const Field kernel = document.kernel();
   if (const auto language = kernel.find("Language"); language && lower(language->text()) != "opencl") {
     refuse("{}: the kernel is {}, not OpenCL, so it cannot be tuned; --dry-run counts its space.", language->where(),
            language->text());
   }
-  const Options options = read_options(spec.document);
-  spec.kernel = read_kernel(kernel, spec, options);
-  if (const auto field = kernel.find("ReferenceKernel")) spec.reference = read_kernel(*field, spec, options);
-  spec.arguments = read_arguments(spec.document);
-  add_arguments(spec.kernel.plan, spec.arguments);
-  if (spec.reference) add_arguments(spec.reference->plan, spec.arguments);
-  spec.kernel.plan.conditions = spec.document.size_conditions;
+  const BuildOptions options = read_options(document);
+  spec.arguments = read_arguments(document);
+  spec.kernel = read_kernel(kernel, document, spec.arguments, options);
+  if (const auto field = kernel.find("ReferenceKernel")) spec.reference = read_kernel(*field, document, spec.arguments, options);
+  spec.kernel.plan.conditions = document.size_conditions;
+  settle_checks(spec);
   read_extensions(spec);
   choose_macros(spec);
   read_search(spec);
+}
+
+}  // namespace
+
+void require_files(const Spec& spec, const Shape& shape) {
+  for (const Fill& fill : file_fills(spec)) require_file(fill, shape);
+}
+
+Spec read_spec(const std::filesystem::path& path, const DeviceInfo* device) {
+  Spec spec{Document(path, device)};
+  with_hints(spec.document.warnings, [&] { read_kernels(spec); });
   Traits& traits = spec.traits;
   traits.name = read_name(spec);
-  traits.source = spec.kernel.file.source;
+  traits.source = spec.kernel.units[0].file.source;
   traits.hash = spec_hash(spec);
   traits.spec = std::filesystem::absolute(path);
-  traits.weak_check = !spec.reference && kernel.list("ReferenceArguments").empty();
+  traits.weak_check = !spec.reference && spec.document.kernel().list("ReferenceArguments").empty();
+  traits.is_family = spec.document.family.size() > 1;
   // Nothing is known of its space, and nearly every trial takes a build.
   traits.time_factor = 15;
   traits.strategy_trials = 100;
   traits.builds_dominate = true;
   return spec;
-}
-
-Plan Kernel::with_config(const Config& config) const {
-  Plan configured = plan;
-  configured.config = config;
-  std::string& options = configured.programs[0].options;
-  for (const std::string& name : macros) options += (options.empty() ? "" : " ") + define_option(name, config.at(name));
-  return configured;
 }
 
 }  // namespace hnstune::spec

@@ -2,24 +2,13 @@
 #pragma once
 
 #include "opencl/workload.hpp"
-#include "spec/argument.hpp"
-#include "spec/source.hpp"
+#include "spec/launches.hpp"
 
 namespace hnstune::spec {
 
-/// The tuned kernel, or the reference.
-struct Kernel {
-  SourceFile file;
-  Plan plan;                        ///< the part that no configuration changes
-  std::vector<std::string> macros;  ///< the parameters that it is built with
-  std::string implied;              ///< definitions that the spec's text alone does not tell, for the hash
-
-  [[nodiscard]] Plan with_config(const Config& config) const;
-};
-
 struct Spec {
   Document document;
-  std::vector<Argument> arguments;
+  Arguments arguments;
   Kernel kernel;
   std::optional<Kernel> reference;
   std::vector<Shape> check_sizes;
@@ -30,6 +19,8 @@ struct Spec {
 };
 
 /// Reads the file and all that it names. Refuses a kernel that is not OpenCL.
-Spec read_spec(const std::filesystem::path& path);
+Spec read_spec(const std::filesystem::path& path, const DeviceInfo* device = nullptr);
+/// Refuses a size for which a data file is missing.
+void require_files(const Spec& spec, const Shape& shape);
 
 }  // namespace hnstune::spec

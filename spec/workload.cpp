@@ -1,12 +1,18 @@
 #include "spec/workload.hpp"
 
 #include "core/expression.hpp"
-#include "spec/data.hpp"
 
 namespace hnstune::spec {
 
+std::shared_ptr<const Workload> SpecWorkload::bound_to(const DeviceInfo& device) const {
+  if (!spec_.document.reads_device) return nullptr;
+  auto bound = std::make_shared<SpecWorkload>(read_spec(traits().spec, &device));
+  if (bound->traits().hash != traits().hash) fail(Status::failed, "The kernel's files changed during the run; start it again.");
+  return bound;
+}
+
 std::vector<Shape> SpecWorkload::shapes(const DeviceInfo& /*device*/, const Shape& asked) const {
-  return {spec_.document.shape(asked)};
+  return asked.empty() && traits().is_family ? spec_.document.family : std::vector{spec_.document.shape(asked)};
 }
 
 std::vector<Shape> SpecWorkload::awkward_shapes(const Config& config, const Shape& /*shape*/) const {
@@ -37,6 +43,8 @@ Config SpecWorkload::default_config(const DeviceInfo& device, const Shape& shape
   const Plan wanted = plan(spec_.document.defaults, shape);
   if (const std::string rule = broken_rule(wanted, shape); !rule.empty() && space(device, shape).allows(wanted.config))
     refuse("No configuration of {} can be launched at {}; for the default, {}.", traits().spec, to_string(shape), rule);
+  if (const std::string cause = first.complete ? spec_.document.emptying_condition(shape) : ""; !cause.empty())
+    fail(Status::no_result, "{}; loosen it, or give other values.", cause);
   if (!first.complete) {
     fail(Status::no_result,
          "The search for a valid configuration of {} gave up, though there may be some; give a Default that meets the "
@@ -48,6 +56,19 @@ Config SpecWorkload::default_config(const DeviceInfo& device, const Shape& shape
        device.title(), limit.empty() ? "" : "; for the default, ", limit);
 }
 
+void SpecWorkload::require_runnable(const DeviceInfo& device, const Shape& shape) const {
+  require_files(spec_, shape);
+  const Config usual = default_config(device, shape);
+  for (const Kernel* side : {&spec_.kernel, spec_.reference ? &*spec_.reference : nullptr}) {
+    if (side == nullptr || !side->plan.global.empty()) continue;
+    try {
+      unroll(side->with_config(usual), as_values(shape));
+    } catch (const Error& error) {
+      refuse("{} cannot run at {} with {}: {}.", traits().name, to_string(shape), to_string(usual), error.what());
+    }
+  }
+}
+
 Plan SpecWorkload::plan(const Config& config, const Shape& /*shape*/) const {
   Plan plan = spec_.kernel.with_config(config);
   if (!spec_.buffer_flags.empty()) plan.buffers = buffers_of(config);
@@ -57,7 +78,7 @@ Plan SpecWorkload::plan(const Config& config, const Shape& /*shape*/) const {
 Work SpecWorkload::work(const Shape& shape) const {
   const auto amount = [&](const Rule& rule, const std::string& key) {
     const std::string where = spec_.document.kernel().where() + "." + key;
-    const Value value = evaluate_rule(over_all_values(rule, spec_.document), fixed_values(shape), where);
+    const Value value = DataScope{spec_.document.defaults, shape}.evaluate(spec_.document.over_all_values(rule), where);
     return located(where, [&] { return as_real(value); });
   };
   return {spec_.unit,

@@ -9,6 +9,8 @@ class SpecWorkload : public Workload {
  public:
   explicit SpecWorkload(Spec spec) : Workload(spec.traits), spec_(std::move(spec)) {}
 
+  [[nodiscard]] std::shared_ptr<const Workload> bound_to(const DeviceInfo& device) const override;
+  void require_runnable(const DeviceInfo& device, const Shape& shape) const override;
   [[nodiscard]] std::vector<Shape> shapes(const DeviceInfo& device, const Shape& asked) const override;
   [[nodiscard]] std::vector<Shape> awkward_shapes(const Config& config, const Shape& shape) const override;
   [[nodiscard]] Space space(const DeviceInfo& device, const Shape& shape) const override;
@@ -21,10 +23,6 @@ class SpecWorkload : public Workload {
   [[nodiscard]] std::unique_ptr<Problem> problem(Session& session, const Shape& shape, uint64_t seed) const override;
 
   [[nodiscard]] const Spec& spec() const { return spec_; }
-  /// What rules may read that are the same in all configurations.
-  [[nodiscard]] Config fixed_values(const Shape& shape) const {
-    return with(spec_.document.defaults, as_values(shape));
-  }
 
  private:
   Spec spec_;

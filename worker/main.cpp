@@ -105,7 +105,7 @@ class Worker {
   const std::shared_ptr<const Workload>& workload(const KernelId& id) {
     if (!workload_ || workload_->traits().hash != id.hash)
       workload_ =
-          id.spec.empty() ? find_builtin(id.name) : std::make_shared<spec::SpecWorkload>(spec::read_spec(id.spec));
+          id.spec.empty() ? find_builtin(id.name) : std::make_shared<spec::SpecWorkload>(spec::read_spec(id.spec, &session().info()));
     if (!workload_ || workload_->traits().hash != id.hash)
       fail(Status::failed, "The kernel's files changed during the run; start it again.");
     return workload_;

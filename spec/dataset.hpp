@@ -1,0 +1,52 @@
+// The data of a user's kernel at one size, and the output that candidates must match.
+#pragma once
+
+#include "spec/spec.hpp"
+
+namespace hnstune::spec {
+
+class Dataset {
+ public:
+  /// Makes the inputs, and the references that are given as data. Refuses what the device could not hold.
+  Dataset(const Spec& spec, const DeviceInfo& device, Shape shape, uint64_t seed);
+
+  /// The plan on this data. An output whose size varies lives only until the next call. Throws LaunchRefused.
+  Part part(Plan plan);
+  /// Takes the last part's results as the expected ones, where no data gives those. Returns what is wrong with them.
+  std::optional<std::string> expect_results();
+  /// What is wrong with the last part's results.
+  [[nodiscard]] std::optional<std::string> fault() const;
+
+  /// Whether an expected output could hold poison that does not show as such.
+  [[nodiscard]] bool may_hide_poison() const;
+  /// How the outputs are compared, in words.
+  [[nodiscard]] std::string comparisons() const;
+  /// Warnings of expected outputs that wrong kernels would give too.
+  [[nodiscard]] std::vector<std::string> weaknesses() const;
+
+ private:
+  struct Data {
+    Bytes source, result;
+    std::optional<Expected> expected;
+  };
+
+  /// Of the first `count` arguments. `written` stands in for the source of each that has any.
+  [[nodiscard]] DataScope scope(size_t count, const std::vector<Bytes>& written = {}) const;
+  [[nodiscard]] DataScope results() const;
+  /// Zero for no rule.
+  [[nodiscard]] size_t bytes_of(const Argument& argument, const Rule& size, const DataScope& scope) const;
+  [[nodiscard]] Bytes make(size_t position, const Fill& fill, size_t bytes, DataScope scope) const;
+  void make_source(size_t position);
+  void make_references();
+  /// What its Count leaves of the argument's contents in `scope`. Throws where there is less.
+  [[nodiscard]] std::span<const std::byte> counted(size_t position, const DataScope& scope, bool may_be_short = false) const;
+
+  const Arguments& arguments_;
+  const DeviceInfo& device_;
+  Config config_;  ///< of the last part, and at first the default
+  Shape shape_;
+  uint64_t seed_;
+  std::vector<Data> data_;
+};
+
+}  // namespace hnstune::spec
