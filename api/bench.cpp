@@ -32,9 +32,10 @@ Config parse_settings(const std::vector<std::string>& settings, const std::vecto
 
 }  // namespace
 
-Result bench(const Instance& instance, const Database& database, const std::shared_ptr<const Workload>& workload,
+Result bench(const Instance& instance, const Database& database, const std::shared_ptr<const Workload>& any_workload,
              const BenchOptions& options, const Control& control) {
   const DeviceInfo& info = instance.info;
+  const auto workload = on_device(any_workload, info);
   const Shape asked = parse_shape(options.selection.size);
   std::vector<Parameter> parameters = workload->space(info, workload->shapes(info, asked).back()).parameters;
   const std::vector<Parameter> transfers = workload->transfers();
@@ -75,7 +76,7 @@ Result bench(const Instance& instance, const Database& database, const std::shar
   if (!trial.ok()) fail(Status::no_result, "{} is {}: {}", to_string(config), to_string(trial.outcome), trial.cause);
   return {.question = question_for(info, *workload, shape, scenario),
           .work = workload->work(shape),
-          .plan = workload->plan(config, shape),
+          .plan = workload->traits().spec.empty() ? workload->plan(config, shape) : evaluator.inspected_plan(config),
           .time = timed ? estimate(trial.samples) : Estimate{},
           .checked = trial.checked,
           .clock = trial.clock,

@@ -14,7 +14,7 @@ struct BenchOptions {
   Seconds timeout = remote::Deadlines{}.run;
 };
 
-Result bench(const Instance& instance, const Database& database, const std::shared_ptr<const Workload>& workload,
+Result bench(const Instance& instance, const Database& database, const std::shared_ptr<const Workload>& any_workload,
              const BenchOptions& options, const Control& control);
 
 }  // namespace hnstune

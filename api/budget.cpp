@@ -10,6 +10,8 @@ constexpr double nearly = 0.9;
 /// Checks at other sizes get this share of a budget that was asked for, and as much on top of the usual one.
 constexpr double other_sizes_share = 0.2;
 constexpr double other_sizes_least = 3, other_sizes_most = 30;
+/// A near size's leaders and their neighbours hold most winners, so the strategy only looks for a better region.
+constexpr int64_t follower_strategy_trials = 20;
 
 }  // namespace
 
@@ -26,6 +28,13 @@ Budget budget_for(const DeviceInfo& device, const Workload& workload, const Effo
   }
   const double unit = device.is_cpu() ? usual_cpu_seconds : usual_gpu_seconds;
   return {{resident ? unit * traits.time_factor : unit}, false, traits.strategy_trials};
+}
+
+Budget shortened(Budget budget) {
+  if (budget.asked) return budget;
+  budget.effort.seconds *= follower_share;
+  budget.strategy_trials = std::min(budget.strategy_trials, follower_strategy_trials);
+  return budget;
 }
 
 double seconds_for_other_sizes(const Budget& budget, double spent) {

@@ -15,4 +15,9 @@ bool has_had(const Result& stored, const Budget& budget);
 /// How long the winner may be checked at other sizes, after a search that took `spent` seconds.
 double seconds_for_other_sizes(const Budget& budget, double spent);
 
+/// What a size that starts from another's results gets of the first size's time, and what meeting the winners gets.
+constexpr double follower_share = 0.3, meeting_share = 0.05;
+/// The usual budget of such a size. One that was asked for is shared out already.
+Budget shortened(Budget budget);
+
 }  // namespace hnstune

@@ -77,7 +77,7 @@ void tune_for_application(cl_device_id device, const hnstune_tune_options& optio
                               [](const Tuned& tuned, const DeviceInfo&) {
                                 if (!tuned.result) throw Error(Status::no_result, tuned.failure);
                               }};
-  tune(database, {counterpart(own, find_devices(database, workspace.control))}, workloads, asked,
+  tune(database, {counterpart(own, find_devices(database, workspace.control))}, workloads, {asked},
        {.effort = {options.budget_seconds, options.max_trials}, .seed = options.seed, .force = options.force != 0},
        workspace.control, observer);
   reporter.finish();

@@ -13,6 +13,8 @@ namespace {
 
 /// Searches of the same kernel elsewhere that lend their winners and their timings.
 constexpr size_t most_relatives = 3;
+/// Within a family each of them lends this many of its fastest configurations, whose programs are built already.
+constexpr size_t leaders_lent = 8;
 /// Timings on a CPU, which it shares with the host, vary by about this much.
 constexpr double noise_on_cpu = 0.07;
 /// More compilers than this wait for each other inside the driver.
@@ -61,7 +63,9 @@ class Tuning {
         evaluator_(device, workload, shape, question_.scenario, options.seed,
                    options.build_workers > 0 ? options.build_workers : build_workers_for(device.info(), workload)),
         brief_{space_for(workload, device.info(), shape), shape,
-               budget_for(device.info(), workload, options.effort, question_.scenario)} {}
+               budget_for(device.info(), workload, options.effort, question_.scenario)} {
+    if (options.follows && resident == nullptr) brief_.budget = shortened(brief_.budget);
+  }
 
   Tuned run(const TrialObserver& observe) {
     const std::vector<Trial> earlier = options_.force ? std::vector<Trial>{} : database_.trials(question_);
@@ -77,15 +81,8 @@ class Tuning {
     if (stands) brief_.budget.effort.trials = std::ssize(brief_.inherited.trials);
     if (resident_ == nullptr) evaluator_.examine();
     evaluator_.bound(usual_);  // Measuring the ceilings on first need is no part of the budget.
-    const std::string run = database_.start_run(device_.instance());
     const Stopwatch watch;
-    brief_.space.may_go_on = [this, watch] { return has_time(watch); };
-    const Verdict verdict = search(
-        question_.scenario, brief_, evaluator_, [&] { return watch.seconds(); },
-        [&](Trial& trial, double done) {
-          database_.add_trial(run, question_, trial);
-          observe(question_, trial, done);
-        });
+    const Verdict verdict = run_policy(watch, observe);
     if (!verdict.winner) return give_up(verdict);
     Result result = make_result(verdict, *verdict.winner, watch.seconds());
     if (stands) std::tie(result.effort, result.out_of_time) = std::tie(stored_->effort, stored_->out_of_time);
@@ -95,7 +92,40 @@ class Tuning {
     return {question_, result, false, "", others.empty() ? std::nullopt : std::optional(others[0].config)};
   }
 
+  Tuned meet(Tuned tuned, const std::vector<Config>& rivals, const TrialObserver& observe) {
+    Result result = stored_.value_or(Result{});
+    brief_.inherited = inherit(database_.trials(question_));
+    complete_brief();
+    brief_.rivals = rivals;
+    brief_.budget.effort.trials = 0;
+    const Stopwatch watch;
+    Verdict verdict = run_policy(watch, observe);
+    if (!verdict.winner) return give_up(verdict);
+    if (verdict.winner != brief_.incumbent) {
+      tuned.was_stored = false;
+      tuned.runner_up = brief_.incumbent;
+      brief_.budget.effort = result.effort;
+      std::tie(verdict.out_of_time, verdict.exhaustive) = std::tie(result.out_of_time, result.exhaustive);
+      result = make_result(verdict, *verdict.winner, result.effort.seconds);
+    }
+    result.rivals = verdict.rivals;
+    result.trials = count_outcomes(verdict.ledger);
+    tuned.result = with_steps(save(result), workload_);
+    return tuned;
+  }
+
  private:
+  Verdict run_policy(const Stopwatch& watch, const TrialObserver& observe) {
+    const std::string run = database_.start_run(device_.instance());
+    brief_.space.may_go_on = [this, watch] { return has_time(watch); };
+    return search(
+        question_.scenario, brief_, evaluator_, [&] { return watch.seconds(); },
+        [&](Trial& trial, double done) {
+          database_.add_trial(run, question_, trial);
+          observe(question_, trial, done);
+        });
+  }
+
   Tuned reuse(Result result) {
     const bool never_surveyed = result.plan.steps.empty() && !workload_.traits().right_at_every_size;
     const double cut_after = result.sizes_cut_after;
@@ -167,7 +197,7 @@ class Tuning {
     brief_.strategy = options_.strategy.empty() ? workload_.traits().strategy : options_.strategy;
     brief_.grid = workload_.traits().grid;
     brief_.guesses = workload_.guesses(device, shape);
-    brief_.guesses_are_near = !brief_.guesses.empty();
+    brief_.guesses_are_near = !brief_.guesses.empty() || options_.follows;
     if (brief_.guesses.empty()) brief_.guesses = {usual_};
     for (const auto& baseline : workload_.baselines(device, shape)) brief_.baselines.push_back(baseline.second);
     for (const Question& relative : relatives_of(database_, question_)) learn_from(relative);
@@ -181,6 +211,15 @@ class Tuning {
     for (const Trial& trial : on_one_clock(inherit(database_.trials(relative)).trials))
       timings.emplace_back(trial.config, cost_of(trial));
     extend_prior(brief_.prior, brief_.space, timings);
+    if (!options_.follows) return;
+    std::stable_sort(timings.begin(), timings.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+    size_t lent = 0;
+    for (const auto& [config, cost] : timings) {
+      const auto point = lent < leaders_lent && std::isfinite(cost) ? brief_.space.point(config) : std::nullopt;
+      if (!point || !brief_.space.allows(*point)) continue;
+      brief_.guesses.push_back(brief_.space.config(*point));
+      ++lent;
+    }
   }
 
   static std::vector<Candidate> others_than(const Config& winner, const Ledger& ledger) {
@@ -313,6 +352,11 @@ class Tuning {
 Tuned tune_question(RemoteDevice& device, const Database& database, const Workload& workload, const Shape& shape,
                     const TuningOptions& options, const TrialObserver& observe, const Tuned* resident) {
   return Tuning(device, database, workload, shape, options, resident).run(observe);
+}
+
+Tuned compare_with_rivals(RemoteDevice& device, const Database& database, const Workload& workload, const Tuned& tuned,
+                          const std::vector<Config>& rivals, const TuningOptions& options, const TrialObserver& observe) {
+  return Tuning(device, database, workload, tuned.question.shape, options, nullptr).meet(tuned, rivals, observe);
 }
 
 }  // namespace hnstune

@@ -79,7 +79,7 @@ void verify(const Instance& instance, const Database& database, const VerifyOpti
     } else if (result.revoked) {
       report(result, {"wrong", "it was withdrawn earlier"});
     } else {
-      report(result, examine_again(device, database, *workload, result, options.tolerance));
+      report(result, examine_again(device, database, *on_device(workload, instance.info), result, options.tolerance));
     }
   }
 }

@@ -8,6 +8,7 @@
 namespace hnstune::cli {
 
 void add_probe(CLI::App& app, Context& context);
+void add_init(CLI::App& app, Context& context);
 void add_tune(CLI::App& app, Context& context);
 void add_best(CLI::App& app, Context& context);
 void add_trials(CLI::App& app, Context& context);
@@ -42,12 +43,12 @@ inline void add_device_option(CLI::App& command, std::string& device) {
   command.add_option("--device", device, "An index, a piece of the name, or all")->capture_default_str();
 }
 
-inline void add_selection(CLI::App& command, Selection& selection, bool with_scenario = true) {
+inline void add_selection(CLI::App& command, Selection& selection) {
   add_device_option(command, selection.device);
   command.add_option("--kernel", selection.kernels, "A kernel's name; may be repeated");
   command.add_option("--spec", selection.spec, "A T1 file that describes your own kernel");
   command.add_option("--size", selection.size, "One number, or named ones such as n=500,k=32");
-  if (with_scenario) command.add_option("--scenario", selection.scenario, "resident or roundtrip");
+  command.add_option("--scenario", selection.scenario, "resident or roundtrip");
 }
 
 inline void add_timeout_option(CLI::App& command, Seconds& seconds,

@@ -2,6 +2,7 @@
 #include "api/tune.hpp"
 
 #include "cli/commands.hpp"
+#include "cli/family.hpp"
 #include "cli/present.hpp"
 #include "cli/progress.hpp"
 #include "core/text.hpp"
@@ -13,13 +14,26 @@ namespace hnstune::cli {
 namespace {
 
 struct TuneOptions {
-  Selection selection;
+  std::string device = "0";
+  std::vector<std::string> kernels, specs, sizes;
   TuningOptions tuning;
   bool dry_run = false;
+
+  [[nodiscard]] std::vector<Shape> asked() const {
+    std::vector<Shape> shapes(sizes.size());
+    std::transform(sizes.begin(), sizes.end(), shapes.begin(), parse_shape);
+    return shapes;
+  }
 };
 
-Workloads workloads_to_tune(const Selection& selection) {
-  return selection.kernels.empty() && selection.spec.empty() ? builtin_workloads() : selection.workloads(warn);
+/// The built-in kernels named, then the specs; without either, all built-in kernels.
+Workloads workloads_to_tune(std::vector<std::string> kernels, const std::vector<std::string>& specs) {
+  if (kernels.empty() && specs.empty()) return builtin_workloads();
+  Workloads own;
+  for (const std::string& spec : specs) std::erase(kernels, own.emplace_back(load_spec(spec, warn))->traits().name);
+  Workloads all = Selection{.kernels = kernels}.workloads(warn);
+  all.insert(all.end(), own.begin(), own.end());
+  return all;
 }
 
 /// In a space with more values than a spec may list one by one, a range is given by its ends.
@@ -38,7 +52,7 @@ Json parameters_json(const std::vector<Parameter>& parameters) {
   return listed;
 }
 
-void count_spaces(const Context& context, Selection selection) {
+void count_spaces(const Context& context, const TuneOptions& options) {
   constexpr double largest = std::numeric_limits<double>::max();
   Count total;
   Json spaces = Json::array();
@@ -50,20 +64,29 @@ void count_spaces(const Context& context, Selection selection) {
     const Count count = space.count();
     total = {std::min(total.amount + count.amount, largest), total.exact && count.exact,
              total.gave_up || count.gave_up};
+    return count.gave_up ? 1 : count.amount;
   };
-  const Shape asked = parse_shape(selection.size);
-  const bool has_builtins = !selection.kernels.empty() || selection.spec.empty();
-  if (!selection.spec.empty()) {
-    const std::string file = std::exchange(selection.spec, "");
-    const spec::Document document(file);
+  const std::vector<Shape> asked = options.asked();
+  const auto add_spec = [&](const std::string& file, const spec::Document& document) {
     std::for_each(document.warnings.begin(), document.warnings.end(), warn);
-    add(file, document.shape(asked), document.space(document.shape(asked)), {});
+    for (const Shape& one : !asked.empty() ? asked : document.family.empty() ? std::vector<Shape>(1) : document.family) {
+      const Shape shape = document.shape(one);
+      if (add(file, shape, document.space(shape), {}) == 0 && !document.emptying_condition(shape).empty())
+        warn(document.emptying_condition(shape) + ".");
+    }
+  };
+  for (const std::string& file : options.specs) {
+    if (const spec::Document document(file); !document.reads_device) {
+      add_spec(file, document);
+      continue;
+    }
+    for (const Instance& device : open_devices(context, options.device)) add_spec(file, spec::Document(file, &device.info));
   }
-  if (has_builtins) {
-    const auto workloads = workloads_to_tune(selection);
-    for (const Instance& device : open_devices(context, selection.device)) {
+  if (!options.kernels.empty() || options.specs.empty()) {
+    const auto workloads = workloads_to_tune(options.kernels, {});
+    for (const Instance& device : open_devices(context, options.device)) {
       for (const auto& workload : workloads) {
-        for (const Shape& shape : workload->shapes(device.info, asked))
+        for (const Shape& shape : shapes_to_tune(*workload, device.info, asked))
           add(workload->traits().name, shape, space_for(*workload, device.info, shape), workload->transfers());
       }
     }
@@ -99,14 +122,15 @@ void show_tuned(const Context& context, const Tuned& tuned, const DeviceInfo& de
 }
 
 void run_tune(Context& context, const TuneOptions& options) {
-  if (options.dry_run) return count_spaces(context, options.selection);
-  const Shape asked = parse_shape(options.selection.size);
-  const Workloads workloads = workloads_to_tune(options.selection);
+  if (options.dry_run) return count_spaces(context, options);
+  const std::vector<Shape> asked = options.asked();
+  const Workloads workloads = workloads_to_tune(options.kernels, options.specs);
   const Database database = context.write_db();
   const auto devices =
-      usable_devices(find_devices(database, context.control), options.selection.device, context.control);
+      usable_devices(find_devices(database, context.control), options.device, context.control);
   ProgressBar bar;
   Json results = Json::array();
+  Json families = Json::array();
   const TuneObserver observer{
       [&](const Question& question, const Trial& trial, double done) {
         spdlog::debug("{} {}: {} {} (built in {:.2f} s)", question.kernel, printable(to_string(trial.config)),
@@ -115,9 +139,12 @@ void run_tune(Context& context, const TuneOptions& options) {
                       trial.build_seconds);
         bar.show(done, heading(question));
       },
-      [&](const Tuned& tuned, const DeviceInfo& device) { show_tuned(context, tuned, device, results); }};
+      [&](const Tuned& tuned, const DeviceInfo& device) { show_tuned(context, tuned, device, results); },
+      [&](const std::vector<Result>& family, const DeviceInfo& device) {
+        context.json ? families.push_back(family_json(family, device)) : print(family_text(family, device));
+      }};
   context.status = tune(database, devices, workloads, asked, options.tuning, context.control, observer);
-  if (context.json) print_json({{"results", results}});
+  if (context.json) print_json({{"results", results}, {"families", families}});
 }
 
 }  // namespace
@@ -125,7 +152,10 @@ void run_tune(Context& context, const TuneOptions& options) {
 void add_tune(CLI::App& app, Context& context) {
   const auto [command, options] =
       add_command(app, context, "tune", "Search, check and store the fastest settings", run_tune);
-  add_selection(*command, options->selection, false);
+  add_device_option(*command, options->device);
+  command->add_option("--kernel", options->kernels, "A kernel's name; may be repeated");
+  command->add_option("SPEC,--spec", options->specs, "T1 files that describe your own kernels");
+  command->add_option("--size", options->sizes, "One number, or named ones such as n=500,k=32; repeat it for a family")->allow_extra_args(false);
   command->add_option("--budget", options->tuning.effort.seconds, "Seconds for the whole search")->check(above_zero());
   command->add_option("--max-trials", options->tuning.effort.trials, "Candidates for each kernel, size and scenario")
       ->check(above_zero());

@@ -188,7 +188,7 @@ void Document::read_parameter(const Field& field) {
 }
 
 void Document::read_family(const Field& field) {
-  if (field.json().empty() || field.json().size() > max_family) field.expected(fmt::format("1 to {} sizes", max_family));
+  if (field.json().empty()) field.expected("at least one size");
   for (const Field& member : field.elements()) {
     const Shape shape = read_shape(member);
     const Shape& first = family.empty() ? shape : family[0];

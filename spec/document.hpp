@@ -15,7 +15,6 @@ namespace hnstune::spec {
 
 constexpr size_t max_spec_bytes = 1 << 20;
 constexpr size_t max_parameters = 256;
-constexpr size_t max_family = 256;
 /// Over all parameters, of values that have to be held one by one: 40 MB. Evenly spaced integers take no room.
 constexpr size_t max_listed_values = 1'000'000;
 

@@ -58,6 +58,7 @@ Config SpecWorkload::default_config(const DeviceInfo& device, const Shape& shape
 
 void SpecWorkload::require_runnable(const DeviceInfo& device, const Shape& shape) const {
   require_files(spec_, shape);
+  if (!spec_.kernel.plan.global.empty() && !(spec_.reference && spec_.reference->plan.global.empty())) return;
   const Config usual = default_config(device, shape);
   for (const Kernel* side : {&spec_.kernel, spec_.reference ? &*spec_.reference : nullptr}) {
     if (side == nullptr || !side->plan.global.empty()) continue;

@@ -31,7 +31,7 @@ constexpr size_t most_heat_rounds = 24;
 struct Span {
   double least, most;
 };
-constexpr Span chances_time{0.2, 4}, final_time{0.6, 6}, explaining_time{0.2, 3};
+constexpr Span chances_time{0.2, 4}, final_time{0.6, 6}, explaining_time{0.2, 3}, rivals_time{0.3, 1.5};
 
 size_t differences(const Config& a, const Config& b) {
   return std::count_if(a.begin(), a.end(), [&](const auto& entry) {
@@ -115,6 +115,23 @@ void race_for_worth(Search& search, const Config& winner, const std::map<Config,
     worth.share = level ? 1 : 1 / std::max(std::min({gap.ratio, gap.paired.median, by_fastest}), 1.0);
     worth.raced = slower || level;
   }
+}
+
+/// None if the winner fails.
+std::vector<Rival> race_rivals(Search& search, const Config& winner) {
+  const Ledger& ledger = search.ledger;
+  std::vector<Config> field{winner};
+  std::copy_if(search.brief.rivals.begin(), search.brief.rivals.end(), std::back_inserter(field),
+               [&](const Config& config) { return config != winner && ledger.is_valid(config); });
+  const std::vector<Runner> runners =
+      run_race(search, field, {usual_rounds, most_heat_rounds, search.time_left(rivals_time.least, rivals_time.most), true});
+  std::vector<Rival> rivals;
+  for (const Config& config : runners.empty() ? std::vector<Config>{} : search.brief.rivals) {
+    const auto runner = std::find_if(runners.begin(), runners.end(), [&](const Runner& r) { return r.config == config; });
+    rivals.push_back({config, ledger.trials().contains(config) ? to_string(ledger.trials().at(config).outcome) : "excluded",
+                      runner != runners.end() ? compare(*runner, runners[0]).ratio : 0});
+  }
+  return rivals;
 }
 
 }  // namespace
@@ -201,6 +218,24 @@ void explain_winner(Search& search) {
   verdict.winner.reset();  // It has failed after all.
   hold_final(search);
   explain_winner(search);
+}
+
+void meet_rivals(Search& search) {
+  const Brief& brief = search.brief;
+  Verdict& verdict = search.verdict;
+  for (const Config& config : brief.rivals) {
+    // Another size may have other parameters.
+    if (const auto point = brief.space.point(config); point && brief.space.config(*point) == config) search.attempt(config);
+  }
+  if (brief.incumbent && search.ledger.is_valid(*brief.incumbent)) verdict.rivals = race_rivals(search, *brief.incumbent);
+  const auto is_faster = [](const Rival& rival) { return rival.slowdown > 0 && rival.slowdown < 1 - tie_margin; };
+  if (!verdict.rivals.empty() && std::none_of(verdict.rivals.begin(), verdict.rivals.end(), is_faster)) {
+    verdict.winner = brief.incumbent;
+    return;
+  }
+  hold_final(search);
+  if (verdict.winner != brief.incumbent) explain_winner(search);
+  if (verdict.winner) verdict.rivals = race_rivals(search, *verdict.winner);
 }
 
 }  // namespace hnstune

@@ -33,5 +33,7 @@ void give_second_chances(Search& search);
 void hold_final(Search& search);
 /// What each value of each parameter is worth.
 void explain_winner(Search& search);
+/// Checks the rivals and races them against the incumbent, which is the winner unless a final finds a better one.
+void meet_rivals(Search& search);
 
 }  // namespace hnstune

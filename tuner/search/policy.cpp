@@ -38,13 +38,19 @@ constexpr std::array round_trip_phases{
     Phase{explain_winner, 1},
 };
 
+constexpr std::array family_phases{Phase{meet_rivals, 1}};
+
+std::span<const Phase> phases_for(Scenario scenario, const Brief& brief) {
+  if (!brief.rivals.empty()) return family_phases;
+  return scenario == Scenario::resident ? std::span<const Phase>(resident_phases) : round_trip_phases;
+}
+
 }  // namespace
 
 Verdict search(Scenario scenario, const Brief& brief, Evaluator& evaluator, const Clock& clock,
                const Recorder& record) {
   Search state(brief, evaluator, clock, record);
-  for (const Phase& phase :
-       scenario == Scenario::resident ? std::span<const Phase>(resident_phases) : round_trip_phases) {
+  for (const Phase& phase : phases_for(scenario, brief)) {
     state.until = phase.until;
     phase.run(state);
   }

@@ -40,6 +40,9 @@ struct Brief {
   std::vector<Parameter> transfers;
   std::optional<Config> runner_up;
 
+  /// Configurations that did well at other sizes. With any, nothing else is tried: they only meet the incumbent.
+  std::vector<Config> rivals;
+
   /// Further shapes at which a winner must be right.
   std::function<std::vector<Shape>(const Config&)> awkward_shapes = [](const Config&) { return std::vector<Shape>{}; };
 };
@@ -51,6 +54,7 @@ struct Verdict {
   double default_seconds = 0;
   bool tie = false, uncertain = false;
   std::vector<Worth> worth;
+  std::vector<Rival> rivals;
   double drift = 0;
   bool exhaustive = false, out_of_time = false;
   bool nothing_builds = false;  ///< the search was given up
