@@ -4,7 +4,7 @@ hnstune_library(engine
 target_link_libraries(hnstune_engine
   PUBLIC hnstune_db hnstune_jobs hnstune_kernels hnstune_probe hnstune_remote hnstune_search hnstune_spec)
 
-add_library(hnstune_api SHARED c_errors.cpp c_lookup.cpp c_tune.cpp)
+add_library(hnstune_api SHARED c_errors.cpp c_lookup.cpp c_run.cpp c_settings.cpp c_tune.cpp)
 add_library(hnstune::hnstune ALIAS hnstune_api)
 set_target_properties(hnstune_api PROPERTIES
   OUTPUT_NAME hnstune EXPORT_NAME hnstune VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

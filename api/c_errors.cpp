@@ -15,6 +15,9 @@ hnstune_status guarded(const std::function<void()>& body) noexcept {
   } catch (const Stopped&) {
     last_error = "The tuning was cancelled. Its finished trials are kept, and the next goes on from them.";
     return HNSTUNE_CANCELLED;
+  } catch (const OtherSource& error) {
+    last_error = error.what();
+    return HNSTUNE_OTHER_SOURCE;
   } catch (const Error& error) {
     last_error = error.what();
     return static_cast<hnstune_status>(error.status());

@@ -4,10 +4,17 @@
 #include <hnstune/hnstune.h>
 
 #include <functional>
+#include <stdexcept>
 
 #include "core/device_info.hpp"
 
 namespace hnstune {
+
+/// Stands for HNSTUNE_OTHER_SOURCE.
+class OtherSource : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 hnstune_status guarded(const std::function<void()>& body) noexcept;
 /// Asks the application's own driver. Throws for a device that cannot be tuned.

@@ -27,14 +27,15 @@ std::string broken_group_requirement(const Session& session, const cl::Kernel& k
                      launch.local.empty() ? "left to the driver" : fmt::format("({})", fmt::join(given, ", ")));
 }
 
-Interpreter::Interpreter(Session& session, Part part)
+Interpreter::Interpreter(Session& session, Part part, Data data)
     : session_(&session), part_(std::move(part)), schedule_(unroll(part_.plan, part_.values)) {
   // An application allocates what the plan says, so the plan must not ask for more than was checked.
   for (const Allocation& buffer : schedule_.memory) {
     const auto fits = [&](const Array& a) {
       return a.name == buffer.name && a.size() >= static_cast<size_t>(buffer.bytes);
     };
-    if (buffer.access != Access::scratch && std::none_of(part_.arrays.begin(), part_.arrays.end(), fits))
+    if (data == Data::in_arrays && buffer.access != Access::scratch &&
+        std::none_of(part_.arrays.begin(), part_.arrays.end(), fits))
       fail(Status::failed, "The plan's buffer '{}' has no array of {} bytes.", buffer.name, buffer.bytes);
   }
   for (const Command& command : schedule_.commands) {
@@ -83,7 +84,17 @@ void Interpreter::change(const Config& values) {
 }
 
 std::vector<std::byte> Interpreter::bytes_of(const Operand& scalar) const {
-  return scalar.value ? scalar.encoded() : part_.scalars.at(scalar.argument.name);
+  const std::string& name = scalar.argument.name;
+  return scalar.value && !part_.scalars.contains(name) ? scalar.encoded() : part_.scalars.at(name);
+}
+
+// An application's buffer may be longer than the plan's, and the rest of it is not ours.
+size_t Interpreter::extent_of(const Command& transfer) const {
+  if (transfer.bytes > 0) return transfer.bytes;
+  for (const Allocation& buffer : schedule_.memory) {
+    if (buffer.name == transfer.operands.at(0).argument.name) return buffer.bytes;
+  }
+  return 0;
 }
 
 void Interpreter::set_argument(cl::Kernel& kernel, cl_uint position, const Operand& operand, const Buffers& buffers) {
@@ -123,11 +134,12 @@ void Interpreter::enqueue(Launcher& launcher, const Buffers& buffers) {
     }
     const std::string& name = command.operands.at(0).argument.name;
     const Operand& second = command.operands.at(1);
+    const size_t bytes = extent_of(command);
     try {
-      launcher.note(
-          command.kind == Step::Kind::fill
-              ? enqueue_fill(launcher.queue, buffers.at(name), bytes_of(second), command.bytes)
-              : enqueue_copy(launcher.queue, buffers.at(name), buffers.at(second.argument.name), command.bytes));
+      launcher.note(command.kind == Step::Kind::fill
+                        ? enqueue_fill(launcher.queue, buffers.at(name), bytes_of(second), bytes, launcher.after)
+                        : enqueue_copy(launcher.queue, buffers.at(name), buffers.at(second.argument.name), bytes,
+                                       launcher.after));
     } catch (const cl::Error& error) {
       throw NamedError(error, "'" + name + "'");
     }

@@ -1,4 +1,4 @@
-// The one interpreter of plans. Tunings, jobs and checks all launch their kernels through it.
+// The one interpreter of plans. Tunings, jobs, checks and applications all launch their kernels through it.
 #pragma once
 
 #include "core/schedule.hpp"
@@ -12,11 +12,15 @@ using Buffers = std::map<std::string, cl::Memory>;
 
 class Interpreter {
  public:
+  /// What stands behind the plan's buffers: the part's arrays, or memory that an application keeps on the device.
+  enum class Data { in_arrays, on_device };
+
   /// Builds the programs, and holds each launch against its kernel's limits. Throws BuildFailure or LaunchRefused.
-  Interpreter(Session& session, Part part);
+  Interpreter(Session& session, Part part, Data data = Data::in_arrays);
 
   [[nodiscard]] const Part& part() const { return part_; }
   [[nodiscard]] const std::vector<Allocation>& memory() const { return schedule_.memory; }
+  [[nodiscard]] const std::vector<Command>& commands() const { return schedule_.commands; }
   /// The buffers that have no array on the host.
   [[nodiscard]] std::vector<Allocation> scratch() const;
   /// The most that any launch takes, by the driver's count.
@@ -24,12 +28,15 @@ class Interpreter {
 
   /// Works the steps out again for a smaller piece of the work. Programs and buffers stay as they are.
   void change(const Config& values);
+  /// For every scalar argument of that name, in place of the plan's value.
+  void set_scalar(const std::string& name, std::vector<std::byte> bytes) { part_.scalars[name] = std::move(bytes); }
   void enqueue(Launcher& launcher, const Buffers& buffers);
 
  private:
   cl::Kernel& kernel_for(const Command& command);
   void check_limits(const Command& command);
   [[nodiscard]] std::vector<std::byte> bytes_of(const Operand& scalar) const;
+  [[nodiscard]] size_t extent_of(const Command& transfer) const;
   void set_argument(cl::Kernel& kernel, cl_uint position, const Operand& operand, const Buffers& buffers);
   void launch(Launcher& launcher, const Command& command, const Buffers& buffers);
 

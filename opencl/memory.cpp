@@ -27,17 +27,6 @@ Region region_of(const cl::Memory& image) {
           image_property(image, CL_IMAGE_DEPTH)};
 }
 
-cl_image_format image_format(const PixelFormat& format) {
-  const ScalarType channel = format.channel;
-  const bool is_signed = channel.kind == 'i';
-  // The constants of each family stand in the order of their widths.
-  const cl_channel_type narrowest =
-      format.normalized ? (is_signed ? CL_SNORM_INT8 : CL_UNORM_INT8) : (is_signed ? CL_SIGNED_INT8 : CL_UNSIGNED_INT8);
-  const cl_channel_type real = channel.bytes == 2 ? CL_HALF_FLOAT : CL_FLOAT;
-  const cl_channel_order order = format.channels == 1 ? CL_R : format.channels == 2 ? CL_RG : CL_RGBA;
-  return {order, channel.kind == 'f' ? real : narrowest + std::countr_zero(channel.bytes)};
-}
-
 cl::Memory create_image(const cl::Context& context, const Image<int64_t>& image) {
   constexpr std::array<cl_mem_object_type, 3> types{CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D,
                                                     CL_MEM_OBJECT_IMAGE3D};
@@ -52,7 +41,20 @@ cl::Memory create_image(const cl::Context& context, const Image<int64_t>& image)
   return made;
 }
 
+const cl_event* handles_of(const Events& events) { return events.empty() ? nullptr : &events.front()(); }
+
 }  // namespace
+
+cl_image_format image_format(const PixelFormat& format) {
+  const ScalarType channel = format.channel;
+  const bool is_signed = channel.kind == 'i';
+  // The constants of each family stand in the order of their widths.
+  const cl_channel_type narrowest =
+      format.normalized ? (is_signed ? CL_SNORM_INT8 : CL_UNORM_INT8) : (is_signed ? CL_SIGNED_INT8 : CL_UNSIGNED_INT8);
+  const cl_channel_type real = channel.bytes == 2 ? CL_HALF_FLOAT : CL_FLOAT;
+  const cl_channel_order order = format.channels == 1 ? CL_R : format.channels == 2 ? CL_RG : CL_RGBA;
+  return {order, channel.kind == 'f' ? real : narrowest + std::countr_zero(channel.bytes)};
+}
 
 cl::Memory create_memory(const cl::Context& context, const Allocation& wanted) {
   try {
@@ -100,33 +102,38 @@ void fill_words(const cl::CommandQueue& queue, const cl::Memory& memory, uint32_
 }
 
 cl::Event enqueue_fill(const cl::CommandQueue& queue, const cl::Memory& buffer, const std::vector<std::byte>& pattern,
-                       size_t bytes) {
+                       size_t bytes, const Events& after) {
   cl::Event done;
-  require_success(clEnqueueFillBuffer(queue(), buffer(), pattern.data(), pattern.size(), 0,
-                                      bytes > 0 ? bytes : buffer.getInfo<CL_MEM_SIZE>(), 0, nullptr, &done()),
-                  "clEnqueueFillBuffer");
+  require_success(
+      clEnqueueFillBuffer(queue(), buffer(), pattern.data(), pattern.size(), 0,
+                          bytes > 0 ? bytes : buffer.getInfo<CL_MEM_SIZE>(), after.size(), handles_of(after), &done()),
+      "clEnqueueFillBuffer");
   return done;
 }
 
-cl::Event enqueue_copy(const cl::CommandQueue& queue, const cl::Memory& from, const cl::Memory& to, size_t bytes) {
+cl::Event enqueue_copy(const cl::CommandQueue& queue, const cl::Memory& from, const cl::Memory& to, size_t bytes,
+                       const Events& after) {
   cl::Event done;
+  const cl_event* waits = handles_of(after);
   cl_event* event = &done();
   const size_t* start = origin.data();
   const bool from_image = is_image(from);
   const bool to_image = is_image(to);
   const Region pixels = from_image ? region_of(from) : to_image ? region_of(to) : origin;
   if (from_image && to_image) {
-    require_success(clEnqueueCopyImage(queue(), from(), to(), start, start, pixels.data(), 0, nullptr, event),
+    require_success(clEnqueueCopyImage(queue(), from(), to(), start, start, pixels.data(), after.size(), waits, event),
                     "clEnqueueCopyImage");
   } else if (from_image) {
-    require_success(clEnqueueCopyImageToBuffer(queue(), from(), to(), start, pixels.data(), 0, 0, nullptr, event),
-                    "clEnqueueCopyImageToBuffer");
+    require_success(
+        clEnqueueCopyImageToBuffer(queue(), from(), to(), start, pixels.data(), 0, after.size(), waits, event),
+        "clEnqueueCopyImageToBuffer");
   } else if (to_image) {
-    require_success(clEnqueueCopyBufferToImage(queue(), from(), to(), 0, start, pixels.data(), 0, nullptr, event),
-                    "clEnqueueCopyBufferToImage");
+    require_success(
+        clEnqueueCopyBufferToImage(queue(), from(), to(), 0, start, pixels.data(), after.size(), waits, event),
+        "clEnqueueCopyBufferToImage");
   } else {
-    require_success(clEnqueueCopyBuffer(queue(), from(), to(), 0, 0, bytes > 0 ? bytes : from.getInfo<CL_MEM_SIZE>(), 0,
-                                        nullptr, event),
+    require_success(clEnqueueCopyBuffer(queue(), from(), to(), 0, 0, bytes > 0 ? bytes : from.getInfo<CL_MEM_SIZE>(),
+                                        after.size(), waits, event),
                     "clEnqueueCopyBuffer");
   }
   return done;

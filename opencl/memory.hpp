@@ -6,6 +6,9 @@
 
 namespace hnstune {
 
+using Events = std::vector<cl::Event>;
+
+cl_image_format image_format(const PixelFormat& format);
 /// For reading and writing. A driver's error names it.
 cl::Memory create_memory(const cl::Context& context, const Allocation& wanted);
 cl::Sampler create_sampler(const cl::Context& context, const Sampler& wanted);
@@ -18,7 +21,8 @@ void fill_words(const cl::CommandQueue& queue, const cl::Memory& memory, uint32_
 
 /// For zero `bytes`, these take the whole of their first buffer. Where an image takes part, all of it is copied.
 cl::Event enqueue_fill(const cl::CommandQueue& queue, const cl::Memory& buffer, const std::vector<std::byte>& pattern,
-                       size_t bytes);
-cl::Event enqueue_copy(const cl::CommandQueue& queue, const cl::Memory& from, const cl::Memory& to, size_t bytes);
+                       size_t bytes, const Events& after = {});
+cl::Event enqueue_copy(const cl::CommandQueue& queue, const cl::Memory& from, const cl::Memory& to, size_t bytes,
+                       const Events& after = {});
 
 }  // namespace hnstune

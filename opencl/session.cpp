@@ -23,6 +23,12 @@ cl::NDRange nd_range(const std::vector<int64_t>& sizes) {
 Session::Session(const cl::Device& device, DeviceInfo info, Announce announce)
     : device_(device), info_(std::move(info)), announce_(std::move(announce)), context_(device) {}
 
+Session::Session(const cl::CommandQueue& queue, DeviceInfo info)
+    : device_(queue.getInfo<CL_QUEUE_DEVICE>()),
+      info_(std::move(info)),
+      announce_([](Activity, const std::string&) {}),
+      context_(queue.getInfo<CL_QUEUE_CONTEXT>()) {}
+
 cl::CommandQueue Session::queue(size_t index) {
   while (queues_.size() <= index) queues_.emplace_back(context_, device_, CL_QUEUE_PROFILING_ENABLE);
   return queues_[index];
@@ -70,13 +76,14 @@ cl::Kernel Session::kernel(const Source& source, const std::string& options, con
 void Launcher::enqueue(const cl::Kernel& kernel, const std::vector<int64_t>& global,
                        const std::vector<int64_t>& local) {
   cl::Event event;
-  queue.enqueueNDRangeKernel(kernel, cl::NullRange, nd_range(global), nd_range(local), nullptr, &event);
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange, nd_range(global), nd_range(local), &after, &event);
   note(std::move(event));
 }
 
 void Launcher::note(cl::Event event) {
   last = std::move(event);
   if (first() == nullptr) first = last;
+  after.assign(out_of_order ? 1 : 0, last);
 }
 
 void Launcher::wait() {

@@ -17,6 +17,8 @@ class Session {
   using Announce = std::function<void(Activity, const std::string& culprit)>;
 
   Session(const cl::Device& device, DeviceInfo info, Announce announce);
+  /// In the context of an application's queue.
+  Session(const cl::CommandQueue& queue, DeviceInfo info);
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
   [[nodiscard]] const cl::Device& device() const { return device_; }
@@ -49,6 +51,8 @@ class Session {
 struct Launcher {
   cl::CommandQueue queue;
   cl::Event first, last;
+  Events after;               ///< what the next command waits for
+  bool out_of_order = false;  ///< the queue is, so each command must wait for the one before
 
   /// Sets the given arguments, from the first on. An empty `local` is the driver's choice.
   template <class... Arguments>
@@ -60,7 +64,7 @@ struct Launcher {
   }
 
   void enqueue(const cl::Kernel& kernel, const std::vector<int64_t>& global, const std::vector<int64_t>& local);
-  /// Of a command that was enqueued on `queue` by other means.
+  /// Of a command that was enqueued on `queue` by other means, to follow `after`.
   void note(cl::Event event);
   /// Throws if the last command ended abnormally.
   void wait();

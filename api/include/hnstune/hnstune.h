@@ -1,5 +1,5 @@
-/* Tunes kernels for an OpenCL device, and looks their settings up in an hnstune database or in exported files.
- * Every function is thread-safe, and none prints, exits or installs a signal handler. */
+/* Tunes kernels for an OpenCL device, looks their settings up in an hnstune database or in exported files, and runs
+ * them. Every function is thread-safe, and none prints, exits or installs a signal handler. */
 #ifndef HNSTUNE_HNSTUNE_H
 #define HNSTUNE_HNSTUNE_H
 
@@ -13,6 +13,7 @@ extern "C" {
 
 /* NOLINTBEGIN(modernize-use-using,readability-identifier-naming): this header is C */
 typedef struct hnstune_store hnstune_store;
+typedef struct hnstune_run hnstune_run;
 
 typedef enum {
   HNSTUNE_OK = 0,
@@ -20,7 +21,8 @@ typedef enum {
   HNSTUNE_BAD_INPUT = 2,
   HNSTUNE_NO_DEVICE = 3,
   HNSTUNE_NOT_FOUND = 4,
-  HNSTUNE_CANCELLED = 5
+  HNSTUNE_CANCELLED = 5,
+  HNSTUNE_OTHER_SOURCE = 6
 } hnstune_status;
 typedef enum { HNSTUNE_RESIDENT = 0, HNSTUNE_ROUNDTRIP = 1 } hnstune_scenario;
 typedef enum {
@@ -37,8 +39,8 @@ typedef enum {
   HNSTUNE_READ_WRITE = 2,
   HNSTUNE_SCRATCH = 3
 } hnstune_access;
-typedef enum { HNSTUNE_BUFFER = 0, HNSTUNE_SCALAR = 1, HNSTUNE_LOCAL = 2 } hnstune_argument_kind;
-/* A fill has a buffer and a scalar as its arguments, and a copy its source and its target. Both take whole buffers. */
+typedef enum { HNSTUNE_BUFFER = 0, HNSTUNE_SCALAR = 1, HNSTUNE_LOCAL = 2, HNSTUNE_SAMPLER = 3 } hnstune_argument_kind;
+/* A fill has a buffer and a scalar as its arguments, and a copy its source and its target. */
 typedef enum { HNSTUNE_LAUNCH = 0, HNSTUNE_FILL = 1, HNSTUNE_COPY = 2 } hnstune_step_kind;
 
 /* Only the library makes the next five structs, so later versions may add members at their ends. */
@@ -47,14 +49,23 @@ typedef struct {
   hnstune_access access;
   size_t bytes;           /* 0 where only your data tells */
   const cl_uint* initial; /* the word to fill it with before a run; NULL for your data, or for none */
+
+  cl_uint image_dimensions; /* 1 to 3 for an image; 0 for a buffer */
+  const size_t* image_size; /* in pixels */
+  cl_image_format image_format;
 } hnstune_buffer;
 
 typedef struct {
   hnstune_argument_kind kind;
   const char* name;
-  size_t buffer;     /* of a buffer: its position in `memory` */
+  size_t buffer;     /* of a buffer or an image: its position in `memory` */
   size_t bytes;      /* of a scalar or of local memory, for clSetKernelArg */
   const void* value; /* of a scalar; NULL where you give it */
+
+  /* Of a sampler, for clCreateSampler. */
+  cl_bool normalized_coords;
+  cl_addressing_mode addressing_mode;
+  cl_filter_mode filter_mode;
 } hnstune_argument;
 
 typedef struct {
@@ -66,6 +77,7 @@ typedef struct {
   const size_t* local; /* NULL for the driver's choice */
   size_t argument_count;
   const hnstune_argument* const* arguments;
+  size_t bytes; /* of a fill or a copy, from the start; 0 for the whole of its first buffer */
 } hnstune_step;
 
 typedef struct {
@@ -94,6 +106,8 @@ typedef struct {
 
   size_t checked_size_count;
   const char* const* checked_sizes; /* at which these settings were found right, such as "n=4096" */
+
+  const char* const* files; /* of each program, as its spec names it; "" where the store does not tell */
 } hnstune_settings;
 
 typedef struct {
@@ -134,6 +148,26 @@ HNSTUNE_API hnstune_status hnstune_lookup(const hnstune_store* store, cl_device_
 /* The value of a tuned parameter as text, or NULL. */
 HNSTUNE_API const char* hnstune_parameter(const hnstune_settings* settings, const char* name);
 HNSTUNE_API void hnstune_free(const hnstune_settings* settings);
+
+/* 1 if the text is one of the kernel files that were tuned, 0 if it is not, and -1 if the store does not tell. Line
+ * ends and a byte order mark make no difference, and included headers are not compared. */
+HNSTUNE_API int hnstune_tuned_for(const hnstune_settings* settings, const char* source);
+
+/* Builds the programs of all steps for your queue, and makes the scratch memory, the samplers and the buffers that have
+ * an `initial` word. `sources` are the texts of your kernel files, in any order; a built-in kernel needs none.
+ * `more_options`, such as your -I folders, may be NULL. HNSTUNE_OTHER_SOURCE means that the winner was tuned for a text
+ * that is not among them. The run outlives the settings. */
+HNSTUNE_API hnstune_status hnstune_build(const hnstune_settings* settings, cl_command_queue queue, size_t source_count,
+                                         const char* const* sources, const char* more_options, hnstune_run** run);
+/* As clSetKernelArg, but by the spec's name and for every step: a cl_mem, which is retained, or a scalar, which takes
+ * the place of the plan's value. Launch sizes stay those of the size that was looked up. */
+HNSTUNE_API hnstune_status hnstune_set(hnstune_run* run, const char* name, size_t bytes, const void* value);
+/* Enqueues the `initial` fills and then the steps, and does not wait. Also on an out-of-order queue they keep their
+ * order, and follow this run's previous ones. `done` may be NULL; else it gets an event for you to release. */
+HNSTUNE_API hnstune_status hnstune_enqueue(hnstune_run* run, cl_uint wait_count, const cl_event* wait_list,
+                                           cl_event* done);
+/* What is enqueued already still runs. */
+HNSTUNE_API void hnstune_release(hnstune_run* run);
 
 /* Why this thread's last call failed. */
 HNSTUNE_API const char* hnstune_error(void);

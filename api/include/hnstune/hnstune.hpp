@@ -8,16 +8,29 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace hnstune {
 
 using Settings = std::shared_ptr<const hnstune_settings>;
 
+// What every call here throws.
+class Failure : public std::runtime_error {
+ public:
+  explicit Failure(hnstune_status failed) : std::runtime_error(hnstune_error()), status(failed) {}
+
+  static void check(hnstune_status status) {
+    if (status != HNSTUNE_OK) throw Failure(status);
+  }
+
+  hnstune_status status;
+};
+
 class Store {
  public:
   explicit Store(const std::string& path) {
     hnstune_store* opened = nullptr;
-    check(hnstune_open(path.c_str(), &opened));
+    Failure::check(hnstune_open(path.c_str(), &opened));
     store_.reset(opened, hnstune_close);
   }
 
@@ -25,16 +38,45 @@ class Store {
   Settings lookup(cl_device_id device, const std::string& kernel, const std::string& size = "",
                   hnstune_scenario scenario = HNSTUNE_RESIDENT) const {
     const hnstune_settings* found = nullptr;
-    check(hnstune_lookup(store_.get(), device, kernel.c_str(), size.c_str(), scenario, &found));
+    Failure::check(hnstune_lookup(store_.get(), device, kernel.c_str(), size.c_str(), scenario, &found));
     return {found, hnstune_free};
   }
 
  private:
-  static void check(hnstune_status status) {
-    if (status != HNSTUNE_OK) throw std::runtime_error(hnstune_error());
+  std::shared_ptr<hnstune_store> store_;
+};
+
+// 1, 0, or -1 if the store does not tell. So `!tuned_for(...)` holds only where the source is known to be another.
+inline int tuned_for(const Settings& settings, const std::string& source) {
+  return hnstune_tuned_for(settings.get(), source.c_str());
+}
+
+// All steps of some settings, built for your queue. Copies share their arguments.
+class Run {
+ public:
+  Run(const Settings& settings, cl_command_queue queue, const std::vector<std::string>& sources = {},
+      const std::string& more_options = "") {
+    std::vector<const char*> texts(sources.size());
+    for (size_t i = 0; i < texts.size(); ++i) texts[i] = sources[i].c_str();
+    hnstune_run* built = nullptr;
+    Failure::check(hnstune_build(settings.get(), queue, texts.size(), texts.data(), more_options.c_str(), &built));
+    run_.reset(built, hnstune_release);
   }
 
-  std::shared_ptr<hnstune_store> store_;
+  // A cl_mem, cl::Buffer or cl::Image, or a scalar of the kernel's own type.
+  template <class T>
+  Run& set(const std::string& name, const T& value) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a cl_mem is a pointer
+    Failure::check(hnstune_set(run_.get(), name.c_str(), sizeof value, std::addressof(value)));
+    return *this;
+  }
+
+  void enqueue(const std::vector<cl_event>& wait_list = {}, cl_event* done = nullptr) {
+    Failure::check(hnstune_enqueue(run_.get(), static_cast<cl_uint>(wait_list.size()), wait_list.data(), done));
+  }
+
+ private:
+  std::shared_ptr<hnstune_run> run_;
 };
 
 struct TuneOptions {
@@ -77,7 +119,7 @@ inline bool tune(cl_device_id device, const TuneOptions& options) {
                                    &call};
   const hnstune_status status = hnstune_tune(device, &plain);
   if (call.thrown) std::rethrow_exception(call.thrown);
-  if (status != HNSTUNE_OK && status != HNSTUNE_CANCELLED) throw std::runtime_error(hnstune_error());
+  if (status != HNSTUNE_OK && status != HNSTUNE_CANCELLED) throw Failure(status);
   return status == HNSTUNE_OK;
 }
 

@@ -1,0 +1,133 @@
+#include "api/c_settings.hpp"
+
+#include "core/text.hpp"
+#include "opencl/pipeline.hpp"
+
+namespace hnstune {
+
+template <class T>
+T* OwnedSettings::room_for(size_t count) {
+  return std::pmr::polymorphic_allocator<T>(&arena_).allocate(count);
+}
+
+template <class T>
+const T* OwnedSettings::keep(const T& value) {
+  return std::construct_at(room_for<T>(1), value);
+}
+
+template <class Item, class Convert>
+const std::invoke_result_t<Convert, const Item&>* OwnedSettings::array_of(const std::vector<Item>& items,
+                                                                          const Convert& convert) {
+  if (items.empty()) return nullptr;
+  auto* converted = room_for<std::invoke_result_t<Convert, const Item&>>(items.size());
+  std::transform(items.begin(), items.end(), converted, convert);
+  return converted;
+}
+
+const char* OwnedSettings::text(std::string_view value) {
+  char* copy = room_for<char>(value.size() + 1);
+  *std::copy(value.begin(), value.end(), copy) = '\0';
+  return copy;
+}
+
+const size_t* OwnedSettings::sizes(const std::vector<int64_t>& axes) {
+  return array_of(axes, [](int64_t size) { return static_cast<size_t>(size); });
+}
+
+const hnstune_buffer* OwnedSettings::describe(const Allocation& buffer) {
+  hnstune_buffer described{text(buffer.name), static_cast<hnstune_access>(buffer.access),
+                           static_cast<size_t>(buffer.bytes), buffer.initial ? keep(*buffer.initial) : nullptr};
+  if (buffer.image) {
+    described.image_dimensions = buffer.image->size.size();
+    described.image_size = sizes(buffer.image->size);
+    described.image_format = image_format(buffer.image->format);
+  }
+  return keep(described);
+}
+
+const hnstune_argument* OwnedSettings::describe(const Operand& operand, const Schedule& schedule) {
+  const Argument& argument = operand.argument;
+  hnstune_argument described{static_cast<hnstune_argument_kind>(argument.kind), text(argument.name), 0, operand.bytes};
+  while (described.buffer < schedule.memory.size() && schedule.memory[described.buffer].name != argument.name)
+    ++described.buffer;
+  if (operand.value) {
+    // Aligned, so that an application may read it as its type.
+    auto* words = room_for<cl_ulong>(ceil_div(operand.bytes, sizeof(cl_ulong)));
+    const std::vector<std::byte> bytes = operand.encoded();
+    std::copy(bytes.begin(), bytes.end(), reinterpret_cast<std::byte*>(words));
+    described.value = words;
+  }
+  if (argument.kind == Argument::Kind::sampler) {
+    described.normalized_coords = argument.sampler.normalized ? CL_TRUE : CL_FALSE;
+    described.addressing_mode = CL_ADDRESS_NONE + static_cast<cl_addressing_mode>(argument.sampler.addressing);
+    described.filter_mode = CL_FILTER_NEAREST + static_cast<cl_filter_mode>(argument.sampler.filter);
+  }
+  return keep(described);
+}
+
+const hnstune_step* OwnedSettings::describe(const Command& command, const Schedule& schedule) {
+  return keep(hnstune_step{static_cast<hnstune_step_kind>(command.kind), command.program, text(command.entry),
+                           static_cast<cl_uint>(command.global.size()), sizes(command.global), sizes(command.local),
+                           command.operands.size(),
+                           array_of(command.operands, [&](const Operand& each) { return describe(each, schedule); }),
+                           static_cast<size_t>(command.bytes)});
+}
+
+OwnedSettings::OwnedSettings(const Answer& answer, const Workload* built_in)
+    : hnstune_settings{}, plan_(std::make_shared<const Plan>(answer.result.plan)), shape_(answer.shape) {
+  constexpr std::array<cl_mem_flags, transfer_names.size()> flags{
+      0, CL_MEM_COPY_HOST_PTR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_USE_HOST_PTR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_USE_HOST_PTR};
+  const Launch launch = resolve(*plan_, shape_);
+  match = static_cast<hnstune_match>(answer.match);
+  match_name = text(to_string(answer.match));
+  source = built_in != nullptr ? built_in->traits().source->text.c_str() : nullptr;
+  entry = text(launch.entry);
+  options = text(launch.options);
+  dimensions = launch.global.size();
+  global = sizes(launch.global);
+  local = sizes(launch.local);
+  local_bytes = launch.local_bytes;
+  buffers = plan_->buffers.c_str();
+  buffer_flags = flags.at(static_cast<size_t>(parse_transfer(plan_->buffers)));
+  in_place = plan_->in_place ? 1 : 0;
+
+  const Schedule schedule = unroll_if_possible(*plan_, shape_);
+  program_count = schedule.options.size();
+  programs = array_of(schedule.options, [&](const std::string& each) { return text(each); });
+  files = array_of(plan_->programs, [](const Program& each) { return each.file.c_str(); });
+  memory_count = schedule.memory.size();
+  memory = array_of(schedule.memory, [&](const Allocation& each) { return describe(each); });
+  step_count = schedule.commands.size();
+  steps = array_of(schedule.commands, [&](const Command& each) { return describe(each, schedule); });
+
+  weak_check = answer.result.weak_check ? 1 : 0;
+  checked_size_count = answer.result.checked_sizes.size();
+  checked_sizes = array_of(answer.result.checked_sizes, [&](const Shape& each) { return text(to_string(each)); });
+  for (const auto& [name, value] : plan_->config) parameters_[name] = to_string(value);
+}
+
+const char* OwnedSettings::parameter(const char* name) const {
+  const auto found = parameters_.find(name);
+  return found == parameters_.end() ? nullptr : found->second.c_str();
+}
+
+}  // namespace hnstune
+
+const char* hnstune_parameter(const hnstune_settings* settings, const char* name) {
+  return settings == nullptr || name == nullptr ? nullptr : hnstune::OwnedSettings::of(settings).parameter(name);
+}
+
+int hnstune_tuned_for(const hnstune_settings* settings, const char* source) {
+  using namespace hnstune;
+  if (settings == nullptr || source == nullptr) return -1;
+  const std::string given = source_digest(source);
+  if (settings->source != nullptr) return given == source_digest(settings->source) ? 1 : 0;
+  int verdict = 0;
+  for (const Program& program : OwnedSettings::of(settings).plan().programs) {
+    if (program.digest == given) return 1;
+    if (program.digest.empty()) verdict = -1;
+  }
+  return verdict;
+}
+
+void hnstune_free(const hnstune_settings* settings) { delete static_cast<const hnstune::OwnedSettings*>(settings); }
