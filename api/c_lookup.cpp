@@ -1,5 +1,7 @@
 // The C API's stores and lookups.
+#include <deque>
 #include <mutex>
+#include <unordered_map>
 
 #include "api/c_errors.hpp"
 #include "api/c_settings.hpp"
@@ -7,24 +9,84 @@
 #include "core/error.hpp"
 #include "opencl/errors.hpp"
 
-struct hnstune_store {  // NOLINT(readability-identifier-naming): a name of the C API
-  hnstune::Catalog catalog;
-  mutable std::mutex describing;
-  /// Each is retained, so that its handle cannot come to mean another device.
-  mutable std::map<cl_device_id, std::pair<cl::Device, hnstune::DeviceInfo>> devices;
-};
-
 namespace hnstune {
 namespace {
 
-const DeviceInfo& info_of(const hnstune_store& store, cl_device_id device) {
-  const std::lock_guard lock(store.describing);
-  if (!store.devices.contains(device)) {
-    const DeviceInfo info = describe_usable(device).info;
-    store.devices[device] = {cl::Device(device, true), info};
+/// The latest answers for one kernel, device and scenario, by the text of their sizes. Null is "nothing is safe".
+class RecentAnswers {
+ public:
+  [[nodiscard]] const SharedSettings* find(std::string_view size) const {
+    const auto found = by_size_.find(size);
+    return found == by_size_.end() ? nullptr : &found->second;
   }
-  return store.devices[device].second;
-}
+
+  void add(std::string_view size, const SharedSettings& settings) {
+    if (by_size_.contains(size)) return;
+    by_size_.emplace(oldest_first_.emplace_back(size), settings);
+    for (weight_ += weight_of(settings); weight_ > most_weight && oldest_first_.size() > 1; oldest_first_.pop_front())
+      weight_ -= weight_of(by_size_.extract(oldest_first_.front()).mapped());
+  }
+
+ private:
+  /// An answer and each of its steps take up to a kilobyte. This holds 16,384 answers of one launch.
+  static constexpr size_t most_weight = 1 << 15;
+
+  static size_t weight_of(const SharedSettings& settings) { return 1 + (settings ? settings->step_count : 0); }
+
+  std::deque<std::string> oldest_first_;
+  std::unordered_map<std::string_view, SharedSettings> by_size_;
+  size_t weight_ = 0;
+};
+
+/// A catalog, with what its lookups have found out so far.
+class OpenStore {
+ public:
+  explicit OpenStore(Catalog catalog) : catalog_(std::move(catalog)) {}
+
+  /// Null where nothing is safe.
+  SharedSettings look_up(cl_device_id device, std::string_view name, std::string_view size, Scenario scenario) {
+    std::unique_lock lock(remembering_);
+    Kernel* kernel = kernel_on(described(device), name);
+    if (kernel == nullptr) return nullptr;
+    RecentAnswers& recent = kernel->recent.at(static_cast<size_t>(scenario));
+    if (const SharedSettings* known = recent.find(size)) return *known;
+
+    lock.unlock();
+    auto choice = kernel->lookup.choose(parse_shape(std::string(size)), scenario);
+    SharedSettings settings = choice ? new OwnedSettings(std::move(*choice), kernel->lookup.workload()) : nullptr;
+    lock.lock();
+    recent.add(size, settings);
+    return settings;
+  }
+
+ private:
+  struct Kernel {
+    Lookup lookup;
+    std::array<RecentAnswers, 2> recent;  ///< by scenario
+  };
+  struct Device {
+    cl::Device retained;  ///< so that its handle cannot come to mean another device
+    DeviceInfo info;
+    std::map<std::string, Kernel, std::less<>> kernels;
+  };
+
+  Device& described(cl_device_id device) {
+    if (const auto known = devices_.find(device); known != devices_.end()) return known->second;
+    DeviceInfo info = describe_usable(device).info;
+    return devices_.emplace(device, Device{cl::Device(device, true), std::move(info)}).first->second;
+  }
+
+  /// Null if nothing is stored under that name.
+  Kernel* kernel_on(Device& device, std::string_view name) {
+    if (const auto known = device.kernels.find(name); known != device.kernels.end()) return &known->second;
+    const auto lookup = Lookup::of(catalog_, device.info, KernelRef(std::string(name)));
+    return lookup ? &device.kernels.emplace(name, Kernel{*lookup}).first->second : nullptr;
+  }
+
+  Catalog catalog_;
+  std::mutex remembering_;
+  std::map<cl_device_id, Device> devices_;
+};
 
 }  // namespace
 }  // namespace hnstune
@@ -37,13 +99,11 @@ hnstune_status hnstune_open(const char* path, hnstune_store** store) {
     const std::filesystem::path file = path;
     if (!std::filesystem::exists(file))
       fail(Status::no_result, "There is no {}; name a database or a folder of exported files.", path);
-    auto opened = std::make_unique<hnstune_store>();
-    opened->catalog = read_store(file);
-    *store = opened.release();
+    *store = reinterpret_cast<hnstune_store*>(new OpenStore(read_store(file)));
   });
 }
 
-void hnstune_close(hnstune_store* store) { delete store; }
+void hnstune_close(hnstune_store* store) { delete reinterpret_cast<hnstune::OpenStore*>(store); }
 
 hnstune_status hnstune_lookup(const hnstune_store* store, cl_device_id device, const char* kernel, const char* size,
                               hnstune_scenario scenario, const hnstune_settings** settings) {
@@ -52,15 +112,14 @@ hnstune_status hnstune_lookup(const hnstune_store* store, cl_device_id device, c
     if (settings != nullptr) *settings = nullptr;
     if (store == nullptr || device == nullptr || kernel == nullptr || settings == nullptr)
       refuse("hnstune_lookup was given a null pointer.");
-    const KernelRef wanted{std::string(kernel)};
-    const auto answer =
-        look_up(store->catalog, info_of(*store, device), wanted, parse_shape(size == nullptr ? "" : size),
-                scenario == HNSTUNE_ROUNDTRIP ? Scenario::roundtrip : Scenario::resident);
-    if (!answer)
+    SharedSettings found = reinterpret_cast<OpenStore*>(const_cast<hnstune_store*>(store))
+                               ->look_up(device, kernel, size == nullptr ? "" : size,
+                                         scenario == HNSTUNE_ROUNDTRIP ? Scenario::roundtrip : Scenario::resident);
+    if (!found)
       fail(Status::no_result,
            "Nothing stored for the kernel {} is known to be safe for this device, size and scenario; tune it first, at "
            "this size.",
            kernel);
-    *settings = new OwnedSettings(*answer, wanted.workload.get());
+    *settings = found.detach();
   });
 }

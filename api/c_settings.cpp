@@ -73,13 +73,13 @@ const hnstune_step* OwnedSettings::describe(const Command& command, const Schedu
                            static_cast<size_t>(command.bytes)});
 }
 
-OwnedSettings::OwnedSettings(const Answer& answer, const Workload* built_in)
-    : hnstune_settings{}, plan_(std::make_shared<const Plan>(answer.result.plan)), shape_(answer.shape) {
+OwnedSettings::OwnedSettings(Choice choice, const Workload* built_in)
+    : hnstune_settings{}, plan_(std::move(choice.plan)), shape_(std::move(choice.shape)) {
   constexpr std::array<cl_mem_flags, transfer_names.size()> flags{
       0, CL_MEM_COPY_HOST_PTR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_USE_HOST_PTR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_USE_HOST_PTR};
   const Launch launch = resolve(*plan_, shape_);
-  match = static_cast<hnstune_match>(answer.match);
-  match_name = text(to_string(answer.match));
+  match = static_cast<hnstune_match>(choice.match);
+  match_name = text(to_string(choice.match));
   source = built_in != nullptr ? built_in->traits().source->text.c_str() : nullptr;
   entry = text(launch.entry);
   options = text(launch.options);
@@ -100,15 +100,17 @@ OwnedSettings::OwnedSettings(const Answer& answer, const Workload* built_in)
   step_count = schedule.commands.size();
   steps = array_of(schedule.commands, [&](const Command& each) { return describe(each, schedule); });
 
-  weak_check = answer.result.weak_check ? 1 : 0;
-  checked_size_count = answer.result.checked_sizes.size();
-  checked_sizes = array_of(answer.result.checked_sizes, [&](const Shape& each) { return text(to_string(each)); });
-  for (const auto& [name, value] : plan_->config) parameters_[name] = to_string(value);
+  weak_check = choice.result->weak_check ? 1 : 0;
+  checked_size_count = choice.checked_sizes().size();
+  checked_sizes = array_of(choice.checked_sizes(), [&](const Shape& each) { return text(to_string(each)); });
+  parameters_ = room_for<const char*>(plan_->config.size());
+  std::ranges::transform(plan_->config, parameters_, [&](const auto& each) { return text(to_string(each.second)); });
 }
 
 const char* OwnedSettings::parameter(const char* name) const {
-  const auto found = parameters_.find(name);
-  return found == parameters_.end() ? nullptr : found->second.c_str();
+  const Config& config = plan_->config;
+  const auto found = config.find(name);
+  return found == config.end() ? nullptr : parameters_[std::distance(config.begin(), found)];
 }
 
 }  // namespace hnstune
@@ -130,4 +132,6 @@ int hnstune_tuned_for(const hnstune_settings* settings, const char* source) {
   return verdict;
 }
 
-void hnstune_free(const hnstune_settings* settings) { delete static_cast<const hnstune::OwnedSettings*>(settings); }
+void hnstune_free(const hnstune_settings* settings) {
+  if (settings != nullptr) intrusive_ptr_release(&hnstune::OwnedSettings::of(settings));
+}

@@ -3,6 +3,8 @@
 
 #include <hnstune/hnstune.h>
 
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+#include <boost/smart_ptr/intrusive_ref_counter.hpp>
 #include <memory_resource>
 
 #include "db/catalog.hpp"
@@ -10,11 +12,11 @@
 
 namespace hnstune {
 
-/// The public struct, with the memory that its pointers lead to.
-class OwnedSettings : public hnstune_settings {
+/// The public struct, with the memory that its pointers lead to. Lookups that ask the same share one.
+class OwnedSettings : public hnstune_settings, public boost::intrusive_ref_counter<OwnedSettings> {
  public:
   /// `built_in` is null for a user's kernel.
-  OwnedSettings(const Answer& answer, const Workload* built_in);
+  OwnedSettings(Choice choice, const Workload* built_in);
 
   static const OwnedSettings& of(const hnstune_settings* settings) {
     return *static_cast<const OwnedSettings*>(settings);
@@ -41,9 +43,12 @@ class OwnedSettings : public hnstune_settings {
 
   std::shared_ptr<const Plan> plan_;
   Shape shape_;
-  std::map<std::string, std::string, std::less<>> parameters_;
-  /// The first block holds all of a typical one-launch plan.
-  std::pmr::monotonic_buffer_resource arena_{900};
+  const char** parameters_ = nullptr;  ///< the values of the plan's configuration, in its order
+  /// Holds all of a typical one-launch plan.
+  std::array<std::byte, 768> first_block_;
+  std::pmr::monotonic_buffer_resource arena_{first_block_.data(), first_block_.size()};
 };
+
+using SharedSettings = boost::intrusive_ptr<const OwnedSettings>;
 
 }  // namespace hnstune

@@ -17,26 +17,6 @@ Plan replanned(const Plan& stored, const Workload& workload, const Shape& shape)
   return plan;
 }
 
-std::optional<Answer> look_up_hash(const Catalog& catalog, const DeviceInfo& device, const KernelRef& kernel,
-                                   const std::string& hash, const Shape& shape, Scenario scenario) {
-  Query query{device, kernel.name, hash, shape, scenario};
-  if (!kernel.workload) return catalog.find(query);
-  const Workload& workload = *kernel.workload;
-  const Shape complete = workload.shapes(device, shape).front();
-  query.complete = complete;
-  query.replan = [&](const Plan& stored, const Shape& asked) { return replanned(stored, workload, asked); };
-  if (auto answer = catalog.find(query); answer && answer->match != Match::only_default) return answer;
-
-  const Config config = workload.default_config(device, complete);
-  const Plan plan = workload.plan(scenario == Scenario::resident ? config : with_transfers(workload, config), complete);
-  if (!broken_limit(plan, complete, device).empty()) return std::nullopt;
-  if (!workload.traits().right_at_every_size && catalog.distrusts_default(query, complete)) return std::nullopt;
-  return Answer{Match::only_default,
-                {question_for(device, workload, complete, scenario), workload.work(complete), plan, plan},
-                complete,
-                ""};
-}
-
 }  // namespace
 
 KernelRef::KernelRef(const std::string& text) : name(text.substr(0, text.find('@'))), workload(find_builtin(name)) {
@@ -51,32 +31,72 @@ std::set<std::string> KernelRef::hashes(const Catalog& catalog, const DeviceInfo
   return found;
 }
 
-std::optional<Answer> look_up(const Catalog& catalog, const DeviceInfo& device, const KernelRef& kernel,
-                              const Shape& shape, Scenario scenario) {
+Lookup::Lookup(const Catalog& catalog, const DeviceInfo& device, const KernelRef& kernel, std::string hash)
+    : catalog_(catalog),
+      device_(device),
+      name_(kernel.name),
+      hash_(std::move(hash)),
+      workload_(kernel.workload ? on_device(kernel.workload, device) : nullptr) {}
+
+std::optional<Lookup> Lookup::of(const Catalog& catalog, const DeviceInfo& device, const KernelRef& kernel) {
   const std::set<std::string> hashes = kernel.hashes(catalog, device);
   if (hashes.size() > 1) {
     refuse("Several specs have the name {0}; ask for {0}@{1}, or give each spec a Name of its own.", kernel.name,
            fmt::join(hashes, " or " + kernel.name + "@"));
   }
-  return hashes.empty() ? std::nullopt : look_up_hash(catalog, device, kernel, *hashes.begin(), shape, scenario);
+  if (hashes.empty()) return std::nullopt;
+  return Lookup(catalog, device, kernel, *hashes.begin());
+}
+
+Query Lookup::query_for(const Shape& shape, Scenario scenario) const {
+  Query query{device_, name_, hash_, shape, scenario};
+  if (!workload_) return query;
+  query.complete = workload_->shapes(device_, shape).front();
+  query.replan = [this](const Plan& stored, const Shape& asked) { return replanned(stored, *workload_, asked); };
+  return query;
+}
+
+std::optional<Choice> Lookup::winner(const Shape& shape, Scenario scenario) const {
+  return catalog_.winner(query_for(shape, scenario));
+}
+
+std::optional<Choice> Lookup::choose(const Shape& shape, Scenario scenario) const {
+  const Query query = query_for(shape, scenario);
+  if (auto choice = catalog_.winner(query)) return choice;
+  if (!query.complete) return catalog_.stored_default(query);
+
+  const Workload& workload = *workload_;
+  const Shape& complete = *query.complete;
+  const Config config = workload.default_config(device_, complete);
+  const Plan plan = workload.plan(scenario == Scenario::resident ? config : with_transfers(workload, config), complete);
+  if (!broken_limit(plan, complete, device_).empty()) return std::nullopt;
+  if (!workload.traits().right_at_every_size && catalog_.distrusts_default(query, complete)) return std::nullopt;
+  return Choice::of_default(question_for(device_, workload, complete, scenario), workload.work(complete), plan);
+}
+
+std::optional<Answer> look_up(const Catalog& catalog, const DeviceInfo& device, const KernelRef& kernel,
+                              const Shape& shape, Scenario scenario) {
+  const auto lookup = Lookup::of(catalog, device, kernel);
+  const auto choice = lookup ? lookup->choose(shape, scenario) : std::nullopt;
+  return choice ? std::optional(choice->answer()) : std::nullopt;
 }
 
 std::vector<Answer> look_up_all(const Catalog& catalog, const DeviceInfo& device, const KernelRef& kernel,
                                 const Shape& shape, std::optional<Scenario> scenario) {
   std::vector<Answer> answers;
   for (const std::string& hash : kernel.hashes(catalog, device)) {
+    const Lookup lookup(catalog, device, kernel, hash);
     std::set<Shape> shapes;
-    for (const Entry* entry : catalog.entries_of(device.model())) {
-      if (shape.empty() && entry->question.kernel == kernel.name && entry->question.hash == hash)
-        shapes.insert(entry->question.shape);
+    if (shape.empty()) {
+      for (const Entry* entry : catalog.entries_of(device.model(), kernel.name)) {
+        if (entry->question.hash == hash) shapes.insert(entry->question.shape);
+      }
     }
     if (shapes.empty()) shapes.insert(shape);
     for (const Shape& asked : shapes) {
-      for (const Scenario each : {Scenario::resident, Scenario::roundtrip}) {
-        if (scenario.value_or(each) != each) continue;
-        const auto answer = look_up_hash(catalog, device, kernel, hash, asked, each);
-        if (answer && (scenario || each == Scenario::resident || answer->match != Match::only_default))
-          answers.push_back(*answer);
+      for (const auto& choice : {lookup.choose(asked, scenario.value_or(Scenario::resident)),
+                                 scenario ? std::nullopt : lookup.winner(asked, Scenario::roundtrip)}) {
+        if (choice) answers.push_back(choice->answer());
       }
     }
   }
@@ -91,13 +111,22 @@ Result with_steps(Result result, const Workload& workload) {
 DeviceResults results_for_export(const Catalog& catalog, const DeviceInfo& device,
                                  const std::function<KernelRef(const Result&)>& kernel_of) {
   DeviceResults results{device, {}, {}};
+  // Each spec is read once, however many sizes it has. Nothing for a version that is stale.
+  std::map<std::array<std::string, 3>, std::optional<KernelRef>> current;
   for (const Entry* entry : catalog.entries_of(device.model())) {
-    const Result result = entry->result();
+    Result result = entry->result();
     if (result.revoked) continue;
-    const KernelRef kernel = kernel_of(result);
-    if (!kernel.hashes(catalog, device).contains(result.question.hash)) continue;
-    (result.question.driver == device.driver ? results.current : results.other_drivers)
-        .push_back(kernel.workload ? with_steps(result, *kernel.workload) : result);
+    const Question& question = entry->question;
+    const auto [known, added] = current.try_emplace({question.kernel, question.hash, result.spec});
+    std::optional<KernelRef>& kernel = known->second;
+    if (added) {
+      kernel = kernel_of(result);
+      if (kernel->workload) kernel->workload = on_device(kernel->workload, device);
+      if (!kernel->hashes(catalog, device).contains(question.hash)) kernel.reset();
+    }
+    if (!kernel) continue;
+    (question.driver == device.driver ? results.current : results.other_drivers)
+        .push_back(kernel->workload ? with_steps(std::move(result), *kernel->workload) : std::move(result));
   }
   return results;
 }

@@ -22,6 +22,28 @@ struct KernelRef {
   [[nodiscard]] std::set<std::string> hashes(const Catalog& catalog, const DeviceInfo& device) const;
 };
 
+/// One version of a kernel on one device, to be asked for many sizes. The catalog and the device must outlive it.
+class Lookup {
+ public:
+  Lookup(const Catalog& catalog, const DeviceInfo& device, const KernelRef& kernel, std::string hash);
+  /// Of the version that the name stands for; nothing if none is stored. Refuses a name that several specs share.
+  static std::optional<Lookup> of(const Catalog& catalog, const DeviceInfo& device, const KernelRef& kernel);
+
+  /// Null for a kernel that is known by its name alone.
+  [[nodiscard]] const Workload* workload() const { return workload_.get(); }
+  [[nodiscard]] std::optional<Choice> winner(const Shape& shape, Scenario scenario) const;
+  /// The winner, or else the default if it is known and safe.
+  [[nodiscard]] std::optional<Choice> choose(const Shape& shape, Scenario scenario) const;
+
+ private:
+  [[nodiscard]] Query query_for(const Shape& shape, Scenario scenario) const;
+
+  const Catalog& catalog_;
+  const DeviceInfo& device_;
+  std::string name_, hash_;
+  std::shared_ptr<const Workload> workload_;
+};
+
 /// Nothing where no stored plan fits and the default is unknown or unsafe. Refuses a name that several specs share.
 std::optional<Answer> look_up(const Catalog& catalog, const DeviceInfo& device, const KernelRef& kernel,
                               const Shape& shape, Scenario scenario);
@@ -31,7 +53,7 @@ std::optional<Answer> look_up(const Catalog& catalog, const DeviceInfo& device, 
 std::vector<Answer> look_up_all(const Catalog& catalog, const DeviceInfo& device, const KernelRef& kernel,
                                 const Shape& shape, std::optional<Scenario> scenario);
 
-/// The result with its plans' steps, which those of 1.0.0 lack.
+/// The result with its plans' steps, which those of 1.0.0 lack. The workload is the one for its device.
 Result with_steps(Result result, const Workload& workload);
 
 /// The device's own winners for the kernels as they are now.

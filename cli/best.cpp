@@ -29,10 +29,17 @@ std::vector<KernelRef> kernels_to_look_up(const Selection& selection, const Data
   return kernels;
 }
 
-bool is_stale(const Result& result, const KernelRef& kernel, const Catalog& own, const DeviceInfo& device) {
-  if (kernel.hashes(own, device).contains(result.question.hash)) return false;
-  if (kernel.workload) return !is_namesake(result, *kernel.workload);
-  return kernel.broken || !own.current_hashes(device.model(), kernel.name).contains(result.question.hash);
+/// The device's winners of earlier states of the kernel.
+std::vector<Result> stale_results(const KernelRef& kernel, const Catalog& own, const DeviceInfo& device) {
+  const std::set<std::string> current =
+      kernel.workload || kernel.broken ? kernel.hashes(own, device) : own.current_hashes(device.model(), kernel.name);
+  std::vector<Result> stale;
+  for (const Entry* entry : own.entries_of(device.model(), kernel.name)) {
+    if (current.contains(entry->question.hash)) continue;
+    Result result = entry->result();
+    if (!kernel.workload || !is_namesake(result, *kernel.workload)) stale.push_back(std::move(result));
+  }
+  return stale;
 }
 
 std::string match_text(const Answer& answer) {
@@ -54,6 +61,7 @@ void run_best(Context& context, const Selection& selection) {
   Json results = Json::array();
   Json stale = Json::array();
   std::string text;
+  bool has_winner = false;
   for (const DeviceInfo& device : stored_devices(database, selection.device, context.control)) {
     const Catalog own({device}, database.entries({device.model(), ""}));
     for (const KernelRef& kernel : kernels_to_look_up(selection, database, own, device)) {
@@ -63,24 +71,25 @@ void run_best(Context& context, const Selection& selection) {
       if (only_default()) answers = look_up_all(load_catalog(database, kernel.name), device, kernel, shape, scenario);
       if (only_default() && !(selection.kernels.empty() && selection.spec.empty())) context.status = Status::no_result;
       for (const Answer& answer : answers) {
-        results.push_back(answer_json(answer, device));
+        has_winner = has_winner || answer.match != Match::only_default;
+        if (context.json) {
+          results.push_back(answer_json(answer, device));
+          continue;
+        }
         Facts facts = result_facts(answer.result);
         facts.insert(facts.begin(), {"match", match_text(answer)});
         text += fmt::format("{} on {}\n{}\n", heading(answer.result.question), device.title(), facts_text(facts));
       }
-      for (const Entry* entry : own.entries_of(device.model())) {
-        if (entry->question.kernel != kernel.name || !is_stale(entry->result(), kernel, own, device)) continue;
-        stale.push_back(result_json(entry->result(), device.title(), entry->question.shape));
-        text += fmt::format("{} on {}: stale, since the kernel has changed ({})\n", heading(entry->question),
-                            device.title(), to_string(entry->result().plan.config));
+      for (const Result& result : stale_results(kernel, own, device)) {
+        stale.push_back(result_json(result, device.title(), result.question.shape));
+        text += fmt::format("{} on {}: stale, since the kernel has changed ({})\n", heading(result.question),
+                            device.title(), to_string(result.plan.config));
       }
     }
   }
-  context.json ? print_json({{"results", results}, {"stale", stale}}) : print(text);
-  if (context.status != Status::done ||
-      std::all_of(results.begin(), results.end(), [](const Json& r) { return r["match"] == "default"; })) {
+  context.json ? print_json({{"results", std::move(results)}, {"stale", std::move(stale)}}) : print(text);
+  if (context.status != Status::done || !has_winner)
     fail(Status::no_result, "No current winner is stored for this kernel and size; run 'hnstune tune'.");
-  }
 }
 
 }  // namespace

@@ -28,29 +28,109 @@ Shape wanted_shape(const Shape& stored, const Query& query) {
   return wanted;
 }
 
-/// The result itself if its plan fits, or else as its first fallback that does.
-std::optional<Result> fitting(Result result, const Shape& shape, const Query& query) {
-  if (query.replan) result.plan = query.replan(result.plan, shape);
-  if (broken_limit(result.plan, shape, query.device).empty()) return result;
-  for (const Fallback& fallback : result.fallbacks) {
-    if (!broken_limit(fallback.plan, shape, query.device).empty()) continue;
-    return Result{.question = result.question,
-                  .work = result.work,
-                  .plan = fallback.plan,
-                  .default_plan = result.default_plan,
-                  .time = {fallback.seconds, fallback.seconds, fallback.seconds},
-                  .uncertain = true,
-                  .checked = result.checked,
-                  .clock = result.clock,
-                  .weak_check = result.weak_check,
-                  .checked_sizes = fallback.checked_sizes,
-                  .finished = result.finished,
-                  .spec = result.spec};
+/// The names whose sizes tell how far a stored shape is from the wanted one: all but those that match any.
+std::vector<std::string> names_that_count(const Shape& stored, const Query& query) {
+  constexpr int64_t left_out = -1;
+  Shape marked = stored;
+  for (auto& size : marked) size.second = left_out;
+  std::vector<std::string> names;
+  for (const auto& [name, amount] : overlay(std::move(marked), query.shape)) {
+    const bool wanted = !query.complete || query.complete->contains(name);
+    if (wanted ? amount != left_out : stored.contains(name)) names.push_back(name);
+  }
+  return names;
+}
+
+/// With the result's own plan if that fits, or else with that of its first fallback that does.
+std::optional<Choice> fitting(const std::shared_ptr<const Result>& result, Shape shape, const Query& query) {
+  if (result->revoked) return std::nullopt;
+  Choice choice{.result = result, .plan = {result, &result->plan}, .shape = std::move(shape)};
+  if (query.replan) choice.plan = std::make_shared<const Plan>(query.replan(result->plan, choice.shape));
+  if (broken_limit(*choice.plan, choice.shape, query.device).empty()) return choice;
+  for (const Fallback& fallback : result->fallbacks) {
+    if (!broken_limit(fallback.plan, choice.shape, query.device).empty()) continue;
+    choice.fallback = &fallback;
+    choice.plan = {result, &fallback.plan};
+    return choice;
   }
   return std::nullopt;
 }
 
+/// The entries of one series that have not been tried yet, the best first.
+struct Candidates {
+  const Winners::Series* series;
+  SizeTree::Walk walk;
+  Match at_best;
+
+  [[nodiscard]] const Entry* entry() const { return series->newest_first[walk.current().position]; }
+  [[nodiscard]] Match match() const {
+    return std::max(at_best, walk.current().distance > 0 ? Match::nearest_size : Match::exact);
+  }
+  /// Of equals the newest, and then the one that was stored first.
+  [[nodiscard]] auto rank() const { return std::tuple(match(), walk.current().distance, -entry()->finished, entry()); }
+};
+
+std::optional<Choice> best_of(const Winners& winners, const Query& query, Match at_best) {
+  std::vector<Candidates> left;
+  for (const Winners::Series& series : winners.series()) {
+    const Question& stored = series.example;
+    if (stored.hash != query.hash || stored.scenario != query.scenario) continue;
+    const Shape wanted = wanted_shape(stored.shape, query);
+    left.push_back({&series,
+                    {winners.tree(series, names_that_count(stored.shape, query)), wanted},
+                    stored.driver == query.device.driver ? at_best : std::max(at_best, Match::other_driver)});
+  }
+  while (!left.empty()) {
+    const auto best = std::min_element(left.begin(), left.end(), [](auto& a, auto& b) { return a.rank() < b.rank(); });
+    const Entry& entry = *best->entry();
+    if (auto choice = fitting(winners.result(entry), wanted_shape(entry.question.shape, query), query)) {
+      choice->match = best->match();
+      return choice;
+    }
+    best->walk.advance();
+    if (best->walk.done()) left.erase(best);
+  }
+  return std::nullopt;
+}
+
+/// Whether the sizes that are wanted differ from one entry to the next.
+bool leaves_sizes_out(const Winners& winners, const Query& query) {
+  return std::any_of(winners.series().begin(), winners.series().end(), [&](const Winners::Series& series) {
+    const Shape& stored = series.example.shape;
+    return series.example.hash == query.hash &&
+           (query.complete || names_that_count(stored, query).size() < stored.size());
+  });
+}
+
 }  // namespace
+
+Choice Choice::of_default(const Question& question, const Work& work, const Plan& plan) {
+  const auto result = std::make_shared<const Result>(Result{question, work, plan, plan});
+  return {.result = result, .plan = {result, &result->plan}, .shape = question.shape};
+}
+
+Answer Choice::answer() const {
+  if (fallback == nullptr) {
+    Answer whole{match, *result, shape, tuned_on};
+    whole.result.plan = *plan;
+    return whole;
+  }
+  return {match,
+          {.question = result->question,
+           .work = result->work,
+           .plan = *plan,
+           .default_plan = result->default_plan,
+           .time = {fallback->seconds, fallback->seconds, fallback->seconds},
+           .uncertain = true,
+           .checked = result->checked,
+           .clock = result->clock,
+           .weak_check = result->weak_check,
+           .checked_sizes = fallback->checked_sizes,
+           .finished = result->finished,
+           .spec = result->spec},
+          shape,
+          tuned_on};
+}
 
 std::string to_string(Match match) {
   return std::array{"exact", "nearest_size", "other_driver", "similar_device", "default"}.at(
@@ -59,7 +139,9 @@ std::string to_string(Match match) {
 
 Catalog::Catalog(const std::vector<DeviceInfo>& devices, std::vector<Entry> entries) {
   for (const DeviceInfo& device : devices) devices_.emplace(device.model(), device);
-  for (Entry& entry : entries) by_kernel_[entry.question.kernel][entry.question.model].push_back(std::move(entry));
+  std::map<std::pair<std::string, std::string>, std::vector<Entry>> sorted;
+  for (Entry& entry : entries) sorted[{entry.question.kernel, entry.question.model}].push_back(std::move(entry));
+  for (auto& [key, own] : sorted) by_kernel_[key.first][key.second] = std::make_shared<const Winners>(std::move(own));
 }
 
 Catalog load_catalog(const Database& database, const std::string& kernel) {
@@ -75,11 +157,22 @@ std::vector<std::string> Catalog::kernels() const {
   return names;
 }
 
+const Winners* Catalog::winners_of(const std::string& model, const std::string& kernel) const {
+  const auto by_model = by_kernel_.find(kernel);
+  if (by_model == by_kernel_.end()) return nullptr;
+  const auto found = by_model->second.find(model);
+  return found == by_model->second.end() ? nullptr : found->second.get();
+}
+
+std::vector<const Entry*> Catalog::entries_of(const std::string& model, const std::string& kernel) const {
+  const Winners* winners = winners_of(model, kernel);
+  return winners != nullptr ? winners->all() : Winners::Entries();
+}
+
 std::vector<const Entry*> Catalog::entries_of(const std::string& model) const {
   std::vector<const Entry*> found;
-  for (const auto& [kernel, by_model] : by_kernel_) {
-    if (!by_model.contains(model)) continue;
-    for (const Entry& entry : by_model.at(model)) found.push_back(&entry);
+  for (const auto& kernel : by_kernel_) {
+    for (const Entry* entry : entries_of(model, kernel.first)) found.push_back(entry);
   }
   return found;
 }
@@ -91,25 +184,21 @@ bool has_spec(const Result& result) {
 
 std::vector<const Entry*> Catalog::latest_entries(const std::string& model, const std::string& kernel) const {
   if (!by_kernel_.contains(kernel)) return {};
-  const auto& by_model = by_kernel_.at(kernel);
-  const auto [first, last] =
-      by_model.contains(model) ? by_model.equal_range(model) : std::pair(by_model.begin(), by_model.end());
-  const Entry* latest = &first->second.front();
-  for (auto at = first; at != last; ++at) {
-    for (const Entry& entry : at->second) latest = entry.finished > latest->finished ? &entry : latest;
+  const Winners* winners = winners_of(model, kernel);
+  if (winners == nullptr) {
+    const auto& by_model = by_kernel_.at(kernel);
+    winners = std::max_element(by_model.begin(), by_model.end(), [](const auto& a, const auto& b) {
+                return a.second->latest().finished < b.second->latest().finished;
+              })->second.get();
   }
-  std::multimap<int64_t, const Entry*, std::greater<>> others;
-  for (const Entry& entry : by_model.at(latest->question.model)) {
-    if (entry.question.hash != latest->question.hash) others.emplace(entry.finished, &entry);
-  }
-  std::vector<const Entry*> found{latest};
-  for (const auto& [finished, entry] : others) {
-    const Result result = entry->result();
+  std::vector<const Entry*> found{&winners->latest()};
+  for (const Entry* entry : winners->other_versions()) {
+    const Result& result = *winners->result(*entry);
     // Otherwise it is an earlier state of a spec that was edited, moved or removed.
-    const auto supersedes = [&, &entry = entry](const Entry* newer) {
+    const auto supersedes = [&](const Entry* newer) {
       std::error_code unreachable;
       return newer->question.hash == entry->question.hash ||
-             std::filesystem::equivalent(newer->result().spec, result.spec, unreachable);
+             std::filesystem::equivalent(winners->result(*newer)->spec, result.spec, unreachable);
     };
     if ((entry->exported || has_spec(result)) && std::none_of(found.begin(), found.end(), supersedes))
       found.push_back(entry);
@@ -123,74 +212,67 @@ std::set<std::string> Catalog::current_hashes(const std::string& model, const st
   return hashes;
 }
 
-std::optional<Answer> Catalog::best_of(const std::string& model, const Query& query, Match at_best) const {
-  const auto& by_model = by_kernel_.at(query.kernel);
-  if (!by_model.contains(model)) return std::nullopt;
-  // Best first, and of equals the newest.
-  std::multimap<std::tuple<Match, double, int64_t>, const Entry*> ranked;
-  for (const Entry& entry : by_model.at(model)) {
-    const Question& stored = entry.question;
-    if (stored.hash != query.hash || stored.scenario != query.scenario) continue;
-    const double apart = distance(stored.shape, wanted_shape(stored.shape, query));
-    const Match match = stored.driver != query.device.driver ? Match::other_driver
-                        : apart > 0                          ? Match::nearest_size
-                                                             : Match::exact;
-    ranked.emplace(std::tuple(std::max(match, at_best), apart, -entry.finished), &entry);
+std::optional<Choice> Catalog::winner(const Query& query) const {
+  const auto by_model = by_kernel_.find(query.kernel);
+  if (by_model == by_kernel_.end()) return std::nullopt;
+  const auto own = by_model->second.find(query.device.model());
+  if (auto choice = own == by_model->second.end() ? std::nullopt : best_of(*own->second, query, Match::exact)) {
+    choice->tuned_on = query.device.title();
+    return choice;
   }
-  for (const auto& [rank, entry] : ranked) {
-    const Result stored = entry->result();
-    const Shape shape = wanted_shape(entry->question.shape, query);
-    if (auto result = stored.revoked ? std::nullopt : fitting(stored, shape, query))
-      return Answer{std::get<Match>(rank), *result, shape,
-                    at_best == Match::exact ? query.device.title() : devices_.at(model).title()};
+
+  std::multimap<std::pair<Match, double>, std::pair<const DeviceInfo*, const Winners*>> others;
+  std::string lineage;
+  for (auto other = by_model->second.begin(); other != by_model->second.end(); ++other) {
+    const auto known = devices_.find(other->first);
+    if (other == own || known == devices_.end()) continue;
+    const DeviceInfo& device = known->second;
+    const auto apart = unlikeness(query.device, device);
+    if (!apart) continue;
+    if (lineage.empty()) lineage = query.device.lineage();
+    const bool renamed = device.vendor == query.device.vendor && device.lineage() == lineage;
+    others.emplace(std::pair(renamed ? Match::other_driver : Match::similar_device, *apart),
+                   std::pair(&device, other->second.get()));
+  }
+  for (const auto& [rank, other] : others) {
+    auto choice = best_of(*other.second, query, rank.first);
+    if (!choice) continue;
+    choice->tuned_on = other.first->title();
+    return choice;
   }
   return std::nullopt;
 }
 
-std::optional<Answer> Catalog::stored_default(const Query& query) const {
-  for (const auto& [model, entries] : by_kernel_.at(query.kernel)) {
-    for (const Entry& entry : entries) {
-      if (entry.question.hash != query.hash) continue;
-      const Result stored = entry.result();
+std::optional<Choice> Catalog::stored_default(const Query& query) const {
+  if (!by_kernel_.contains(query.kernel)) return std::nullopt;
+  for (const auto& [model, winners] : by_kernel_.at(query.kernel)) {
+    for (const Entry* entry : leaves_sizes_out(*winners, query) ? winners->all() : winners->distinct_defaults()) {
+      if (entry->question.hash != query.hash) continue;
+      const Result& stored = *winners->result(*entry);
       const Shape shape = wanted_shape(stored.question.shape, query);
       if (stored.default_seconds == 0 || !broken_limit(stored.default_plan, shape, query.device).empty()) continue;
       if (distrusts_default(query, shape)) return std::nullopt;
-      const Question question{query.device.model(), query.device.driver, query.kernel, query.hash, shape,
-                              query.scenario};
-      return Answer{Match::only_default, {question, stored.work, stored.default_plan, stored.default_plan}, shape, ""};
+      return Choice::of_default(
+          {query.device.model(), query.device.driver, query.kernel, query.hash, shape, query.scenario}, stored.work,
+          stored.default_plan);
     }
   }
   return std::nullopt;
 }
 
 bool Catalog::distrusts_default(const Query& query, const Shape& shape) const {
-  const auto kernel = by_kernel_.find(query.kernel);
-  if (kernel == by_kernel_.end() || !kernel->second.contains(query.device.model())) return false;
-  const std::vector<Entry>& entries = kernel->second.at(query.device.model());
-  return std::any_of(entries.begin(), entries.end(), [&](const Entry& entry) {
-    if (entry.question.hash != query.hash || entry.question.scenario != Scenario::resident) return false;
-    const Result stored = entry.result();
-    return stored.default_seconds == 0 || !broken_rule(stored.default_plan, shape).empty();
-  });
+  const Winners* winners = winners_of(query.device.model(), query.kernel);
+  return winners != nullptr && std::ranges::any_of(winners->distinct_defaults(), [&](const Entry* entry) {
+           if (entry->question.hash != query.hash || entry->question.scenario != Scenario::resident) return false;
+           const Result& stored = *winners->result(*entry);
+           return stored.default_seconds == 0 || !broken_rule(stored.default_plan, shape).empty();
+         });
 }
 
 std::optional<Answer> Catalog::find(const Query& query) const {
-  if (!by_kernel_.contains(query.kernel)) return std::nullopt;
-  const std::string model = query.device.model();
-  if (auto answer = best_of(model, query, Match::exact)) return answer;
-
-  const std::string lineage = query.device.lineage();
-  std::multimap<std::pair<Match, double>, const std::string*> others;
-  for (const auto& [other, device] : devices_) {
-    const auto apart = unlikeness(query.device, device);
-    if (!apart || other == model) continue;
-    const bool renamed = device.vendor == query.device.vendor && device.lineage() == lineage;
-    others.emplace(std::pair(renamed ? Match::other_driver : Match::similar_device, *apart), &other);
-  }
-  for (const auto& [rank, other] : others) {
-    if (auto answer = best_of(*other, query, rank.first)) return answer;
-  }
-  return stored_default(query);
+  auto choice = winner(query);
+  if (!choice) choice = stored_default(query);
+  return choice ? std::optional(choice->answer()) : std::nullopt;
 }
 
 }  // namespace hnstune

@@ -4,7 +4,7 @@
 #include <functional>
 #include <set>
 
-#include "db/database.hpp"
+#include "db/winners.hpp"
 
 namespace hnstune {
 
@@ -12,7 +12,7 @@ enum class Match { exact, nearest_size, other_driver, similar_device, only_defau
 std::string to_string(Match match);
 
 struct Query {
-  DeviceInfo device;
+  const DeviceInfo& device;
   std::string kernel;
   std::string hash;
   Shape shape;  ///< sizes that it leaves out match any
@@ -30,6 +30,23 @@ struct Answer {
   std::string tuned_on;
 };
 
+/// An answer that shares what is stored, where an `Answer` copies it.
+struct Choice {
+  Match match = Match::only_default;
+  std::shared_ptr<const Result> result;
+  const Fallback* fallback = nullptr;  ///< of the result, if that answers in place of its winner
+  std::shared_ptr<const Plan> plan;
+  Shape shape;
+  std::string tuned_on;
+
+  static Choice of_default(const Question& question, const Work& work, const Plan& plan);
+
+  [[nodiscard]] const std::vector<Shape>& checked_sizes() const {
+    return fallback != nullptr ? fallback->checked_sizes : result->checked_sizes;
+  }
+  [[nodiscard]] Answer answer() const;
+};
+
 class Catalog {
  public:
   Catalog() = default;
@@ -38,22 +55,27 @@ class Catalog {
   [[nodiscard]] const std::map<std::string, DeviceInfo>& devices() const { return devices_; }
   [[nodiscard]] std::vector<std::string> kernels() const;
   [[nodiscard]] std::vector<const Entry*> entries_of(const std::string& model) const;
+  [[nodiscard]] std::vector<const Entry*> entries_of(const std::string& model, const std::string& kernel) const;
   /// The winner that the model, or else any, had last for the kernel, and the last of each other spec of that name.
   [[nodiscard]] std::vector<const Entry*> latest_entries(const std::string& model, const std::string& kernel) const;
   [[nodiscard]] std::set<std::string> current_hashes(const std::string& model, const std::string& kernel) const;
 
   /// The best match whose plan, or else one of whose fallbacks, is safe at that size and within the device's limits.
-  /// Failing that, the default plan that was stored with any winner. Refuses a size name that the kernel lacks.
+  /// Refuses a size name that the kernel lacks.
+  [[nodiscard]] std::optional<Choice> winner(const Query& query) const;
+  /// The first safe default plan that was stored with any winner.
+  [[nodiscard]] std::optional<Choice> stored_default(const Query& query) const;
+  /// The winner, or else the stored default.
   [[nodiscard]] std::optional<Answer> find(const Query& query) const;
   /// Whether a tuning saw the default fail on this model, or found it unsafe at this size.
   [[nodiscard]] bool distrusts_default(const Query& query, const Shape& shape) const;
 
  private:
-  [[nodiscard]] std::optional<Answer> best_of(const std::string& model, const Query& query, Match at_best) const;
-  [[nodiscard]] std::optional<Answer> stored_default(const Query& query) const;
+  /// Null for none.
+  [[nodiscard]] const Winners* winners_of(const std::string& model, const std::string& kernel) const;
 
-  std::map<std::string, DeviceInfo> devices_;                                   ///< by model
-  std::map<std::string, std::map<std::string, std::vector<Entry>>> by_kernel_;  ///< and then by model
+  std::map<std::string, DeviceInfo> devices_;                                               ///< by model
+  std::map<std::string, std::map<std::string, std::shared_ptr<const Winners>>> by_kernel_;  ///< and then by model
 };
 
 /// Whether the spec file that a result came from is on this host.

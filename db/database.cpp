@@ -34,7 +34,7 @@ std::string filter_clause(const Filter& filter) {
 
 }  // namespace
 
-Result Entry::result() const { return from_column<Result>(json); }
+Result Entry::result() const { return parsed ? *parsed : from_column<Result>(json); }
 
 Database::Database(Connection connection) : connection_(std::move(connection)) {
   migrate(connection_);

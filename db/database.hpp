@@ -18,7 +18,8 @@ struct Entry {
   Question question;
   int64_t finished = 0;
   std::string json;
-  bool exported = false;  ///< so it was current when its file was written
+  bool exported = false;                 ///< so it was current when its file was written
+  std::shared_ptr<const Result> parsed;  ///< in place of `json`
 
   [[nodiscard]] Result result() const;
 };

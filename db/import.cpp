@@ -9,6 +9,7 @@
 
 #include "core/error.hpp"
 #include "core/files.hpp"
+#include "core/os/host.hpp"
 #include "db/export.hpp"
 
 namespace hnstune {
@@ -119,14 +120,28 @@ void add_exported(const Json& json, std::vector<DeviceInfo>& devices, std::vecto
     size_t index = 0;
     for (const Json& item : json[list]) {
       check_exported_result(item, fmt::format("{}[{}].", list, index++));
-      const Result result = item;
-      entries.push_back({result.question, result.finished, dump(item), true});
+      const auto result = std::make_shared<const Result>(item.get<Result>());
+      entries.push_back({result->question, result->finished, "", true, result});
     }
   }
 }
 
 bool is_from_newer_release(const Json& json) {
   return json.contains("version") && is_whole(json["version"]) && json["version"] > export_version;
+}
+
+/// Those of this host's devices, which are the ones that an application will ask for. A fleet's others stay text.
+void parse_local_winners(const Database& database, std::vector<Entry>& entries) {
+  std::set<std::string> models;
+  for (const Snapshot& snapshot : database.probe(os::host_name())) models.insert(snapshot.instance.info.model());
+  for (Entry& entry : entries) {
+    if (!models.contains(entry.question.model)) continue;
+    try {
+      entry.parsed = std::make_shared<const Result>(entry.result());
+      entry.json = std::string();
+    } catch (const Error&) {  // A damaged row is reported to the lookup that reaches it.
+    }
+  }
 }
 
 }  // namespace
@@ -165,7 +180,10 @@ Catalog read_exports(const std::filesystem::path& path) {
 
 Catalog read_store(const std::filesystem::path& path) {
   if (std::filesystem::is_directory(path) || path.extension() == ".json") return read_exports(path);
-  return load_catalog(Database::existing(path));
+  const Database database = Database::existing(path);
+  std::vector<Entry> entries = database.entries({});
+  parse_local_winners(database, entries);
+  return {database.devices(), std::move(entries)};
 }
 
 }  // namespace hnstune
