@@ -61,6 +61,7 @@ class Expression {
   [[nodiscard]] std::optional<Progression> progression() const;
 
   struct Node;
+  [[nodiscard]] const Node& root() const { return *root_; }
 
  private:
   explicit Expression(Node root);
