@@ -29,16 +29,6 @@ std::string slug(const std::string& text, char joint, int (*change_case)(int)) {
   return std::string(trim(result, {&joint, 1}));
 }
 
-std::string c_string(const std::string& text) {
-  std::string literal = "\"";
-  for (const unsigned char c : text) {
-    const bool plain =
-        std::isprint(c) != 0 && std::string_view("\"\\?*").find(static_cast<char>(c)) == std::string_view::npos;
-    literal += plain ? std::string(1, static_cast<char>(c)) : fmt::format("\\{:03o}", c);
-  }
-  return literal + '"';
-}
-
 /// A value for `NAME := value` whose words reach a recipe's shell as they are.
 std::string make_words(const std::string& options) {
   std::string words;
@@ -129,6 +119,17 @@ Json exported_results(const DeviceInfo& device, const std::vector<Result>& resul
 }
 
 }  // namespace
+
+std::string c_string(const std::string& text) {
+  std::string literal = "\"";
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto c = static_cast<unsigned char>(text[i]);
+    const bool beside_slash = (i > 0 && text[i - 1] == '/') || text[i + 1] == '/';
+    const bool plain = c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != '?' && !(c == '*' && beside_slash);
+    literal += plain ? std::string(1, text[i]) : c == '\n' ? "\\n" : fmt::format("\\{:03o}", c);
+  }
+  return literal + '"';
+}
 
 Json result_json(const Result& result, const std::string& device, const Shape& shape) {
   Json json = result;

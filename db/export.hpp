@@ -19,6 +19,8 @@ struct DeviceResults {
 Json result_json(const Result& result, const std::string& device, const Shape& shape);
 Json answer_json(const Answer& answer, const DeviceInfo& asking);
 
+/// A string literal that holds no trigraph, and neither starts nor ends a comment.
+std::string c_string(const std::string& text);
 /// Safe in any file system, and different for different models of one name.
 std::string file_stem(const DeviceInfo& device);
 std::string export_json(const DeviceResults& results);

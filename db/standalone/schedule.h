@@ -83,7 +83,8 @@ static inline const char* hnstune_tuned_options(hnstune_tuned_schedule* schedule
   for (size_t i = 0; options && i < program->define_count; ++i) {
     const hnstune_tuned_pair* define = &program->defines[i];
     const char* value = hnstune_tuned_define_text(pool, hnstune_tuned_evaluate(&schedule->scope, define->value));
-    options = value ? hnstune_tuned_print(pool, "%s%s-D%s=%s", options, *options ? " " : "", define->name, value) : NULL;
+    options =
+        value ? hnstune_tuned_print(pool, "%s%s-D%s=%s", options, *options ? " " : "", define->name, value) : NULL;
   }
   return options;
 }

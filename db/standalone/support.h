@@ -34,10 +34,10 @@ HNSTUNE_TUNED_FORMATS static inline hnstune_tuned_status hnstune_tuned_fail(hnst
 #define HNSTUNE_TUNED_REFUSE(...) hnstune_tuned_fail(HNSTUNE_TUNED_BAD_INPUT, __VA_ARGS__)
 
 /* Returns from the calling function if the call fails. */
-#define HNSTUNE_TUNED_TRY(call)                    \
-  do {                                             \
-    const hnstune_tuned_status tried = (call);     \
-    if (tried != HNSTUNE_TUNED_OK) return tried;   \
+#define HNSTUNE_TUNED_TRY(call)                  \
+  do {                                           \
+    const hnstune_tuned_status tried = (call);   \
+    if (tried != HNSTUNE_TUNED_OK) return tried; \
   } while (0)
 
 static inline hnstune_tuned_status hnstune_tuned_check(cl_int code, const char* doing, const char* name) {
