@@ -103,10 +103,11 @@ class CatalogWriter {
   std::string device(const DeviceInfo& device) {
     const std::map<std::string, std::string> types{
         {"gpu", "CL_DEVICE_TYPE_GPU"}, {"cpu", "CL_DEVICE_TYPE_CPU"}, {"accelerator", "CL_DEVICE_TYPE_ACCELERATOR"}};
-    return braces(tables.text(device.title()),
-                  tables.text(fmt::format("{}\n{}\n{}\n{}", device.platform, device.vendor, device.name, device.board)),
-                  tables.text(device.lineage()), tables.text(device.platform), tables.text(device.vendor),
-                  types.contains(device.type) ? types.at(device.type) : "0", device.warp, device.compute_units);
+    return braces(
+        {tables.text(device.title()),
+         tables.text(fmt::format("{}\n{}\n{}\n{}", device.platform, device.vendor, device.name, device.board)),
+         tables.text(device.lineage()), tables.text(device.platform), tables.text(device.vendor),
+         types.contains(device.type) ? types.at(device.type) : "0", device.warp, device.compute_units});
   }
 
   /// `latest` is the device that was tuned last for any kernel of this name.
@@ -114,11 +115,11 @@ class CatalogWriter {
     std::set<size_t> devices;
     for (const Row& row : rows) devices.insert(row.device);
     const Question& question = rows[0].result->question;
-    return braces(tables.text(question.kernel), tables.text(question.hash), int{devices.contains(latest)},
-                  tables.list("size_t", devices, [](size_t device) { return std::to_string(device); }),
-                  tables.texts(lines_of(built_in != nullptr ? built_in->source : "")),
-                  tables.list("hnstune_tuned_family", families_of(rows, built_in),
-                              [&](const Family& each) { return family(each); }));
+    return braces({tables.text(question.kernel), tables.text(question.hash), int{devices.contains(latest)},
+                   tables.list("size_t", devices, [](size_t device) { return std::to_string(device); }),
+                   tables.texts(lines_of(built_in != nullptr ? built_in->source : "")),
+                   tables.list("hnstune_tuned_family", families_of(rows, built_in),
+                               [&](const Family& each) { return family(each); })});
   }
 
  private:
@@ -139,13 +140,13 @@ class CatalogWriter {
       const Shape& tuned = rows[i].result->question.shape;
       // As in `distance`, a size that is lacking lies just below 1.
       for (const auto& [name, most] : family.limits)
-        sizes.push_back(tuned.contains(name) ? braces(tuned.at(name), std::log2(tuned.at(name))) : "{0, -1}");
+        sizes.push_back(tuned.contains(name) ? braces({tuned.at(name), std::log2(tuned.at(name))}) : "{0, -1}");
     }
     const auto axis = [&](const auto& limit) {
-      return braces(tables.text(limit.first), limit.second == INT64_MAX ? "INT64_MAX" : std::to_string(limit.second));
+      return braces({tables.text(limit.first), limit.second == INT64_MAX ? "INT64_MAX" : std::to_string(limit.second)});
     };
-    return braces(tables.list("hnstune_tuned_axis", family.limits, axis), rows.size(),
-                  tables.array("hnstune_tuned_winner", winners), tables.array("hnstune_tuned_size", sizes));
+    return braces({tables.list("hnstune_tuned_axis", family.limits, axis), rows.size(),
+                   tables.array("hnstune_tuned_winner", winners), tables.array("hnstune_tuned_size", sizes)});
   }
 
   std::string winner(const Family& family, const Row& row, size_t age) {
@@ -154,17 +155,17 @@ class CatalogWriter {
     Shape kept = question.shape;
     std::erase_if(kept, [&](const auto& size) { return !family.limits.contains(size.first); });
     const std::string origin =
-        braces(row.device, tables.text(question.driver),
-               question.scenario == Scenario::resident ? "HNSTUNE_TUNED_RESIDENT" : "HNSTUNE_TUNED_ROUNDTRIP",
-               int{result.weak_check}, distance(question.shape, kept));
+        braces({row.device, tables.text(question.driver),
+                question.scenario == Scenario::resident ? "HNSTUNE_TUNED_RESIDENT" : "HNSTUNE_TUNED_ROUNDTRIP",
+                int{result.weak_check}, distance(question.shape, kept)});
     const auto pointer = [&](const std::string& offer) { return tables.array("hnstune_tuned_offer", {offer}); };
     std::string fallback = "NULL";
     for (auto each = result.fallbacks.rbegin(); each != result.fallbacks.rend(); ++each)
       fallback = pointer(offer(family, question, each->plan, each->checked_sizes, fallback));
     return braces(
-        tables.array("hnstune_tuned_origin", {origin}), age,
-        offer(family, question, result.plan, result.checked_sizes, fallback),
-        result.default_seconds > 0 ? pointer(offer(family, question, result.default_plan, {}, "NULL")) : "NULL");
+        {tables.array("hnstune_tuned_origin", {origin}), age,
+         offer(family, question, result.plan, result.checked_sizes, fallback),
+         result.default_seconds > 0 ? pointer(offer(family, question, result.default_plan, {}, "NULL")) : "NULL"});
   }
 
   std::string offer(const Family& family, const Question& question, const Plan& stored,
@@ -172,7 +173,7 @@ class CatalogWriter {
     std::string sizes;
     for (const Shape& shape : checked) sizes += (sizes.empty() ? "" : " ") + to_string(shape);
     const Plan plan = family.built_in != nullptr ? family.built_in->plan(stored.config, family.limits) : stored;
-    return braces(plan_with_condition(plan, question, names_of(family.limits)), tables.text(sizes), fallback);
+    return braces({plan_with_condition(plan, question, names_of(family.limits)), tables.text(sizes), fallback});
   }
 
   std::string plan_with_condition(const Plan& plan, const Question& question, const std::vector<std::string>& sizes) {
@@ -235,7 +236,7 @@ std::string write_header(const std::vector<DeviceResults>& devices, const std::m
   });
   const std::string catalog = writer.tables.array(
       "hnstune_tuned_catalog",
-      {braces(device_rows.size(), writer.tables.array("hnstune_tuned_device", device_rows), kernels)});
+      {braces({device_rows.size(), writer.tables.array("hnstune_tuned_device", device_rows), kernels})});
   return fmt::format(
       "/* Written by hnstune export. */\n#ifndef HNSTUNE_TUNED_H\n#define HNSTUNE_TUNED_H\n{}\n"
       "/* The winners. */\n\n{}\n"

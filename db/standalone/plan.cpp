@@ -22,7 +22,7 @@ std::string pixel_format(const PixelFormat& format) {
   const std::string type = channel.kind != 'f'  ? fmt::format("CL_{}_INT{}", family, 8 * channel.bytes)
                            : channel.bytes == 2 ? "CL_HALF_FLOAT"
                                                 : "CL_FLOAT";
-  return braces(format.channels == 1 ? "CL_R" : format.channels == 2 ? "CL_RG" : "CL_RGBA", type);
+  return braces({format.channels == 1 ? "CL_R" : format.channels == 2 ? "CL_RG" : "CL_RGBA", type});
 }
 
 const char* buffer_flags(const std::string& strategy) {
@@ -52,23 +52,24 @@ class PlanWriter {
 
   template <class Pairs>
   std::string named_rules(const Pairs& pairs) {
-    return tables_.list("hnstune_tuned_pair", pairs,
-                        [&](const auto& pair) { return braces(tables_.text(pair.first), rule(pair.second)); });
+    return tables_.list("hnstune_tuned_pair", pairs, [&](const auto& pair) {
+      return braces({tables_.text(pair.first), rule(pair.second)});
+    });
   }
 
   std::string program(const Program& program) {
     const bool has_digest =
         program.digest.size() == 16 && program.digest.find_first_not_of("0123456789abcdef") == std::string::npos;
-    return braces(tables_.text(program.options), named_rules(program.size_defines), tables_.text(program.file),
-                  has_digest ? "0x" + program.digest : "0");
+    return braces({tables_.text(program.options), named_rules(program.size_defines), tables_.text(program.file),
+                   has_digest ? "0x" + program.digest : "0"});
   }
 
   std::string buffer(const Buffer& buffer) {
-    return braces(tables_.text(buffer.name),
-                  constant(buffer.access, {"HNSTUNE_TUNED_READ_ONLY", "HNSTUNE_TUNED_WRITE_ONLY",
-                                           "HNSTUNE_TUNED_READ_WRITE", "HNSTUNE_TUNED_SCRATCH"}),
-                  rule(buffer.bytes), rule(buffer.initial), buffer.image ? rules(buffer.image->size) : rules({}),
-                  buffer.image ? pixel_format(buffer.image->format) : "{0, 0}");
+    return braces({tables_.text(buffer.name),
+                   constant(buffer.access, {"HNSTUNE_TUNED_READ_ONLY", "HNSTUNE_TUNED_WRITE_ONLY",
+                                            "HNSTUNE_TUNED_READ_WRITE", "HNSTUNE_TUNED_SCRATCH"}),
+                   rule(buffer.bytes), rule(buffer.initial), buffer.image ? rules(buffer.image->size) : rules({}),
+                   buffer.image ? pixel_format(buffer.image->format) : "{0, 0}"});
   }
 
   std::string steps(const std::vector<Step>& steps) {
@@ -77,11 +78,12 @@ class PlanWriter {
 
   std::string step(const Step& step) {
     return braces(
-        constant(step.kind, {"HNSTUNE_TUNED_LAUNCH", "HNSTUNE_TUNED_FILL", "HNSTUNE_TUNED_COPY", "HNSTUNE_TUNED_SET",
-                             "HNSTUNE_TUNED_WHILE", "HNSTUNE_TUNED_EACH"}),
-        tables_.text(step.name), step.program, rule(step.when), rule(step.value), rules(step.global), rules(step.local),
-        tables_.list("hnstune_tuned_argument", step.arguments, [&](const Argument& each) { return argument(each); }),
-        steps(step.steps));
+        {constant(step.kind, {"HNSTUNE_TUNED_LAUNCH", "HNSTUNE_TUNED_FILL", "HNSTUNE_TUNED_COPY", "HNSTUNE_TUNED_SET",
+                              "HNSTUNE_TUNED_WHILE", "HNSTUNE_TUNED_EACH"}),
+         tables_.text(step.name), step.program, rule(step.when), rule(step.value), rules(step.global),
+         rules(step.local),
+         tables_.list("hnstune_tuned_argument", step.arguments, [&](const Argument& each) { return argument(each); }),
+         steps(step.steps)});
   }
 
  private:
@@ -93,8 +95,8 @@ class PlanWriter {
     const bool is_scalar = argument.kind == Argument::Kind::scalar;
     const bool is_plain = is_scalar && !argument.value.empty();
     const auto member = [&](const Member& member) {
-      return braces(member.offset, is_plain ? argument.lanes : 1, fmt::format("'{}'", member.type.kind),
-                    member.type.bytes, rule(member.value));
+      return braces({member.offset, is_plain ? argument.lanes : 1, fmt::format("'{}'", member.type.kind),
+                     member.type.bytes, rule(member.value)});
     };
     const Sampler& sampler = argument.sampler;
     const std::string sampling =
@@ -102,13 +104,13 @@ class PlanWriter {
                     constant(sampler.addressing, {"NONE", "CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEAT"}),
                     constant(sampler.filter, {"NEAREST", "LINEAR"}));
     return braces(
-        constant(argument.kind,
-                 {"HNSTUNE_TUNED_BUFFER", "HNSTUNE_TUNED_SCALAR", "HNSTUNE_TUNED_LOCAL", "HNSTUNE_TUNED_SAMPLER"}),
-        tables_.text(argument.name), is_scalar ? "NULL" : rule(argument.value),
-        is_scalar ? argument.type.bytes * argument.lanes : 0,
-        tables_.list("hnstune_tuned_member",
-                     is_plain ? std::vector{Member{0, argument.type, argument.value}} : argument.members, member),
-        argument.kind == Argument::Kind::sampler ? sampling : "0, 0, 0");
+        {constant(argument.kind,
+                  {"HNSTUNE_TUNED_BUFFER", "HNSTUNE_TUNED_SCALAR", "HNSTUNE_TUNED_LOCAL", "HNSTUNE_TUNED_SAMPLER"}),
+         tables_.text(argument.name), is_scalar ? "NULL" : rule(argument.value),
+         is_scalar ? argument.type.bytes * argument.lanes : 0,
+         tables_.list("hnstune_tuned_member",
+                      is_plain ? std::vector{Member{0, argument.type, argument.value}} : argument.members, member),
+         argument.kind == Argument::Kind::sampler ? sampling : "0, 0, 0"});
   }
 
   Tables& tables_;
@@ -163,26 +165,20 @@ std::string write_plan(Tables& tables, const Plan& plan, const std::vector<std::
   auto variables = plan.variables;
   std::erase_if(variables, [&](const auto& pair) { return std::count(sizes.begin(), sizes.end(), pair.first) > 0; });
   const auto parameter = [&](const auto& pair) {
-    return braces(tables.text(pair.first), tables.text(to_string(pair.second)));
+    return braces({tables.text(pair.first), tables.text(to_string(pair.second))});
   };
-  // A braced list keeps this order, and so the header's bytes, under every compiler.
-  const std::vector<std::string> fields{
-      tables.list("hnstune_tuned_pair", plan.config, parameter),
-      tables.list("hnstune_tuned_program", plan.programs, [&](const Program& each) { return writer.program(each); }),
-      tables.list("hnstune_tuned_memory", plan.memory, [&](const Buffer& each) { return writer.buffer(each); }),
-      tables.list("hnstune_tuned_scalar", scalars,
-                  [&](const auto& pair) { return braces(tables.text(pair.first), pair.second); }),
-      writer.named_rules(variables),
-      writer.steps(plan.steps),
-      writer.step(plan.whole_launch({})),
-      writer.rule(plan.local_bytes),
-      writer.rule(plan.constant_bytes),
-      tables.texts(plan.extensions),
-      plan.needs_int64 ? "1" : "0",
-      tables.text(plan.buffers),
-      buffer_flags(plan.buffers),
-      plan.in_place ? "1" : "0"};
-  return tables.array("hnstune_tuned_plan", {braces(fmt::join(fields, ", "))});
+  const std::string fields = braces(
+      {tables.list("hnstune_tuned_pair", plan.config, parameter),
+       tables.list("hnstune_tuned_program", plan.programs, [&](const Program& each) { return writer.program(each); }),
+       tables.list("hnstune_tuned_memory", plan.memory, [&](const Buffer& each) { return writer.buffer(each); }),
+       tables.list("hnstune_tuned_scalar", scalars,
+                   [&](const auto& pair) {
+                     return braces({tables.text(pair.first), pair.second});
+                   }),
+       writer.named_rules(variables), writer.steps(plan.steps), writer.step(plan.whole_launch({})),
+       writer.rule(plan.local_bytes), writer.rule(plan.constant_bytes), tables.texts(plan.extensions),
+       int{plan.needs_int64}, tables.text(plan.buffers), buffer_flags(plan.buffers), int{plan.in_place}});
+  return tables.array("hnstune_tuned_plan", {fields});
 }
 
 std::string write_conditions(Tables& tables, const Plan& plan, const std::vector<std::string>& sizes) {

@@ -27,6 +27,12 @@ std::string wrapped(const std::vector<std::string>& items) {
 
 }  // namespace
 
+std::string braces(std::initializer_list<Field> fields) {
+  std::string joined;
+  for (const Field& field : fields) joined += (joined.empty() ? "" : ", ") + field.text;
+  return "{" + joined + "}";
+}
+
 std::string Tables::text(const std::string& characters) {
   if (characters.size() < shortest_shared_text) return c_string(characters);
   if (characters.size() <= longest_literal) return define("char", c_string(characters));

@@ -9,11 +9,16 @@
 
 namespace hnstune::standalone {
 
-/// "{a, b, c}"
-template <class... Fields>
-std::string braces(const Fields&... fields) {
-  return fmt::format("{{{}}}", fmt::join({fmt::format("{}", fields)...}, ", "));
-}
+/// A number, or C text.
+struct Field {
+  template <class T>
+  Field(const T& value) : text(fmt::format("{}", value)) {}
+
+  std::string text;
+};
+
+/// "{a, b, c}". A braced list is worked out in order, so tables get the same names under every compiler.
+std::string braces(std::initializer_list<Field> fields);
 
 class Tables {
  public:
