@@ -31,6 +31,7 @@ HNSTUNE_DECLARE_JSON(Argument);
 HNSTUNE_DECLARE_JSON(Plan);
 HNSTUNE_DECLARE_JSON(Launch);
 HNSTUNE_DECLARE_JSON(Trial);
+HNSTUNE_DECLARE_JSON(Rival);
 HNSTUNE_DECLARE_JSON(Result);
 void to_json(Json& out, const Schedule& value);
 

@@ -89,6 +89,19 @@ struct InspectPlan {
   Config config;
 };
 
+struct Draft {
+  std::string text;
+  std::vector<std::string> guesses;
+};
+
+/// A first spec for a kernel file, to be saved in `folder`.
+struct DraftSpec {
+  static constexpr const char* task = "draft";
+  using Reply = Draft;
+  std::string file, folder, kernel;
+  std::vector<std::string> defines;
+};
+
 /// One request on the wire.
 struct Envelope {
   std::string task;
@@ -114,6 +127,8 @@ HNSTUNE_DECLARE_JSON(Evaluation);
 HNSTUNE_DECLARE_JSON(Evaluate);
 HNSTUNE_DECLARE_JSON(Build);
 HNSTUNE_DECLARE_JSON(InspectPlan);
+HNSTUNE_DECLARE_JSON(Draft);
+HNSTUNE_DECLARE_JSON(DraftSpec);
 HNSTUNE_DECLARE_JSON(Envelope);
 HNSTUNE_DECLARE_JSON(Note);
 

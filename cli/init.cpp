@@ -1,0 +1,2 @@
+#include "cli/commands.hpp"
+namespace hnstune::cli { void add_init(CLI::App&, Context&) {} }
