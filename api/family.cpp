@@ -9,7 +9,8 @@ namespace hnstune {
 
 std::vector<Shape> in_tuning_order(std::vector<Shape> shapes) {
   const auto sort_by_distance = [&](const Shape& from) {
-    std::stable_sort(shapes.begin(), shapes.end(), [&](const Shape& a, const Shape& b) { return distance(a, from) < distance(b, from); });
+    std::stable_sort(shapes.begin(), shapes.end(),
+                     [&](const Shape& a, const Shape& b) { return distance(a, from) < distance(b, from); });
   };
   Shape ones = shapes[0];
   for (auto& size : ones) size.second = 1;
@@ -22,7 +23,9 @@ std::vector<Config> family_field(const Database& database, const std::vector<Res
   constexpr size_t most_compromises = 3;
   std::vector<Config> field;
   std::map<Config, size_t> sizes_served;
-  const auto is_new = [&](const Config& config) { return std::find(field.begin(), field.end(), config) == field.end(); };
+  const auto is_new = [&](const Config& config) {
+    return std::find(field.begin(), field.end(), config) == field.end();
+  };
   for (const Result& result : family) {
     if (is_new(result.plan.config)) field.push_back(result.plan.config);
     Ledger ledger;
@@ -35,7 +38,8 @@ std::vector<Config> family_field(const Database& database, const std::vector<Res
     if (sizes > 1 && is_new(config)) compromises.emplace(sizes, config);
   }
   const size_t most = field.size() > 1 ? field.size() + most_compromises : 0;
-  for (auto next = compromises.begin(); next != compromises.end() && field.size() < most; ++next) field.push_back(next->second);
+  for (auto next = compromises.begin(); next != compromises.end() && field.size() < most; ++next)
+    field.push_back(next->second);
   return field;
 }
 

@@ -38,7 +38,8 @@ std::vector<Task> tasks_for(const Workloads& workloads, const DeviceInfo& device
     const std::vector<Shape> shapes = shapes_to_tune(*workload, device, asked);
     if (asked.size() > 1 || workload->traits().is_family) {
       if (shapes.size() > max_family_sizes)
-        refuse("{} has {} sizes, and a family may have {}; tune fewer, since lookups serve the sizes between.", workload->traits().name, shapes.size(), max_family_sizes);
+        refuse("{} has {} sizes, and a family may have {}; tune fewer, since lookups serve the sizes between.",
+               workload->traits().name, shapes.size(), max_family_sizes);
       tasks.push_back({workload, shapes});
       continue;
     }
@@ -72,9 +73,11 @@ class TaskRunner {
       report(tuned, device);
       if (!tuned.result || workload.transfers().empty()) continue;
       report(tune_question(device, database_, workload, shape, options_for(task, lengths[shape]),
-                           watch(task, lengths[shape] * (1 - resident)), &tuned), device);
+                           watch(task, lengths[shape] * (1 - resident)), &tuned),
+             device);
     }
-    if (const auto family = results_of(task, answers); family.size() > 1 && observer_.family) observer_.family(family, device.info());
+    if (const auto family = results_of(task, answers); family.size() > 1 && observer_.family)
+      observer_.family(family, device.info());
   }
 
   Status status = Status::done;
@@ -101,11 +104,14 @@ class TaskRunner {
     }
     // A later size may have confined an earlier one's winner.
     for (auto& [shape, tuned] : answers) {
-      if (const auto stored = tuned.result ? database_.result(tuned.question) : std::nullopt) tuned.result = with_steps(*stored, *task.workload);
+      if (const auto stored = tuned.result ? database_.result(tuned.question) : std::nullopt)
+        tuned.result = with_steps(*stored, *task.workload);
     }
   }
 
-  [[nodiscard]] double share_of(const Task& task, double length) const { return length * task.workload->traits().time_factor / all_factors_; }
+  [[nodiscard]] double share_of(const Task& task, double length) const {
+    return length * task.workload->traits().time_factor / all_factors_;
+  }
 
   /// The user's seconds are for all tasks, and a spec's for all its sizes.
   [[nodiscard]] TuningOptions options_for(const Task& task, double length) const {
@@ -119,7 +125,8 @@ class TaskRunner {
 
   TrialObserver watch(const Task& task, double length) {
     const double share = share_of(task, length);
-    return [this, share, before = std::exchange(done_, done_ + share)](const Question& question, const Trial& trial, double part) {
+    return [this, share, before = std::exchange(done_, done_ + share)](const Question& question, const Trial& trial,
+                                                                       double part) {
       observer_.trial(question, trial, before + share * part);
     };
   }
@@ -152,7 +159,8 @@ Status tune(const Database& database, const std::vector<Instance>& devices, cons
             const TuneObserver& observer) {
   double all_factors = 0;
   for (const Instance& device : devices) {
-    for (const Task& task : tasks_for(workloads, device.info, asked)) all_factors += task.workload->traits().time_factor * task.length();
+    for (const Task& task : tasks_for(workloads, device.info, asked))
+      all_factors += task.workload->traits().time_factor * task.length();
   }
   TaskRunner runner(database, options, observer, all_factors);
   for (const Instance& instance : devices) {

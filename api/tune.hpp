@@ -16,8 +16,10 @@ struct TuneObserver {
 /// The shapes of a workload for all that is asked; its own where nothing is.
 std::vector<Shape> shapes_to_tune(const Workload& workload, const DeviceInfo& device, const std::vector<Shape>& asked);
 
-/// Several sizes that are asked for are a family. With several devices, one that fails only earns a warning. Returns the worst status.
+/// Several sizes that are asked for are a family. With several devices, one that fails only earns a warning. Returns
+/// the worst status.
 Status tune(const Database& database, const std::vector<Instance>& devices, const Workloads& workloads,
-            const std::vector<Shape>& asked, const TuningOptions& options, const Control& control, const TuneObserver& observer);
+            const std::vector<Shape>& asked, const TuningOptions& options, const Control& control,
+            const TuneObserver& observer);
 
 }  // namespace hnstune

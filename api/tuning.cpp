@@ -355,7 +355,8 @@ Tuned tune_question(RemoteDevice& device, const Database& database, const Worklo
 }
 
 Tuned compare_with_rivals(RemoteDevice& device, const Database& database, const Workload& workload, const Tuned& tuned,
-                          const std::vector<Config>& rivals, const TuningOptions& options, const TrialObserver& observe) {
+                          const std::vector<Config>& rivals, const TuningOptions& options,
+                          const TrialObserver& observe) {
   return Tuning(device, database, workload, tuned.question.shape, options, nullptr).meet(tuned, rivals, observe);
 }
 

@@ -10,7 +10,7 @@ struct TuningOptions {
   std::string strategy;  ///< empty for the workload's
   uint64_t seed = 0;
   bool force = false;
-  bool follows = false;  ///< a size of its family has been tuned, whose best configurations start a shorter search
+  bool follows = false;      ///< a size of its family has been tuned, whose best configurations start a shorter search
   size_t build_workers = 0;  ///< zero for as many as suit the device and the workload
   Seconds timeout = remote::Deadlines{}.run;
 };
@@ -32,6 +32,7 @@ Tuned tune_question(RemoteDevice& device, const Database& database, const Worklo
                     const TuningOptions& options, const TrialObserver& observe, const Tuned* resident = nullptr);
 /// Checks and times the rivals at the size of a resident answer. One that is faster takes the winner's place.
 Tuned compare_with_rivals(RemoteDevice& device, const Database& database, const Workload& workload, const Tuned& tuned,
-                          const std::vector<Config>& rivals, const TuningOptions& options, const TrialObserver& observe);
+                          const std::vector<Config>& rivals, const TuningOptions& options,
+                          const TrialObserver& observe);
 
 }  // namespace hnstune

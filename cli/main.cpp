@@ -42,8 +42,8 @@ int run_command_line(int argc, char** argv, Context& context) {
   app.add_flag_callback(
       "-q,--quiet", [] { spdlog::set_level(spdlog::level::err); }, "Log only errors");
   app.fallthrough()->require_subcommand(0, 1);
-  for (const auto add : {add_probe, add_init, add_tune, add_best, add_trials, add_bench, add_verify, add_export, add_weights,
-                         add_hamming, add_hns, add_replay, add_report, add_merge, add_serve}) {
+  for (const auto add : {add_probe, add_init, add_tune, add_best, add_trials, add_bench, add_verify, add_export,
+                         add_weights, add_hamming, add_hns, add_replay, add_report, add_merge, add_serve}) {
     add(app, context);
   }
   try {

@@ -69,7 +69,9 @@ void count_spaces(const Context& context, const TuneOptions& options) {
   const std::vector<Shape> asked = options.asked();
   const auto add_spec = [&](const std::string& file, const spec::Document& document) {
     std::for_each(document.warnings.begin(), document.warnings.end(), warn);
-    for (const Shape& one : !asked.empty() ? asked : document.family.empty() ? std::vector<Shape>(1) : document.family) {
+    for (const Shape& one : !asked.empty()            ? asked
+                            : document.family.empty() ? std::vector<Shape>(1)
+                                                      : document.family) {
       const Shape shape = document.shape(one);
       if (add(file, shape, document.space(shape), {}) == 0 && !document.emptying_condition(shape).empty())
         warn(document.emptying_condition(shape) + ".");
@@ -80,7 +82,8 @@ void count_spaces(const Context& context, const TuneOptions& options) {
       add_spec(file, document);
       continue;
     }
-    for (const Instance& device : open_devices(context, options.device)) add_spec(file, spec::Document(file, &device.info));
+    for (const Instance& device : open_devices(context, options.device))
+      add_spec(file, spec::Document(file, &device.info));
   }
   if (!options.kernels.empty() || options.specs.empty()) {
     const auto workloads = workloads_to_tune(options.kernels, {});
@@ -126,8 +129,7 @@ void run_tune(Context& context, const TuneOptions& options) {
   const std::vector<Shape> asked = options.asked();
   const Workloads workloads = workloads_to_tune(options.kernels, options.specs);
   const Database database = context.write_db();
-  const auto devices =
-      usable_devices(find_devices(database, context.control), options.device, context.control);
+  const auto devices = usable_devices(find_devices(database, context.control), options.device, context.control);
   ProgressBar bar;
   Json results = Json::array();
   Json families = Json::array();
@@ -155,7 +157,8 @@ void add_tune(CLI::App& app, Context& context) {
   add_device_option(*command, options->device);
   command->add_option("--kernel", options->kernels, "A kernel's name; may be repeated");
   command->add_option("SPEC,--spec", options->specs, "T1 files that describe your own kernels");
-  command->add_option("--size", options->sizes, "One number, or named ones such as n=500,k=32; repeat it for a family")->allow_extra_args(false);
+  command->add_option("--size", options->sizes, "One number, or named ones such as n=500,k=32; repeat it for a family")
+      ->allow_extra_args(false);
   command->add_option("--budget", options->tuning.effort.seconds, "Seconds for the whole search")->check(above_zero());
   command->add_option("--max-trials", options->tuning.effort.trials, "Candidates for each kernel, size and scenario")
       ->check(above_zero());

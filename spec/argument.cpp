@@ -88,8 +88,10 @@ class ArgumentReader {
     for (size_t i = 0; i < arguments_.size(); ++i) more.insert(more.end(), {data_variable(i), arguments_[i].name});
     for (const Field& later : document_.kernel().list("Arguments")) {
       const std::string name = later.find("Name") ? later.at("Name").text() : "";
-      if (std::count(free.begin(), free.end(), name) > std::count(more.begin(), more.end(), name) && !document_.has_name(name))
-        refuse("{}: the argument '{}' comes later, and only earlier ones can be read; move it up.", field.where(), name);
+      if (std::count(free.begin(), free.end(), name) > std::count(more.begin(), more.end(), name) &&
+          !document_.has_name(name))
+        refuse("{}: the argument '{}' comes later, and only earlier ones can be read; move it up.", field.where(),
+               name);
     }
     return document_.checked(rule, field, more);
   }
@@ -160,7 +162,8 @@ class ArgumentReader {
       read.layout = read_layout(field);
     }
     if (read.layout.lanes == 3 && !read.layout.is_struct()) {
-      if (read.memory != Memory::scalar) field.at("Type").expected("the type with four lanes, which is how three are stored");
+      if (read.memory != Memory::scalar)
+        field.at("Type").expected("the type with four lanes, which is how three are stored");
       read.layout.lanes = 4;
     }
     if (read.memory == Memory::image) read_image(field, read);
@@ -201,7 +204,8 @@ class ArgumentReader {
   void add_check(Argument& argument, bool only_data_references) {
     const auto field = field_of(argument).find("Check");
     if (!field) return;
-    if (argument.access == Access::read_only) refuse("{}: only a written vector or image can be checked.", field->where());
+    if (argument.access == Access::read_only)
+      refuse("{}: only a written vector or image can be checked.", field->where());
     Check& check = argument.check;
     if (const auto compare = field->find("Compare"))
       check.compare = static_cast<Check::Compare>(compare->choice({"elements", "sum", "unordered", "none"}));
@@ -212,11 +216,14 @@ class ArgumentReader {
     const auto absolute = field->find("Absolute");
     const auto relative = field->find("Relative");
     if (absolute || relative)
-      check.tolerance = {Tolerance::Method::mixed, absolute ? absolute->number() : 0, relative ? relative->number() : 0};
+      check.tolerance = {Tolerance::Method::mixed, absolute ? absolute->number() : 0,
+                         relative ? relative->number() : 0};
     check.equal_nan = field->flag("EqualNaN");
     for (size_t i = 0; argument.reference && i < arguments_.size(); ++i) {
-      if (mentions(check.count, data_variable(i)) && arguments_[i].access != Access::read_only && !arguments_[i].reference)
-        refuse("{}.Count reads '{}', which needs an entry in ReferenceArguments too.", field->where(), arguments_[i].name);
+      if (mentions(check.count, data_variable(i)) && arguments_[i].access != Access::read_only &&
+          !arguments_[i].reference)
+        refuse("{}.Count reads '{}', which needs an entry in ReferenceArguments too.", field->where(),
+               arguments_[i].name);
     }
   }
 
@@ -225,20 +232,25 @@ class ArgumentReader {
     const Field& field = field_of(argument);
     const Fill& fill = argument.fill;
     const std::string contents = data_variable(&argument - arguments_.data());
-    const bool is_counted = std::any_of(arguments_.begin(), arguments_.end(), [&](const Argument& other) {
-      return mentions(other.check.count, contents);
-    });
-    const bool is_plain = fill.kind == Fill::Kind::constant && !reads_data(argument.size) && argument.access != Access::read_only;
+    const bool is_counted = std::any_of(arguments_.begin(), arguments_.end(),
+                                        [&](const Argument& other) { return mentions(other.check.count, contents); });
+    const bool is_plain =
+        fill.kind == Fill::Kind::constant && !reads_data(argument.size) && argument.access != Access::read_only;
     // Beside a single launch it may count on starting as zeros, as it could in 1.0.0.
     const bool is_own = document_.kernel().find("Launches") || argument.size_varies;
-    const bool can_fill = fill.values.empty() || (!argument.image && fill.values.size() == 1 && !reads_data(fill.values[0]) && !argument.layout.is_struct() && std::has_single_bit(argument.layout.bytes()) && argument.layout.lanes <= 16);
-    if (is_marked_scratch(field) && !argument.checked && !is_counted && is_plain && is_own && can_fill) argument.access = Access::scratch;
+    const bool can_fill =
+        fill.values.empty() ||
+        (!argument.image && fill.values.size() == 1 && !reads_data(fill.values[0]) && !argument.layout.is_struct() &&
+         std::has_single_bit(argument.layout.bytes()) && argument.layout.lanes <= 16);
+    if (is_marked_scratch(field) && !argument.checked && !is_counted && is_plain && is_own && can_fill)
+      argument.access = Access::scratch;
 
     const bool any_length = argument.check.compare == Check::Compare::sum || !argument.check.count.empty();
     if (argument.size_varies && !(is_plain && (any_length || !argument.checked))) {
       field.at("Size", "length")
-          .expected(R"(the same size in all configurations, as with max(PARAMETER), unless it is scratch ("Output": 0) )"
-                    "or is checked by a sum or a Count");
+          .expected(
+              R"(the same size in all configurations, as with max(PARAMETER), unless it is scratch ("Output": 0) )"
+              "or is checked by a sum or a Count");
     }
     if (argument.reference && argument.reference_size && !any_length)
       refuse("{}.Size: only a Check by a sum or a Count takes a reference of another size.", argument.reference->where);
@@ -269,11 +281,13 @@ hnstune::Argument Argument::in_plan() const {
 }
 
 Buffer Argument::in_memory() const {
-  return {name, access, size.empty() || reads_data(size) ? "" : fmt::format("({}) * {}", size, layout.bytes()), "", image};
+  return {name, access, size.empty() || reads_data(size) ? "" : fmt::format("({}) * {}", size, layout.bytes()), "",
+          image};
 }
 
 const Argument* find_argument(const Arguments& arguments, const std::string& name) {
-  const auto found = std::find_if(arguments.begin(), arguments.end(), [&](const Argument& a) { return a.name == name; });
+  const auto found =
+      std::find_if(arguments.begin(), arguments.end(), [&](const Argument& a) { return a.name == name; });
   return found == arguments.end() ? nullptr : &*found;
 }
 
@@ -294,7 +308,8 @@ std::vector<Rule> read_values(const Field& field, const Layout& layout, const st
     leaves.clear();
     for (size_t i = 0; i < layout.slots.size(); i = leaves.size()) {
       const Field& member = members[layout.slots[i].member];
-      const size_t numbers = std::count_if(layout.slots.begin(), layout.slots.end(), [&](const Slot& slot) { return slot.member == layout.slots[i].member; });
+      const size_t numbers = std::count_if(layout.slots.begin(), layout.slots.end(),
+                                           [&](const Slot& slot) { return slot.member == layout.slots[i].member; });
       member.json().is_array() ? flatten(member, leaves) : void(leaves.insert(leaves.end(), numbers, member));
       if (leaves.size() != i + numbers) member.expected(fmt::format("one value or {}", numbers));
     }

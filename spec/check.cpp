@@ -181,9 +181,11 @@ std::optional<std::string> Expected::compare_numbers(std::span<const std::byte> 
   });
   if (all.wrong == 0) return std::nullopt;
   const Place place = layout_->place(all.first_wrong);
-  const bool both_nan = std::isnan(place.type.read(&got[place.offset])) && std::isnan(place.type.read(&data_[place.offset]));
-  const std::string where = fmt::format(fmt::runtime(check_->compare == Check::Compare::unordered ? "sorted({}){}" : "{}{}"),
-                                        name_, layout_->subscript(all.first_wrong));
+  const bool both_nan =
+      std::isnan(place.type.read(&got[place.offset])) && std::isnan(place.type.read(&data_[place.offset]));
+  const std::string where =
+      fmt::format(fmt::runtime(check_->compare == Check::Compare::unordered ? "sorted({}){}" : "{}{}"), name_,
+                  layout_->subscript(all.first_wrong));
   if (both_nan) return where + R"( is nan, which passes only with "Check": {"EqualNaN": true})";
   return fmt::format("{} is {}, not {} ({} of {} differ; {})", where, number_text(&got[place.offset], place.type),
                      number_text(&data_[place.offset], place.type), all.wrong, count, all.remedy(check_->tolerance));
@@ -197,17 +199,23 @@ std::optional<std::string> Expected::compare_sums(std::span<const std::byte> got
     const auto expected = static_cast<double>(wanted.real);
     // Partial sums in the kernel's own integers may have wrapped around at different points.
     const __int128_t apart = found.whole - wanted.whole;
-    const bool same = type.kind == 'f' ? found.real == wanted.real || (check_->equal_nan && std::isnan(found.real) && std::isnan(expected))
+    const bool same = type.kind == 'f' ? found.real == wanted.real ||
+                                             (check_->equal_nan && std::isnan(found.real) && std::isnan(expected))
                                        : apart % (__int128_t{1} << std::max<size_t>(8 * type.bytes, 32)) == 0;
-    const double error = std::abs(type.kind == 'f' ? static_cast<double>(found.real - wanted.real) : static_cast<double>(apart));
-    if (same || (std::isfinite(error) && error <= allowed(type, expected, static_cast<double>(std::sqrt(wanted.squares)))))
+    const double error =
+        std::abs(type.kind == 'f' ? static_cast<double>(found.real - wanted.real) : static_cast<double>(apart));
+    if (same ||
+        (std::isfinite(error) && error <= allowed(type, expected, static_cast<double>(std::sqrt(wanted.squares)))))
       continue;
     Differences differences;
     differences.add(error, expected);
     const auto text_of = [&](const Total& total) {
-      return type.kind == 'f' ? fmt::format("{:.{}g}", static_cast<double>(total.real), 2 * type.bytes + 1) : fmt::format("{}", total.whole);
+      return type.kind == 'f' ? fmt::format("{:.{}g}", static_cast<double>(total.real), 2 * type.bytes + 1)
+                              : fmt::format("{}", total.whole);
     };
-    const std::string part = layout_->is_struct() ? layout_->slots[column].path : layout_->lanes > 1 ? fmt::format(".s{:x}", column) : "";
+    const std::string part = layout_->is_struct() ? layout_->slots[column].path
+                             : layout_->lanes > 1 ? fmt::format(".s{:x}", column)
+                                                  : "";
     return fmt::format("the sum of {}{} is {}, not {} ({})", name_, part, text_of(found), text_of(wanted),
                        differences.remedy(check_->tolerance));
   }
@@ -233,12 +241,15 @@ std::string describe(const Check& check, const Layout& layout) {
   if (tolerance.method == Tolerance::Method::summed)
     return text + fmt::format("differences summing to {} at most", tolerance.absolute);
   if (tolerance.method == Tolerance::Method::usual) {
-    const auto real = std::find_if(layout.slots.begin(), layout.slots.end(), [](const Slot& s) { return s.type.kind == 'f'; });
+    const auto real =
+        std::find_if(layout.slots.begin(), layout.slots.end(), [](const Slot& s) { return s.type.kind == 'f'; });
     const ScalarType type = real != layout.slots.end() ? real->type : layout.type;
     return text + (type.kind == 'f' ? fmt::format("within a relative {}", usual_threshold(type)) : "exactly");
   }
   if (tolerance.relative == 0) return text + fmt::format("within {}", tolerance.absolute);
-  return text + fmt::format("within {}a relative {}", tolerance.absolute > 0 ? fmt::format("{} plus ", tolerance.absolute) : "", tolerance.relative);
+  return text + fmt::format("within {}a relative {}",
+                            tolerance.absolute > 0 ? fmt::format("{} plus ", tolerance.absolute) : "",
+                            tolerance.relative);
 }
 
 }  // namespace hnstune::spec

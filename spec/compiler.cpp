@@ -17,15 +17,16 @@ std::optional<std::vector<Declared>> declared_arguments(const cl::Kernel& kernel
     Declared& one = all.emplace_back();
     one.name = trim(kernel.getArgInfo<CL_KERNEL_ARG_NAME>(i), junk);
     one.type = trim(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(i), junk);
-    one.memory = one.type == "sampler_t"                                      ? Memory::sampler
+    one.memory = one.type == "sampler_t"                                                         ? Memory::sampler
                  : one.type.starts_with("image") && one.type.find("d_") == std::strlen("image2") ? Memory::image
-                 : space == CL_KERNEL_ARG_ADDRESS_PRIVATE                     ? Memory::scalar
-                 : space == CL_KERNEL_ARG_ADDRESS_LOCAL                       ? Memory::local
-                                                                              : Memory::vector;
+                 : space == CL_KERNEL_ARG_ADDRESS_PRIVATE                                        ? Memory::scalar
+                 : space == CL_KERNEL_ARG_ADDRESS_LOCAL                                          ? Memory::local
+                                                                                                 : Memory::vector;
     const auto qualifiers = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(i);
     const auto access = kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(i);
-    one.is_read_only = one.memory == Memory::image ? access == CL_KERNEL_ARG_ACCESS_READ_ONLY
-                       : (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0 || space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+    one.is_read_only = one.memory == Memory::image
+                           ? access == CL_KERNEL_ARG_ACCESS_READ_ONLY
+                           : (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0 || space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
     one.is_write_only = one.memory == Memory::image && access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
     one.is_volatile = (qualifiers & CL_KERNEL_ARG_TYPE_VOLATILE) != 0;
   }
@@ -50,7 +51,8 @@ std::optional<cl::Program> Compiler::build(const std::string& text) const {
 
 std::vector<uint32_t> Compiler::evaluate(const std::string& type, const std::vector<std::string>& expressions) const {
   constexpr size_t widest_vector = 128;
-  std::string probe = fmt::format("\nkernel void hnstune_ask(global uint* hnstune_out, global {}* hnstune_it) {{\n", type);
+  std::string probe =
+      fmt::format("\nkernel void hnstune_ask(global uint* hnstune_out, global {}* hnstune_it) {{\n", type);
   for (size_t i = 0; i < expressions.size(); ++i) probe += fmt::format("  hnstune_out[{}] = {};\n", i, expressions[i]);
   const auto program = build(source.text + probe + "}\n");
   if (!program) return {};

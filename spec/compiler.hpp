@@ -26,7 +26,8 @@ struct Compiler {
 
   [[nodiscard]] std::optional<cl::Program> build(const std::string& text) const;
   /// The values of C expressions, in which `hnstune_it` points to global memory of the type. None if they do not build.
-  [[nodiscard]] std::vector<uint32_t> evaluate(const std::string& type, const std::vector<std::string>& expressions) const;
+  [[nodiscard]] std::vector<uint32_t> evaluate(const std::string& type,
+                                               const std::vector<std::string>& expressions) const;
   /// What a type's name stands for; nothing for a struct. A typedef costs a build, and its integers count as unsigned.
   [[nodiscard]] std::optional<Layout> number_type(const std::string& name) const;
 };

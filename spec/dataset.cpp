@@ -15,7 +15,8 @@ constexpr int64_t guard_room = 128 << 10;
 
 /// A reference that is given as plain data holds for one set of inputs only.
 bool fixes_the_inputs(const Argument& argument) {
-  return argument.reference && std::none_of(argument.reference->values.begin(), argument.reference->values.end(), reads_data);
+  return argument.reference &&
+         std::none_of(argument.reference->values.begin(), argument.reference->values.end(), reads_data);
 }
 
 std::string weakness(const Argument& argument, std::span<const std::byte> source, std::span<const std::byte> expected) {
@@ -29,20 +30,28 @@ std::string weakness(const Argument& argument, std::span<const std::byte> source
     zero += value == 0 || std::isnan(value) ? 1 : 0;
   }
   if (count == 0) return "is empty, so a kernel that finds nothing passes; give other inputs.";
-  if (argument.access == Access::read_write && source.size() >= expected.size() && std::equal(expected.begin(), expected.end(), source.begin()))
-    return "is what it held before the run, so a kernel that does nothing passes; give other inputs, or mark it ReadOnly.";
+  if (argument.access == Access::read_write && source.size() >= expected.size() &&
+      std::equal(expected.begin(), expected.end(), source.begin()))
+    return "is what it held before the run, so a kernel that does nothing passes; give other inputs, or mark it "
+           "ReadOnly.";
   if (infinite > 0)
-    return fmt::format("is infinite in {} of {} elements, where a wrong sum passes too; give smaller inputs.", infinite, count);
+    return fmt::format("is infinite in {} of {} elements, where a wrong sum passes too; give smaller inputs.", infinite,
+                       count);
   if (zero == count && count > 1)
-    return fmt::format("is all zeros{}, which most wrong kernels give too; give other inputs.", argument.check.equal_nan ? " or NaN" : "");
+    return fmt::format("is all zeros{}, which most wrong kernels give too; give other inputs.",
+                       argument.check.equal_nan ? " or NaN" : "");
   return {};
 }
 
 }  // namespace
 
 Dataset::Dataset(const Spec& spec, const DeviceInfo& device, Shape shape, uint64_t seed)
-    : arguments_(spec.arguments), device_(device), config_(spec.document.defaults), shape_(std::move(shape)),
-      seed_(std::any_of(arguments_.begin(), arguments_.end(), fixes_the_inputs) ? 0 : seed), data_(arguments_.size()) {
+    : arguments_(spec.arguments),
+      device_(device),
+      config_(spec.document.defaults),
+      shape_(std::move(shape)),
+      seed_(std::any_of(arguments_.begin(), arguments_.end(), fixes_the_inputs) ? 0 : seed),
+      data_(arguments_.size()) {
   // Sizes are held against the device before any data is made, except those that only the data tells.
   size_t total = 0;
   for (const Argument& argument : arguments_) {
@@ -55,7 +64,8 @@ Dataset::Dataset(const Spec& spec, const DeviceInfo& device, Shape shape, uint64
     const Argument& argument = arguments_[i];
     const bool is_spelt_out = argument.has_rule() && argument.layout.numbers() == 1;
     const bool holds_data = argument.memory == Argument::Memory::scalar ? !is_spelt_out : argument.is_memory();
-    if (holds_data && argument.access != Access::scratch && (!argument.size_varies || argument.reference)) make_source(i);
+    if (holds_data && argument.access != Access::scratch && (!argument.size_varies || argument.reference))
+      make_source(i);
   }
   make_references();
 }
@@ -93,7 +103,8 @@ Bytes Dataset::make(size_t position, const Fill& fill, size_t bytes, DataScope s
 void Dataset::make_source(size_t position) {
   const Argument& argument = arguments_[position];
   Data& data = data_[position];
-  const size_t bytes = argument.is_memory() ? bytes_of(argument, argument.size, scope(position)) : argument.layout.bytes();
+  const size_t bytes =
+      argument.is_memory() ? bytes_of(argument, argument.size, scope(position)) : argument.layout.bytes();
   if (argument.is_memory() && bytes > 0 && bytes == data.source.size()) return;
   data.source = make(position, argument.fill, bytes, scope(position));
   if (argument.access != Access::read_only) data.result = Bytes(data.source.size());
@@ -105,14 +116,16 @@ void Dataset::make_references() {
   for (size_t i = 0; i < data_.size(); ++i) {
     const Argument& argument = arguments_[i];
     if (!argument.reference) continue;
-    const size_t bytes = argument.reference_size ? bytes_of(argument, *argument.reference_size, inputs) : data_[i].source.size();
+    const size_t bytes =
+        argument.reference_size ? bytes_of(argument, *argument.reference_size, inputs) : data_[i].source.size();
     given[i] = make(i, *argument.reference, bytes, inputs);
   }
   const DataScope outputs = scope(data_.size(), given);
   for (size_t i = 0; i < data_.size(); ++i) {
     const Argument& argument = arguments_[i];
     if (!argument.checked || !argument.reference) continue;
-    const auto part = located(argument.reference->where, [&] { return counted(i, outputs, argument.check.compare == Check::Compare::sum); });
+    const auto part = located(argument.reference->where,
+                              [&] { return counted(i, outputs, argument.check.compare == Check::Compare::sum); });
     data_[i].expected.emplace(argument.name, argument.layout, argument.check, part);
   }
 }
@@ -123,7 +136,8 @@ std::span<const std::byte> Dataset::counted(size_t position, const DataScope& sc
   if (argument.check.count.empty()) return all;
   const int64_t count = as_integer(scope.evaluate(argument.check.count, argument.where + ".Check.Count"));
   const auto room = static_cast<int64_t>(all.size() / argument.layout.bytes());
-  if (count < 0 || (count > room && !may_be_short)) refuse("the Count of {} is {}, but it has {} elements", argument.name, count, room);
+  if (count < 0 || (count > room && !may_be_short))
+    refuse("the Count of {} is {}, but it has {} elements", argument.name, count, room);
   return all.first(std::min(count, room) * argument.layout.bytes());
 }
 
@@ -146,7 +160,9 @@ Part Dataset::part(Plan plan) try {
     }
     if (argument.size_varies) make_source(i);
     total += data.source.size();
-    part.arrays.push_back({argument.name, argument.access == Access::write_only ? std::span<std::byte>() : data.source.bytes(), data.result.bytes()});
+    part.arrays.push_back({argument.name,
+                           argument.access == Access::write_only ? std::span<std::byte>() : data.source.bytes(),
+                           data.result.bytes()});
   }
   if (total > static_cast<size_t>(device_.global_bytes))
     refuse("the vectors take {} bytes, and the device has {}", total, device_.global_bytes);
@@ -162,7 +178,8 @@ std::optional<std::string> Dataset::expect_results() try {
     if (!argument.checked || argument.reference) continue;
     const std::span<const std::byte> part = counted(i, outputs);
     const Expected& expected = data_[i].expected.emplace(argument.name, argument.layout, argument.check, part);
-    auto fault = argument.access == Access::write_only ? find_unwritten(argument.name, argument.layout, part) : std::nullopt;
+    auto fault =
+        argument.access == Access::write_only ? find_unwritten(argument.name, argument.layout, part) : std::nullopt;
     if (!fault) fault = expected.fault_in(part);  // Only NaN can differ from itself.
     if (fault) return fault;
   }
@@ -184,7 +201,8 @@ std::optional<std::string> Dataset::fault() const try {
 
 bool Dataset::may_hide_poison() const {
   return std::any_of(arguments_.begin(), arguments_.end(), [](const Argument& argument) {
-    return argument.checked && !argument.reference && argument.access == Access::write_only && argument.layout.type.bytes < 4;
+    return argument.checked && !argument.reference && argument.access == Access::write_only &&
+           argument.layout.type.bytes < 4;
   });
 }
 
@@ -192,7 +210,8 @@ std::string Dataset::comparisons() const {
   std::set<std::string> distinct;
   std::vector<std::string> each;
   for (const Argument& argument : arguments_) {
-    if (argument.checked) each.push_back(argument.name + " " + *distinct.insert(describe(argument.check, argument.layout)).first);
+    if (argument.checked)
+      each.push_back(argument.name + " " + *distinct.insert(describe(argument.check, argument.layout)).first);
   }
   return distinct.size() == 1 ? *distinct.begin() : fmt::format("{}", fmt::join(each, "; "));
 }
@@ -203,7 +222,8 @@ std::vector<std::string> Dataset::weaknesses() const {
     const Argument& argument = arguments_[i];
     const std::optional<Expected>& expected = data_[i].expected;
     const std::string found = expected ? weakness(argument, data_[i].source.span(), expected->data()) : "";
-    if (!found.empty()) warnings.push_back(fmt::format("{}: the expected output '{}' {}", argument.where, argument.name, found));
+    if (!found.empty())
+      warnings.push_back(fmt::format("{}: the expected output '{}' {}", argument.where, argument.name, found));
   }
   return warnings;
 }

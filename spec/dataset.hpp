@@ -39,7 +39,8 @@ class Dataset {
   void make_source(size_t position);
   void make_references();
   /// What its Count leaves of the argument's contents in `scope`. Throws where there is less.
-  [[nodiscard]] std::span<const std::byte> counted(size_t position, const DataScope& scope, bool may_be_short = false) const;
+  [[nodiscard]] std::span<const std::byte> counted(size_t position, const DataScope& scope,
+                                                   bool may_be_short = false) const;
 
   const Arguments& arguments_;
   const DeviceInfo& device_;

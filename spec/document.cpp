@@ -84,7 +84,8 @@ std::vector<std::string> property_names() {
   for (const QueryGroup& group : query_table()) {
     for (const PropertyQuery& query : group.queries) {
       using enum QueryType;
-      if (query.type == flag || query.type == u32 || query.type == u64 || query.type == size) names.emplace_back(query.name);
+      if (query.type == flag || query.type == u32 || query.type == u64 || query.type == size)
+        names.emplace_back(query.name);
     }
   }
   return names;
@@ -183,7 +184,8 @@ void Document::read_parameter(const Field& field) {
     if (is_property && device_)
       found = find_default(values, located(wanted.where(), [&] { return Expression(spell(wanted), {}).evaluate({}); }));
     if (found) defaults[name] = *found;
-    if (!found && !awaits_device && !is_property) warnings.push_back(wanted.where() + " is not among the values; the first value stands in.");
+    if (!found && !awaits_device && !is_property)
+      warnings.push_back(wanted.where() + " is not among the values; the first value stands in.");
   }
 }
 
@@ -244,7 +246,8 @@ Rule Document::spell(const Field& field) const {
     if (!word.name.starts_with("CL_DEVICE_") || has_name(word.name)) return std::nullopt;
     if (const auto known = property_names(); std::find(known.begin(), known.end(), word.name) == known.end()) {
       const std::string hint = suggestion(word.name, known);
-      refuse("{}: {} is no numeric property of a device{}", field.where(), word.name, hint.empty() ? "; 'hnstune probe --json' lists them." : hint);
+      refuse("{}: {} is no numeric property of a device{}", field.where(), word.name,
+             hint.empty() ? "; 'hnstune probe --json' lists them." : hint);
     }
     reads_device = true;
     const auto value = device_ ? device_->property(word.name) : 1;
@@ -265,7 +268,8 @@ Rule Document::with_lists(const Rule& rule, bool everywhere) const {
     for (const Parameter& parameter : parameters) {
       if (parameter.name != word.name) continue;
       const bool is_text = std::holds_alternative<std::string>(parameter.values[0]);
-      if ((word.is_used_as_list() && !is_text) || (everywhere && parameter.values.size() > 1)) return list_of(parameter);
+      if ((word.is_used_as_list() && !is_text) || (everywhere && parameter.values.size() > 1))
+        return list_of(parameter);
     }
     return std::nullopt;
   });
@@ -309,7 +313,9 @@ std::string Document::emptying_condition(const Shape& shape) const {
   size_t first = last;
   while (!is_empty(first, last + 1)) --first;
   return fmt::format("{}: no configuration meets '{}'{}{}", conditions_[last].first, conditions_[last].second,
-                     first == last ? "" : fmt::format(" together with '{}'{}", conditions_[first].second, last - first > 1 ? " and those between them" : ""),
+                     first == last ? ""
+                                   : fmt::format(" together with '{}'{}", conditions_[first].second,
+                                                 last - first > 1 ? " and those between them" : ""),
                      shape.empty() ? "" : " at " + to_string(shape));
 }
 

@@ -56,7 +56,7 @@ class Document {
   std::vector<Parameter> parameters;
   Config defaults;
   Shape sizes;
-  std::vector<Shape> family;  ///< where the Sizes are a list; `sizes` is its first
+  std::vector<Shape> family;          ///< where the Sizes are a list; `sizes` is its first
   mutable bool reads_device = false;  ///< in the expressions spelt so far
   std::vector<Rule> problem_size;
   std::vector<Rule> size_conditions;  ///< those that read a size

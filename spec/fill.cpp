@@ -188,7 +188,8 @@ std::filesystem::path require_file(const Fill& fill, const Shape& sizes) {
 std::vector<std::filesystem::path> data_files(const Fill& fill, const Shape& sizes) {
   // Names match if they are the same once each run of digits is one zero.
   const auto pattern_of = [](std::string name) {
-    std::replace_if(name.begin(), name.end(), [](char c) { return c >= '0' && c <= '9'; }, '0');
+    std::replace_if(
+        name.begin(), name.end(), [](char c) { return c >= '0' && c <= '9'; }, '0');
     name.erase(std::unique(name.begin(), name.end(), [](char a, char b) { return a == '0' && b == '0'; }), name.end());
     return name;
   };

@@ -15,8 +15,8 @@ struct Fill {
   Kind kind = Kind::constant;
   /// The constants, the tops of the random range, or the generators, which the numbers take in turn. May be empty.
   std::vector<Rule> values;
-  Rule low;                  ///< of a Range
-  bool by_element = false;   ///< a generator's i counts elements, not numbers
+  Rule low;                 ///< of a Range
+  bool by_element = false;  ///< a generator's i counts elements, not numbers
   bool sorted = false;
   std::filesystem::path folder;
   std::string file;  ///< relative to that, with {NAME} for a size
@@ -42,7 +42,8 @@ std::string data_variable(size_t position);
 /// Whether the rule reads the contents of any argument.
 bool reads_data(const Rule& rule);
 
-/// `size` bytes, or for zero the whole of the fill's file. A generator knows them as the argument after those of `scope`.
+/// `size` bytes, or for zero the whole of the fill's file. A generator knows them as the argument after those of
+/// `scope`.
 Bytes make_data(const Fill& fill, const Layout& layout, size_t size, DataScope scope, uint64_t seed);
 /// The fill's file at this size. Refuses one that is missing.
 std::filesystem::path require_file(const Fill& fill, const Shape& sizes);

@@ -20,7 +20,8 @@ void collect_members(const Field& object, const Json& rules, std::vector<std::st
   std::vector<std::string> known;
   for (const auto& property : rules["properties"].items()) known.push_back(property.key());
   for (const auto& [key, member] : object.members()) {
-    const auto found = std::find_if(known.begin(), known.end(), [&, &key = key](const auto& k) { return lower(k) == lower(key); });
+    const auto found =
+        std::find_if(known.begin(), known.end(), [&, &key = key](const auto& k) { return lower(k) == lower(key); });
     if (found != known.end() && !rules["properties"][*found].contains("x-ignored")) {
       collect_ignored(member, rules["properties"][*found], sentences);
       continue;
@@ -28,7 +29,8 @@ void collect_members(const Field& object, const Json& rules, std::vector<std::st
     const std::string hint = found == known.end() ? suggestion(key, known) : "";
     const bool is_remark = key.starts_with('_') || lower(key).ends_with("comment");
     if (rules.contains("x-strict") && !is_remark)
-      refuse("{} is no key here{}", member.where(), hint.empty() ? fmt::format("; choose from {}.", fmt::join(known, ", ")) : hint);
+      refuse("{} is no key here{}", member.where(),
+             hint.empty() ? fmt::format("; choose from {}.", fmt::join(known, ", ")) : hint);
     sentences.push_back(member.where() + " is ignored" + (hint.empty() ? "." : hint));
   }
 }
@@ -38,9 +40,11 @@ void collect_ignored(const Field& field, const Json& rules, std::vector<std::str
   if (rules.contains("$ref")) {
     const std::string target = rules["$ref"];
     // Lists of values nest, and hold no keys.
-    if (!target.ends_with("/values")) collect_ignored(field, schema().at(Json::json_pointer(target.substr(1))), sentences);
+    if (!target.ends_with("/values"))
+      collect_ignored(field, schema().at(Json::json_pointer(target.substr(1))), sentences);
   }
-  for (const Json& choice : rules.value("anyOf", rules.value("allOf", Json::array()))) collect_ignored(field, choice, sentences);
+  for (const Json& choice : rules.value("anyOf", rules.value("allOf", Json::array())))
+    collect_ignored(field, choice, sentences);
   if (rules.contains("items")) {
     for (const Field& element : field.elements()) collect_ignored(element, rules["items"], sentences);
   }

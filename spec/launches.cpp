@@ -35,7 +35,8 @@ class StepReader {
     } else {
       const Step& launch = plan.steps.emplace_back(read_launch(top_));
       std::tie(plan.global, plan.local) = std::tie(launch.global, launch.local);
-      for (const auto& passed : launch.arguments) plan.local_bytes += passed.kind == Kind::local ? " + " + passed.value : "";
+      for (const auto& passed : launch.arguments)
+        plan.local_bytes += passed.kind == Kind::local ? " + " + passed.value : "";
     }
     for (const Argument& argument : arguments_) {
       if (used_.contains(&argument)) add_needs(argument);
@@ -54,9 +55,10 @@ class StepReader {
     }
     if (argument.is_memory()) plan.memory.push_back(argument.in_memory());
     if (argument.access != Access::scratch || argument.fill.values.empty()) return;
-    plan.steps.insert(plan.steps.begin(), {.kind = Step::Kind::fill,
-                                           .arguments = {argument.in_plan(), scalar_argument("value", layout, argument.fill.values)},
-                                           .where = argument.where});
+    plan.steps.insert(plan.steps.begin(),
+                      {.kind = Step::Kind::fill,
+                       .arguments = {argument.in_plan(), scalar_argument("value", layout, argument.fill.values)},
+                       .where = argument.where});
   }
 
   [[nodiscard]] bool is_variable(const std::string& name) const {
@@ -127,18 +129,21 @@ class StepReader {
       if (!std::has_single_bit(layout.bytes()) || layout.bytes() > max_pattern_bytes)
         filled->expected("a vector whose elements have 1, 2, 4 and so on up to 128 bytes");
       const auto value = field.find("FillValue");
-      const auto values = value ? read_values(*value, layout, [&](const Field& each) { return rule(each); }) : std::vector<Rule>{"0"};
+      const auto values =
+          value ? read_values(*value, layout, [&](const Field& each) { return rule(each); }) : std::vector<Rule>{"0"};
       if (values.size() > layout.numbers()) value->expected("the value of one element");
       step.arguments.push_back(scalar_argument("value", layout, values));
     } else {
       const Entry target = read_memory(field.at("To"), true);
-      if (target.passed.name == first.passed.name) field.at("To").expected("another vector than the one that is copied");
+      if (target.passed.name == first.passed.name)
+        field.at("To").expected("another vector than the one that is copied");
       step.arguments.push_back(target.passed);
       all.insert(all.end(), target.choices.begin(), target.choices.end());
     }
     const auto count = field.find("Count");
     if (count) step.value = fmt::format("({}) * {}", rule(*count), layout.bytes());
-    if ((filled || count) && std::any_of(all.begin(), all.end(), [](const Argument* a) { return a->image.has_value(); }))
+    if ((filled || count) &&
+        std::any_of(all.begin(), all.end(), [](const Argument* a) { return a->image.has_value(); }))
       refuse("{}: an image can only be copied, and only whole.", field.where());
     return step;
   }
@@ -197,7 +202,8 @@ class StepReader {
     if (known != programs.end()) return known - programs.begin();
     const auto path = document_.beside(field.text());
     if (!std::filesystem::is_regular_file(path)) field.expected("a file that exists, relative to the spec");
-    const SourceFile& file = kernel_.units.emplace_back(Kernel::Unit{read_source(path, options_.folders, hints())}).file;
+    const SourceFile& file =
+        kernel_.units.emplace_back(Kernel::Unit{read_source(path, options_.folders, hints())}).file;
     programs.push_back({options_.kept, {}, file.source, name, file.digest});
     return programs.size() - 1;
   }
@@ -229,7 +235,8 @@ class StepReader {
   Step read_launch(const Field& field) {
     const Field name = (field.find("KernelName") || !top_.find("KernelName") ? field : top_).at("KernelName");
     const auto file = nearest(field, "KernelFile");
-    Step step{.name = name.text(), .program = program_of(file ? *file : field.at("KernelFile")), .where = field.where()};
+    Step step{
+        .name = name.text(), .program = program_of(file ? *file : field.at("KernelFile")), .where = field.where()};
     require_kernel(name, kernel_.units[step.program].file.code);
     if (kernel_.plan.entry.empty()) kernel_.plan.entry = step.name;
     read_geometry(field, step);
@@ -265,12 +272,17 @@ class StepReader {
 
   /// What a step does each time that it is taken.
   std::vector<Step> read_body(const Field& field, size_t depth) {
-    const std::map<std::string, std::string> keys_of{{"Launches", ""}, {"Fill", "fillvalue count"}, {"Copy", "to count"}, {"Set", "to"}};
-    const auto kind = std::find_if(keys_of.begin(), keys_of.end(), [&](const auto& k) { return field.find(k.first).has_value(); });
-    for (const std::string key : {"Launches", "Fill", "FillValue", "Copy", "Set", "To", "Count", "KernelName", "KernelFile", "Arguments", "GlobalSize", "LocalSize"}) {
-      const bool fits = kind != keys_of.end() ? key == kind->first || mentions(kind->second, lower(key)) : !mentions("FillValue To Count", key);
+    const std::map<std::string, std::string> keys_of{
+        {"Launches", ""}, {"Fill", "fillvalue count"}, {"Copy", "to count"}, {"Set", "to"}};
+    const auto kind =
+        std::find_if(keys_of.begin(), keys_of.end(), [&](const auto& k) { return field.find(k.first).has_value(); });
+    for (const std::string key : {"Launches", "Fill", "FillValue", "Copy", "Set", "To", "Count", "KernelName",
+                                  "KernelFile", "Arguments", "GlobalSize", "LocalSize"}) {
+      const bool fits = kind != keys_of.end() ? key == kind->first || mentions(kind->second, lower(key))
+                                              : !mentions("FillValue To Count", key);
       if (!fits && field.find(key))
-        refuse("{}: {} has no meaning in {}; make it a step of its own.", field.where(), key, kind != keys_of.end() ? "a step with " + kind->first : "a launch");
+        refuse("{}: {} has no meaning in {}; make it a step of its own.", field.where(), key,
+               kind != keys_of.end() ? "a step with " + kind->first : "a launch");
     }
     if (kind == keys_of.end()) return {read_launch(field)};
     if (kind->first == "Launches") return read_steps(field.at("Launches"), depth + 1);
@@ -283,7 +295,8 @@ class StepReader {
     const auto variable = field.find("For");
     const auto condition = field.find("While");
     const auto when = field.find("When");
-    if (condition && (variable || when)) refuse("{}: While takes neither For nor When beside it; nest the steps.", field.where());
+    if (condition && (variable || when))
+      refuse("{}: While takes neither For nor When beside it; nest the steps.", field.where());
     if (field.find("In") && !variable) refuse("{}.For is missing; add it.", field.where());
     // Steps that are only grouped are a loop of one turn.
     Step step{.kind = condition ? Step::Kind::loop : Step::Kind::each, .name = "_", .value = "range(1)"};
@@ -309,7 +322,8 @@ class StepReader {
     if (list.json().empty()) list.expected("at least one step");
     std::vector<Step> steps;
     for (const Field& field : list.elements()) {
-      if (++listed_ > max_listed_steps) refuse("{}: a spec may list {} steps at most; use a loop.", field.where(), max_listed_steps);
+      if (++listed_ > max_listed_steps)
+        refuse("{}: a spec may list {} steps at most; use a loop.", field.where(), max_listed_steps);
       steps.push_back(read_step(field, depth));
     }
     return steps;
@@ -340,7 +354,8 @@ Plan Kernel::with_config(const Config& config) const {
   for (size_t i = 0; i < units.size(); ++i) {
     std::string& options = configured.programs[i].options;
     options = std::string(trim(expand(options, config)));
-    for (const std::string& name : units[i].macros) options += (options.empty() ? "" : " ") + define_option(name, config.at(name));
+    for (const std::string& name : units[i].macros)
+      options += (options.empty() ? "" : " ") + define_option(name, config.at(name));
   }
   return configured;
 }

@@ -12,10 +12,10 @@ namespace {
 
 constexpr size_t max_element_bytes = 1 << 16;
 
-const std::map<std::string, ScalarType> t1_types{
-    {"bool", {'u', 1}},   {"int8", {'i', 1}},    {"uint8", {'u', 1}},  {"int16", {'i', 2}},
-    {"uint16", {'u', 2}}, {"int32", {'i', 4}},   {"uint32", {'u', 4}}, {"int64", {'i', 8}},
-    {"uint64", {'u', 8}}, {"float32", {'f', 4}}, {"float64", {'f', 8}}};
+const std::map<std::string, ScalarType> t1_types{{"bool", {'u', 1}},    {"int8", {'i', 1}},   {"uint8", {'u', 1}},
+                                                 {"int16", {'i', 2}},   {"uint16", {'u', 2}}, {"int32", {'i', 4}},
+                                                 {"uint32", {'u', 4}},  {"int64", {'i', 8}},  {"uint64", {'u', 8}},
+                                                 {"float32", {'f', 4}}, {"float64", {'f', 8}}};
 
 /// T1's names come first, so int8 and int16 are scalars; vectors of them are written int32x8 and int32x16.
 Layout named_layout(const Field& field) {

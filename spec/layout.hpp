@@ -34,7 +34,9 @@ struct Layout {
   [[nodiscard]] size_t bytes() const { return type.bytes * lanes; }
   /// In one element.
   [[nodiscard]] size_t numbers() const { return is_struct() ? slots.size() : lanes; }
-  [[nodiscard]] size_t numbers_in(size_t size) const { return is_struct() ? size / lanes * slots.size() : size / type.bytes; }
+  [[nodiscard]] size_t numbers_in(size_t size) const {
+    return is_struct() ? size / lanes * slots.size() : size / type.bytes;
+  }
   /// Of an array's number, counted through all its elements.
   [[nodiscard]] Place place(size_t number) const {
     if (!is_struct()) return {number * type.bytes, type};

@@ -63,7 +63,8 @@ void add_implicit(Kernel& kernel, const Document& document) {
 std::string run_rules(const Spec& spec) {
   std::string rules;
   for_each_step(spec.kernel.plan.steps, [&](const Step& step) {
-    rules += fmt::format(" {} {} {} {} {}", fmt::join(placeholders(step.name), " "), fmt::join(step.global, " "), fmt::join(step.local, " "), step.value, step.when);
+    rules += fmt::format(" {} {} {} {} {}", fmt::join(placeholders(step.name), " "), fmt::join(step.global, " "),
+                         fmt::join(step.local, " "), step.value, step.when);
     for (const hnstune::Argument& argument : step.arguments) rules += " " + argument.value;
   });
   for (const Argument& argument : spec.arguments)
@@ -74,9 +75,10 @@ std::string run_rules(const Spec& spec) {
 /// A value that is text may itself name another parameter.
 bool is_in_a_value(const Document& document, const std::string& name) {
   return std::any_of(document.parameters.begin(), document.parameters.end(), [&](const Parameter& other) {
-    return !other.values.progression() && std::any_of(other.values.begin(), other.values.end(), [&](const Value& value) {
-      return std::holds_alternative<std::string>(value) && mentions(std::get<std::string>(value), name);
-    });
+    return !other.values.progression() &&
+           std::any_of(other.values.begin(), other.values.end(), [&](const Value& value) {
+             return std::holds_alternative<std::string>(value) && mentions(std::get<std::string>(value), name);
+           });
   });
 }
 

@@ -56,7 +56,8 @@ void add_needs(Plan& plan, const Compiler& compiler, const std::string& code) {
   if (!extensions.contains(fp64) && appears("double") && needs_types(compiler, {"double", "convert_double"}, fp64))
     extensions.insert(fp64);
   plan.extensions.assign(extensions.begin(), extensions.end());
-  plan.needs_int64 = plan.needs_int64 || (appears("long") && needs_types(compiler, {"long", "ulong"}, "cles_khr_int64"));
+  plan.needs_int64 =
+      plan.needs_int64 || (appears("long") && needs_types(compiler, {"long", "ulong"}, "cles_khr_int64"));
 }
 
 }  // namespace
@@ -67,7 +68,8 @@ Plan SpecWorkload::inspected_plan(Session& session, const Config& config, const 
   Plan without_buffers = inspected;
   without_buffers.memory.clear();
   const int64_t taken = Interpreter(session, {without_buffers, as_values(shape)}).local_bytes();
-  if (taken > resolve(inspected, shape).local_bytes) inspected.local_bytes = fmt::format("max({}, {})", inspected.local_bytes, taken);
+  if (taken > resolve(inspected, shape).local_bytes)
+    inspected.local_bytes = fmt::format("max({}, {})", inspected.local_bytes, taken);
 
   const Schedule schedule = unroll(inspected, as_values(shape));
   for (size_t i = 0; i < schedule.options.size(); ++i) {

@@ -14,7 +14,10 @@ constexpr size_t stand_ins = 8;
 class SpecProblem : public Problem {
  public:
   SpecProblem(Session& session, const SpecWorkload& workload, Shape shape, uint64_t seed)
-      : session_(session), workload_(workload), spec_(workload.spec()), shape_(std::move(shape)),
+      : session_(session),
+        workload_(workload),
+        spec_(workload.spec()),
+        shape_(std::move(shape)),
         data_(spec_, session.info(), shape_, seed) {}
 
   std::vector<std::string> examine() override {

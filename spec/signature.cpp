@@ -35,14 +35,16 @@ std::string struct_mismatch(const Compiler& compiler, const Layout& layout, cons
   std::vector<std::pair<std::string, size_t>> members;
   for (const Slot& slot : layout.slots) {
     if (slot.member < members.size()) continue;
-    const std::string& name = members.emplace_back(slot.path.substr(1, slot.path.find_first_of(".[", 1) - 1), slot.offset).first;
+    const std::string& name =
+        members.emplace_back(slot.path.substr(1, slot.path.find_first_of(".[", 1) - 1), slot.offset).first;
     questions.push_back(fmt::format("(global char*)&hnstune_it->{} - (global char*)hnstune_it", name));
   }
   std::vector<uint32_t> told = compiler.evaluate(type, questions);
   if (told.empty()) told = compiler.evaluate(type, {questions[0]});
   for (size_t i = 1; i < told.size(); ++i) {
     const auto& [name, offset] = members[i - 1];
-    if (told[i] != offset) return fmt::format("has {} at byte {}, but {} has it at byte {}", name, offset, type, told[i]);
+    if (told[i] != offset)
+      return fmt::format("has {} at byte {}, but {} has it at byte {}", name, offset, type, told[i]);
   }
   if (told.empty() || told[0] == layout.bytes()) return {};
   return fmt::format("is a {}, but {} has {}", layout.name(), type, told[0]);
@@ -51,13 +53,15 @@ std::string struct_mismatch(const Compiler& compiler, const Layout& layout, cons
 /// What follows the argument's name in a complaint.
 std::string argument_mismatch(const Compiler& compiler, const Argument& argument, const Declared& declared,
                               const std::string& entry, Scrutiny scrutiny) {
-  const std::string given = argument.image ? fmt::format("image{}d_t", argument.image->size.size()) : argument.layout.name();
+  const std::string given =
+      argument.image ? fmt::format("image{}d_t", argument.image->size.size()) : argument.layout.name();
   bool fits = declared.memory == argument.memory && (!argument.image || given == declared.type);
   if (fits && argument.image && declared.is_write_only && argument.access == Access::read_only)
     return fmt::format("is ReadOnly, but {} writes it", entry);
   const bool has_numbers = argument.memory != Memory::image && argument.memory != Memory::sampler;
   if (fits && has_numbers && (scrutiny == Scrutiny::everything || argument.memory == Memory::scalar)) {
-    const auto taken = scrutiny == Scrutiny::everything ? compiler.number_type(declared.type) : built_in_type(declared.type);
+    const auto taken =
+        scrutiny == Scrutiny::everything ? compiler.number_type(declared.type) : built_in_type(declared.type);
     if (!taken && scrutiny == Scrutiny::everything && argument.layout.is_struct() && declared.type != "void")
       return struct_mismatch(compiler, argument.layout, declared.type);
     fits = !taken || agrees(argument, *taken, declared.is_volatile);
@@ -78,7 +82,9 @@ std::string give_types(const Compiler& compiler, const cl::Kernel& kernel, Step&
     const std::string subject = fmt::format("{}.Arguments[{}]: '{}' is a number", step.where, i, argument.name);
     if (i >= declared.size()) return subject + ", whose type the driver does not tell, so it must be a Scalar argument";
     const auto taken = declared[i].memory == Memory::scalar ? compiler.number_type(declared[i].type) : std::nullopt;
-    if (!taken) return fmt::format("{}, but {} takes {} there", subject, step.name, description(declared[i].memory, declared[i].type));
+    if (!taken)
+      return fmt::format("{}, but {} takes {} there", subject, step.name,
+                         description(declared[i].memory, declared[i].type));
     std::tie(argument.type, argument.lanes) = std::tie(taken->type, taken->lanes);
   }
   return {};
@@ -88,14 +94,17 @@ std::string launch_mismatch(const Compiler& compiler, const Command& command, St
                             Scrutiny scrutiny) {
   const cl::Kernel kernel = compiler.session.kernel(compiler.source, compiler.options, command.entry);
   if (const size_t taken = kernel.getInfo<CL_KERNEL_NUM_ARGS>(); taken != command.operands.size())
-    return fmt::format("{}: {} takes {} arguments, but the spec gives {}", step.where, command.entry, taken, command.operands.size());
+    return fmt::format("{}: {} takes {} arguments, but the spec gives {}", step.where, command.entry, taken,
+                       command.operands.size());
   const std::vector<Declared> declared = declared_arguments(kernel).value_or(std::vector<Declared>{});
   for (size_t i = 0; i < declared.size(); ++i) {
     const Argument* argument = find_argument(arguments, command.operands[i].argument.name);
-    const std::string found = argument != nullptr ? argument_mismatch(compiler, *argument, declared[i], command.entry, scrutiny) : "";
+    const std::string found =
+        argument != nullptr ? argument_mismatch(compiler, *argument, declared[i], command.entry, scrutiny) : "";
     if (!found.empty()) return fmt::format("{}: '{}' {}", argument->where, argument->name, found);
   }
-  const std::string broken = scrutiny == Scrutiny::everything ? broken_group_requirement(compiler.session, kernel, command) : "";
+  const std::string broken =
+      scrutiny == Scrutiny::everything ? broken_group_requirement(compiler.session, kernel, command) : "";
   return broken.empty() ? give_types(compiler, kernel, step) : fmt::format("{}.LocalSize: {}", step.where, broken);
 }
 
@@ -127,7 +136,8 @@ std::string find_mismatch(Session& session, Plan& plan, const Shape& shape, cons
       if (!found.empty()) return found;
     } catch (const NoSuchKernel& missing) {
       if (scrutiny == Scrutiny::scalars) throw;
-      return fmt::format("{}.KernelName:{}", command.where, std::string_view(missing.what()).substr(std::strlen("error:")));
+      return fmt::format("{}.KernelName:{}", command.where,
+                         std::string_view(missing.what()).substr(std::strlen("error:")));
     }
   }
   // A number may not fit the type that it has now.

@@ -38,7 +38,8 @@ BuildOptions read_options(Document& document) {
     if (std::count(text.begin(), text.end(), '"') % 2 != 0) field.expected("quotes in pairs");
     for (const std::string& name : placeholders(text)) {
       if (document.defaults.contains(name)) continue;
-      document.warnings.push_back(fmt::format("{}: {{{}}} is no parameter, and is passed on as it is; Defines can pass a size.", field.where(), name));
+      document.warnings.push_back(fmt::format(
+          "{}: {{{}}} is no parameter, and is passed on as it is; Defines can pass a size.", field.where(), name));
     }
     for (const std::string& option : option_words(text)) {
       if (option.starts_with("-std=c++")) {
@@ -59,26 +60,31 @@ void settle_checks(Spec& spec) {
   const Field kernel = spec.document.kernel();
   for (Argument& argument : spec.arguments) {
     const auto uses = [&](const Kernel& side) {
-      return std::any_of(side.plan.memory.begin(), side.plan.memory.end(), [&](const Buffer& b) { return b.name == argument.name; });
+      return std::any_of(side.plan.memory.begin(), side.plan.memory.end(),
+                         [&](const Buffer& b) { return b.name == argument.name; });
     };
     const bool lacks_reference = spec.reference && !argument.reference && !uses(*spec.reference);
     if (!argument.checked || (uses(spec.kernel) && !lacks_reference)) continue;
     argument.checked = false;
     if (!uses(spec.kernel) && !argument.where.starts_with(kernel.where() + ".Arguments")) continue;
-    const std::string cause = fmt::format("{}: no step of {} uses '{}', so it", argument.where, uses(spec.kernel) ? "the reference" : "the run", argument.name);
+    const std::string cause = fmt::format("{}: no step of {} uses '{}', so it", argument.where,
+                                          uses(spec.kernel) ? "the reference" : "the run", argument.name);
     if (argument.meant_as_output) refuse(R"({} cannot be checked; pass it to one, or mark it "Output": 0.)", cause);
     spec.document.warnings.push_back(cause + R"( is not checked; if it is scratch, mark it "Output": 0.)");
   }
   if (std::none_of(spec.arguments.begin(), spec.arguments.end(), std::mem_fn(&Argument::checked))) {
-    refuse("{}.Arguments: expected a WriteOnly or ReadWrite vector that is compared, since a kernel without output cannot be checked.",
-           kernel.where());
+    refuse(
+        "{}.Arguments: expected a WriteOnly or ReadWrite vector that is compared, since a kernel without output cannot "
+        "be checked.",
+        kernel.where());
   }
 }
 
 /// The fills of its arguments and of their references that read files.
 std::vector<Fill> file_fills(const Spec& spec) {
   std::vector<Fill> fills;
-  for (const Argument& argument : spec.arguments) fills.insert(fills.end(), {argument.fill, argument.reference.value_or(Fill{})});
+  for (const Argument& argument : spec.arguments)
+    fills.insert(fills.end(), {argument.fill, argument.reference.value_or(Fill{})});
   std::erase_if(fills, [](const Fill& fill) { return fill.kind != Fill::Kind::file; });
   return fills;
 }
@@ -90,7 +96,8 @@ void read_extensions(Spec& spec) {
     const Shape asked = field.json().is_object() ? read_shape(field) : parse_shape(field.expression());
     spec.check_sizes.push_back(located(field.where(), [&] { return document.shape(asked); }));
     for (const Fill& fill : file_fills(spec)) {
-      if (placeholders(fill.file).empty()) field.expected("no further size, since data from a file has only one; put a {SIZE} in its name");
+      if (placeholders(fill.file).empty())
+        field.expected("no further size, since data from a file has only one; put a {SIZE} in its name");
       require_file(fill, spec.check_sizes.back());
     }
   }
@@ -102,7 +109,8 @@ void read_extensions(Spec& spec) {
   if (!spec.buffer_flags.empty() && document.defaults.contains("buffers"))
     kernel.at("BufferFlags").expected("no parameter named buffers beside it");
   for (const Argument& argument : spec.arguments) {
-    if (!spec.buffer_flags.empty() && argument.image) kernel.at("BufferFlags").expected("no image among the arguments, since they move only vectors");
+    if (!spec.buffer_flags.empty() && argument.image)
+      kernel.at("BufferFlags").expected("no image among the arguments, since they move only vectors");
   }
   if (const auto field = kernel.find("Operations")) {
     spec.operations = document.rule(*field);
@@ -136,7 +144,8 @@ std::string read_name(const Spec& spec) {
     const auto usual = spec.document.kernel().find("KernelName");
     const std::string entry = usual ? usual->text() : spec.kernel.plan.entry;
     if (is_identifier(entry)) return entry;
-    refuse("{}.Name is missing; add it, since the kernel's name {} varies.", spec.document.kernel().where(), excerpt(entry));
+    refuse("{}.Name is missing; add it, since the kernel's name {} varies.", spec.document.kernel().where(),
+           excerpt(entry));
   }
   std::string name = field->text();
   if (name.empty() || name.size() > 200 || name != printable(name) || name.find_first_of("@\t\n") != std::string::npos)
@@ -151,8 +160,8 @@ bool uses_later_keys(const Spec& spec) {
   for (const Field& field : kernel.list("ReferenceArguments")) objects.push_back(field);
   for (const Field& field : kernel.list("ReferenceKernel")) objects.push_back(field);
   return kernel.find("Launches") || std::any_of(objects.begin(), objects.end(), [](const Field& field) {
-    return field.find("Check", "Range") || field.find("Launches", "Arguments") || field.find("Sorted");
-  });
+           return field.find("Check", "Range") || field.find("Launches", "Arguments") || field.find("Sorted");
+         });
 }
 
 std::string spec_hash(const Spec& spec) {
@@ -173,7 +182,8 @@ std::string spec_hash(const Spec& spec) {
   std::string block(1 << 20, '\0');
   for (const Fill& fill : file_fills(spec)) {
     for (const std::filesystem::path& path : data_files(fill, document.sizes)) {
-      if (!placeholders(fill.file).empty()) all += path.lexically_relative(fill.folder.empty() ? "." : fill.folder).string();
+      if (!placeholders(fill.file).empty())
+        all += path.lexically_relative(fill.folder.empty() ? "." : fill.folder).string();
       for (std::ifstream file(path, std::ios::binary); file.read(block.data(), std::ssize(block)).gcount() > 0;)
         all += digest(std::string_view(block).substr(0, file.gcount()));
     }
@@ -191,7 +201,8 @@ void read_kernels(Spec& spec) {
   const BuildOptions options = read_options(document);
   spec.arguments = read_arguments(document);
   spec.kernel = read_kernel(kernel, document, spec.arguments, options);
-  if (const auto field = kernel.find("ReferenceKernel")) spec.reference = read_kernel(*field, document, spec.arguments, options);
+  if (const auto field = kernel.find("ReferenceKernel"))
+    spec.reference = read_kernel(*field, document, spec.arguments, options);
   spec.kernel.plan.conditions = document.size_conditions;
   settle_checks(spec);
   read_extensions(spec);

@@ -9,6 +9,7 @@
 #include "probe/devices.hpp"
 #include "probe/inspect.hpp"
 #include "probe/measure.hpp"
+#include "spec/draft/draft.hpp"
 #include "spec/workload.hpp"
 #include "worker/examiner.hpp"
 
@@ -22,7 +23,8 @@ class Worker {
   Json serve(Envelope envelope) {
     envelope_ = std::move(envelope);
     return dispatch<Enumerate, TryMemoryFlags, MeasureDevice, TryEvents, TryLargestGroup, InspectKernel, Examine,
-                    Evaluate, Build, InspectPlan, RunJob<hns::Job>, RunJob<hamming::Job>, RunJob<weights::Job>>();
+                    Evaluate, Build, InspectPlan, DraftSpec, RunJob<hns::Job>, RunJob<hamming::Job>,
+                    RunJob<weights::Job>>();
   }
 
  private:
@@ -73,6 +75,12 @@ class Worker {
     return workload(request.problem.kernel)->inspected_plan(session(), request.config, request.problem.shape);
   }
 
+  Draft answer(const DraftSpec& request) {
+    const auto [text, guesses] = spec::draft_spec(
+        session(), {request.file, request.folder, request.kernel, request.defines, request.include_folders});
+    return {text, guesses};
+  }
+
   template <class Job>
   JobReply answer(const RunJob<Job>& request) {
     Engine engine{request.on_device ? &session() : nullptr, request.config, os::child_output,
@@ -104,8 +112,8 @@ class Worker {
 
   const std::shared_ptr<const Workload>& workload(const KernelId& id) {
     if (!workload_ || workload_->traits().hash != id.hash)
-      workload_ =
-          id.spec.empty() ? find_builtin(id.name) : std::make_shared<spec::SpecWorkload>(spec::read_spec(id.spec, &session().info()));
+      workload_ = id.spec.empty() ? find_builtin(id.name)
+                                  : std::make_shared<spec::SpecWorkload>(spec::read_spec(id.spec, &session().info()));
     if (!workload_ || workload_->traits().hash != id.hash)
       fail(Status::failed, "The kernel's files changed during the run; start it again.");
     return workload_;

@@ -99,7 +99,7 @@ struct DraftSpec {
   static constexpr const char* task = "draft";
   using Reply = Draft;
   std::string file, folder, kernel;
-  std::vector<std::string> defines;
+  std::vector<std::string> defines, include_folders;
 };
 
 /// One request on the wire.

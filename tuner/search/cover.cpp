@@ -29,8 +29,10 @@ struct CoverSearch {
   /// Branches on the size that has the fewest choices, and takes those first that serve most.
   void extend(const std::vector<const Slowdowns*>& unserved) {
     if (unserved.empty()) fewest = chosen;
-    if (unserved.empty() || (!fewest.empty() && (chosen.size() + 1 >= fewest.size() || ++branches > most_branches))) return;
-    const Slowdowns& hardest = **std::min_element(unserved.begin(), unserved.end(), [](auto* a, auto* b) { return a->size() < b->size(); });
+    if (unserved.empty() || (!fewest.empty() && (chosen.size() + 1 >= fewest.size() || ++branches > most_branches)))
+      return;
+    const Slowdowns& hardest =
+        **std::min_element(unserved.begin(), unserved.end(), [](auto* a, auto* b) { return a->size() < b->size(); });
     std::multimap<std::pair<size_t, double>, std::pair<Config, std::vector<const Slowdowns*>>> choices;
     for (const auto& [config, slowdown] : hardest) {
       std::vector<const Slowdowns*> rest;
@@ -60,8 +62,11 @@ std::vector<Pick> cover_sizes(const std::vector<Result>& family) {
   std::vector<Pick> picks(search.fewest.size());
   for (size_t i = 0; i < picks.size(); ++i) picks[i].config = search.fewest[i];
   for (size_t i = 0; i < family.size(); ++i) {
-    const auto slowdown = [&](const Pick& pick) { return sizes[i].contains(pick.config) ? sizes[i].at(pick.config) : 2; };
-    Pick& fastest = *std::min_element(picks.begin(), picks.end(), [&](const Pick& a, const Pick& b) { return slowdown(a) < slowdown(b); });
+    const auto slowdown = [&](const Pick& pick) {
+      return sizes[i].contains(pick.config) ? sizes[i].at(pick.config) : 2;
+    };
+    Pick& fastest = *std::min_element(picks.begin(), picks.end(),
+                                      [&](const Pick& a, const Pick& b) { return slowdown(a) < slowdown(b); });
     fastest.sizes.push_back(family[i].question.shape);
     fastest.slowdown = std::max(fastest.slowdown, slowdown(fastest));
   }

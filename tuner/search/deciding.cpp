@@ -123,12 +123,14 @@ std::vector<Rival> race_rivals(Search& search, const Config& winner) {
   std::vector<Config> field{winner};
   std::copy_if(search.brief.rivals.begin(), search.brief.rivals.end(), std::back_inserter(field),
                [&](const Config& config) { return config != winner && ledger.is_valid(config); });
-  const std::vector<Runner> runners =
-      run_race(search, field, {usual_rounds, most_heat_rounds, search.time_left(rivals_time.least, rivals_time.most), true});
+  const std::vector<Runner> runners = run_race(
+      search, field, {usual_rounds, most_heat_rounds, search.time_left(rivals_time.least, rivals_time.most), true});
   std::vector<Rival> rivals;
   for (const Config& config : runners.empty() ? std::vector<Config>{} : search.brief.rivals) {
-    const auto runner = std::find_if(runners.begin(), runners.end(), [&](const Runner& r) { return r.config == config; });
-    rivals.push_back({config, ledger.trials().contains(config) ? to_string(ledger.trials().at(config).outcome) : "excluded",
+    const auto runner =
+        std::find_if(runners.begin(), runners.end(), [&](const Runner& r) { return r.config == config; });
+    rivals.push_back({config,
+                      ledger.trials().contains(config) ? to_string(ledger.trials().at(config).outcome) : "excluded",
                       runner != runners.end() ? compare(*runner, runners[0]).ratio : 0});
   }
   return rivals;
@@ -225,9 +227,11 @@ void meet_rivals(Search& search) {
   Verdict& verdict = search.verdict;
   for (const Config& config : brief.rivals) {
     // Another size may have other parameters.
-    if (const auto point = brief.space.point(config); point && brief.space.config(*point) == config) search.attempt(config);
+    if (const auto point = brief.space.point(config); point && brief.space.config(*point) == config)
+      search.attempt(config);
   }
-  if (brief.incumbent && search.ledger.is_valid(*brief.incumbent)) verdict.rivals = race_rivals(search, *brief.incumbent);
+  if (brief.incumbent && search.ledger.is_valid(*brief.incumbent))
+    verdict.rivals = race_rivals(search, *brief.incumbent);
   const auto is_faster = [](const Rival& rival) { return rival.slowdown > 0 && rival.slowdown < 1 - tie_margin; };
   if (!verdict.rivals.empty() && std::none_of(verdict.rivals.begin(), verdict.rivals.end(), is_faster)) {
     verdict.winner = brief.incumbent;
