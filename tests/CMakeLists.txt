@@ -15,8 +15,11 @@ target_link_libraries(fake_icd PRIVATE ${CMAKE_DL_LIBS})
 
 add_executable(api_client api_client.c)
 target_link_libraries(api_client PRIVATE hnstune::hnstune Threads::Threads)
+add_executable(plan_client plan_client.c)
+set_target_properties(plan_client PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_link_libraries(plan_client PRIVATE hnstune::hnstune)
 if(HNSTUNE_SANITIZE)
-  set_target_properties(api_client PROPERTIES LINKER_LANGUAGE CXX) # for the sanitizers' C++ runtime
+  set_target_properties(api_client plan_client PROPERTIES LINKER_LANGUAGE CXX) # for the sanitizers' C++ runtime
 endif()
 add_executable(tuning_client tuning_client.cpp)
 set_target_properties(tuning_client PROPERTIES CXX_STANDARD 11)
