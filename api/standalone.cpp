@@ -1,6 +1,7 @@
 #include "api/standalone.hpp"
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "kernels/table.hpp"
 
 namespace hnstune {
@@ -28,7 +29,12 @@ std::string export_standalone(const std::vector<DeviceResults>& devices, const N
     for (Shape& shape : limits) {
       for (auto& [name, most] : shape) most = most_taken(*workload, device, name);
     }
-    const auto plan = [workload](const Config& config, const Shape& shape) { return workload->plan(config, shape); };
+    const std::string digest = source_digest(workload->traits().source->text);
+    const auto plan = [workload, digest](const Config& config, const Shape& shape) {
+      Plan made = workload->plan(config, shape);
+      for (Program& program : made.programs) program.digest = digest;
+      return made;
+    };
     built_ins[workload->traits().name] = {workload->traits().source->text, limits, plan};
   }
   return standalone::write_header(devices, built_ins, warn);

@@ -53,11 +53,11 @@ std::string make_words(const std::string& options) {
 std::vector<std::pair<std::string, const Result*>> with_prefixes(const std::vector<Result>& results) {
   std::vector<std::pair<std::string, const Result*>> named;
   std::set<std::string> taken;
+  std::map<std::pair<std::string, Scenario>, size_t> counts;
+  for (const Result& result : results) ++counts[{result.question.kernel, result.question.scenario}];
   for (const Result& result : results) {
     const Question& question = result.question;
-    const auto sizes = std::count_if(results.begin(), results.end(), [&](const Result& other) {
-      return other.question.kernel == question.kernel && other.question.scenario == question.scenario;
-    });
+    const size_t sizes = counts.at({question.kernel, question.scenario});
     std::string prefix = slug(fmt::format("hnstune {} {} {}", question.kernel, to_string(question.scenario),
                                           sizes > 1 ? to_string(question.shape) : ""),
                               '_', std::toupper);

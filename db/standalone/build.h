@@ -1,7 +1,7 @@
 /* Makes a run: its programs, kernels, samplers and scratch memory. */
 #pragma once
 
-#include "lookup.h"
+#include "recent.h"
 
 /* clCreateSampler is deprecated after OpenCL 1.2, and every driver still has it. */
 #ifdef __GNUC__
@@ -44,13 +44,8 @@ static inline const char* hnstune_tuned_after_byte_order_mark(const char* text) 
   return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
 }
 
-/* FNV-1a, without carriage returns. */
 static inline uint64_t hnstune_tuned_digest(const char* text) {
-  uint64_t hash = 0xcbf29ce484222325;
-  for (text = hnstune_tuned_after_byte_order_mark(text); *text; ++text) {
-    if (*text != '\r') hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
-  }
-  return hash;
+  return hnstune_tuned_hash(hnstune_tuned_after_byte_order_mark(text));
 }
 
 static inline int hnstune_tuned_for_source(const hnstune_tuned_settings* settings, const char* source) {
@@ -229,15 +224,15 @@ static inline hnstune_tuned_status hnstune_tuned_prepare(hnstune_tuned_run* run,
   hnstune_tuned_block** pool = &schedule->scope.pool;
   const hnstune_tuned_plan* plan = answer->schedule.plan;
   const char* name = answer->kernel->name;
-  hnstune_tuned_host_device host;
+  const hnstune_tuned_host_device* host = NULL;
   if (plan->step_count == 0)
     return HNSTUNE_TUNED_REFUSE("The winner of %s has no steps, as hnstune 1.0.0 stored it; tune again.", name);
   int sound = hnstune_tuned_begin(schedule, plan, answer->family, answer->sizes) &&
               hnstune_tuned_set_variables(schedule) && (run->planned = hnstune_tuned_allocations(schedule)) != NULL;
-  HNSTUNE_TUNED_TRY(hnstune_tuned_describe(pool, run->device, &host));
-  if (strcmp(host.identity.model, answer->host.identity.model) != 0)
+  HNSTUNE_TUNED_TRY(hnstune_tuned_host_of(run->device, &host));
+  if (strcmp(host->identity.model, answer->host->identity.model) != 0)
     return HNSTUNE_TUNED_REFUSE("The settings are not for the queue's device, %s; look them up for it.",
-                                host.identity.title);
+                                host->identity.title);
   const char** options = HNSTUNE_TUNED_NEW(pool, const char*, plan->program_count);
   run->programs = HNSTUNE_TUNED_NEW(pool, cl_program, plan->program_count);
   run->memory = HNSTUNE_TUNED_NEW(pool, cl_mem, plan->memory_count);
@@ -253,12 +248,12 @@ static inline hnstune_tuned_status hnstune_tuned_prepare(hnstune_tuned_run* run,
   for (hnstune_tuned_command* command = schedule->first; command; command = command->next) {
     const hnstune_tuned_step* step = command->step;
     if (step->kind == HNSTUNE_TUNED_LAUNCH) {
-      if (step->program >= plan->program_count || !hnstune_tuned_command_fits(command, &host))
+      if (step->program >= plan->program_count || !hnstune_tuned_command_fits(command, host))
         return HNSTUNE_TUNED_REFUSE("At this size, a launch of %s is beyond the device's limits.", step->name);
       if (!run->programs[step->program])
         HNSTUNE_TUNED_TRY(hnstune_tuned_make_program(run, sources, step, options[step->program]));
       HNSTUNE_TUNED_TRY(hnstune_tuned_make_kernel(run, command));
-      HNSTUNE_TUNED_TRY(hnstune_tuned_check_local_memory(run, command, host.local_bytes));
+      HNSTUNE_TUNED_TRY(hnstune_tuned_check_local_memory(run, command, host->local_bytes));
     }
     HNSTUNE_TUNED_TRY(hnstune_tuned_make_operands(run, command));
   }

@@ -5,6 +5,7 @@
 
 typedef struct {
   hnstune_tuned_device identity;
+  size_t position; /* in the catalog, or its device_count */
   const char* driver;
   const char* extensions;
   int int64, images;
@@ -148,6 +149,9 @@ static inline hnstune_tuned_status hnstune_tuned_describe(hnstune_tuned_block** 
   identity->warp = hnstune_tuned_warp(device, host, version);
   identity->compute_units = hnstune_tuned_ask(device, CL_DEVICE_MAX_COMPUTE_UNITS);
   if (identity->compute_units == 0) identity->compute_units = 1;
+  const hnstune_tuned_catalog* catalog = hnstune_tuned_stored();
+  while (host->position < catalog->device_count && strcmp(catalog->devices[host->position].model, identity->model) != 0)
+    ++host->position;
   return HNSTUNE_TUNED_OK;
 }
 

@@ -199,9 +199,11 @@ static inline hnstune_tuned_status hnstune_tuned_issue(hnstune_tuned_chain* chai
   const hnstune_tuned_buffer* first = &chain->run->planned[command->operands[0].memory];
   const hnstune_tuned_operand* second = &command->operands[1];
   cl_mem memory = chain->run->memory[command->operands[0].memory];
+  /* The application's buffer may be longer than the plan's, and the rest of it is not ours. */
+  const size_t bytes = command->bytes > 0 ? command->bytes : first->bytes;
   if (command->step->kind == HNSTUNE_TUNED_FILL)
-    return hnstune_tuned_fill(chain, memory, first->name, second->value, second->bytes, command->bytes);
-  return hnstune_tuned_copy(chain, memory, first->image_dimensions > 0 ? first : NULL, second->memory, command->bytes);
+    return hnstune_tuned_fill(chain, memory, first->name, second->value, second->bytes, bytes);
+  return hnstune_tuned_copy(chain, memory, first->image_dimensions > 0 ? first : NULL, second->memory, bytes);
 }
 
 static inline hnstune_tuned_status hnstune_tuned_issue_all(hnstune_tuned_chain* chain) {

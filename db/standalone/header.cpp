@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -32,6 +33,8 @@ constexpr std::array runtime_files{
 #include "standalone/question.h.inc"
     ,
 #include "standalone/lookup.h.inc"
+    ,
+#include "standalone/recent.h.inc"
     ,
 #include "standalone/build.h.inc"
     ,
@@ -94,6 +97,41 @@ std::vector<Family> families_of(const Rows& rows, const BuiltIn* built_in) {
   return families;
 }
 
+/// A winner's place among the sizes of its family.
+struct TreeNode {
+  size_t winner = 0, age = 0, axis = 0;
+  std::vector<int64_t> sizes;  ///< zero for one that it lacks
+};
+
+/// As in `distance`, a size that is lacking lies just below 1.
+double logarithm(int64_t size) { return size > 0 ? std::log2(size) : -1; }
+
+std::string size_entry(int64_t size) { return braces({size, logarithm(size)}); }
+
+std::pair<int64_t, int64_t> extent_of(std::span<const TreeNode> nodes, size_t axis) {
+  const auto [low, high] = std::minmax_element(
+      nodes.begin(), nodes.end(), [&](const TreeNode& a, const TreeNode& b) { return a.sizes[axis] < b.sizes[axis]; });
+  return {low->sizes[axis], high->sizes[axis]};
+}
+
+/// Puts the nodes in the order of tables.h, each stretch parted along its widest axis.
+void arrange_as_tree(std::span<TreeNode> nodes) {
+  if (nodes.size() < 2) return;
+  std::vector<double> widths;
+  for (size_t axis = 0; axis < nodes[0].sizes.size(); ++axis) {
+    const auto [low, high] = extent_of(nodes, axis);
+    widths.push_back(logarithm(high) - logarithm(low));
+  }
+  const size_t axis = std::max_element(widths.begin(), widths.end()) - widths.begin();
+  const size_t middle = nodes.size() / 2;
+  std::nth_element(nodes.begin(), nodes.begin() + middle, nodes.end(), [&](const TreeNode& a, const TreeNode& b) {
+    return std::pair(a.sizes.at(axis), a.winner) < std::pair(b.sizes.at(axis), b.winner);
+  });
+  nodes[middle].axis = axis;
+  arrange_as_tree(nodes.first(middle));
+  arrange_as_tree(nodes.subspan(middle + 1));
+}
+
 class CatalogWriter {
  public:
   explicit CatalogWriter(const Notify& warn) : warn_(warn) {}
@@ -135,36 +173,56 @@ class CatalogWriter {
 
     std::vector<std::string> winners;
     std::vector<std::string> sizes;
+    std::map<std::string, std::vector<TreeNode>> by_origin;
     for (size_t i = 0; i < rows.size(); ++i) {
-      winners.push_back(winner(family, rows[i], ages[i]));
+      winners.push_back(winner(family, *rows[i].result));
       const Shape& tuned = rows[i].result->question.shape;
-      // As in `distance`, a size that is lacking lies just below 1.
+      TreeNode& node = by_origin[origin(family, rows[i])].emplace_back(TreeNode{i, ages[i]});
       for (const auto& [name, most] : family.limits)
-        sizes.push_back(tuned.contains(name) ? braces({tuned.at(name), std::log2(tuned.at(name))}) : "{0, -1}");
+        sizes.push_back(size_entry(node.sizes.emplace_back(tuned.contains(name) ? tuned.at(name) : 0)));
     }
     const auto axis = [&](const auto& limit) {
       return braces({tables.text(limit.first), limit.second == INT64_MAX ? "INT64_MAX" : std::to_string(limit.second)});
     };
     return braces({tables.list("hnstune_tuned_axis", family.limits, axis), rows.size(),
-                   tables.array("hnstune_tuned_winner", winners), tables.array("hnstune_tuned_size", sizes)});
+                   tables.array("hnstune_tuned_winner", winners), tables.array("hnstune_tuned_size", sizes),
+                   tables.list("hnstune_tuned_series", by_origin,
+                               [&](const auto& each) { return series(each.first, each.second); })});
   }
 
-  std::string winner(const Family& family, const Row& row, size_t age) {
-    const Result& result = *row.result;
-    const Question& question = result.question;
+  /// The fields that the winners of a series share.
+  std::string origin(const Family& family, const Row& row) {
+    const Question& question = row.result->question;
     Shape kept = question.shape;
     std::erase_if(kept, [&](const auto& size) { return !family.limits.contains(size.first); });
-    const std::string origin =
-        braces({row.device, tables.text(question.driver),
-                question.scenario == Scenario::resident ? "HNSTUNE_TUNED_RESIDENT" : "HNSTUNE_TUNED_ROUNDTRIP",
-                int{result.weak_check}, distance(question.shape, kept)});
+    return fmt::format("{}, {}, HNSTUNE_TUNED_{}, {}", row.device, tables.text(question.driver),
+                       question.scenario == Scenario::resident ? "RESIDENT" : "ROUNDTRIP",
+                       distance(question.shape, kept));
+  }
+
+  std::string series(const std::string& origin, std::vector<TreeNode> nodes) {
+    std::vector<std::string> lowest;
+    std::vector<std::string> highest;
+    for (size_t axis = 0; axis < nodes[0].sizes.size(); ++axis) {
+      const auto [low, high] = extent_of(nodes, axis);
+      lowest.push_back(size_entry(low));
+      highest.push_back(size_entry(high));
+    }
+    arrange_as_tree(nodes);
+    return braces({origin, tables.array("hnstune_tuned_size", lowest), tables.array("hnstune_tuned_size", highest),
+                   tables.list("hnstune_tuned_node", nodes, [](const TreeNode& node) {
+                     return braces({node.winner, node.age, node.axis});
+                   })});
+  }
+
+  std::string winner(const Family& family, const Result& result) {
+    const Question& question = result.question;
     const auto pointer = [&](const std::string& offer) { return tables.array("hnstune_tuned_offer", {offer}); };
     std::string fallback = "NULL";
     for (auto each = result.fallbacks.rbegin(); each != result.fallbacks.rend(); ++each)
       fallback = pointer(offer(family, question, each->plan, each->checked_sizes, fallback));
     return braces(
-        {tables.array("hnstune_tuned_origin", {origin}), age,
-         offer(family, question, result.plan, result.checked_sizes, fallback),
+        {int{result.weak_check}, offer(family, question, result.plan, result.checked_sizes, fallback),
          result.default_seconds > 0 ? pointer(offer(family, question, result.default_plan, {}, "NULL")) : "NULL"});
   }
 

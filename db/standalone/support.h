@@ -10,11 +10,16 @@
 #include "interface.h"
 
 #ifdef _MSC_VER
+#include <intrin.h>
 #define HNSTUNE_TUNED_PER_THREAD __declspec(thread)
 #define HNSTUNE_TUNED_FORMATS
+#define HNSTUNE_TUNED_FETCH_ADD _InterlockedExchangeAdd
+#define HNSTUNE_TUNED_EXCHANGE _InterlockedExchange
 #else
 #define HNSTUNE_TUNED_PER_THREAD __thread
 #define HNSTUNE_TUNED_FORMATS __attribute__((format(printf, 2, 3)))
+#define HNSTUNE_TUNED_FETCH_ADD(place, value) __atomic_fetch_add(place, value, __ATOMIC_ACQ_REL)
+#define HNSTUNE_TUNED_EXCHANGE(place, value) __atomic_exchange_n(place, value, __ATOMIC_ACQ_REL)
 #endif
 
 /* With room for the start of a build log. */
@@ -86,6 +91,21 @@ HNSTUNE_TUNED_FORMATS static inline char* hnstune_tuned_print(hnstune_tuned_bloc
   if (text) vsnprintf(text, bytes, format, values);
   va_end(values);
   return text;
+}
+
+static inline char* hnstune_tuned_copy_text(hnstune_tuned_block** pool, const char* text) {
+  const size_t bytes = strlen(text) + 1;
+  char* copy = HNSTUNE_TUNED_NEW(pool, char, bytes);
+  return copy ? (char*)memcpy(copy, text, bytes) : NULL;
+}
+
+/* FNV-1a, without carriage returns. */
+static inline uint64_t hnstune_tuned_hash(const char* text) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (; *text; ++text) {
+    if (*text != '\r') hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
+  }
+  return hash;
 }
 
 /* Characters that need not end in a zero. */

@@ -127,18 +127,8 @@ typedef struct {
   uint64_t warp, compute_units;
 } hnstune_tuned_device;
 
-/* What many winners have in common. */
 typedef struct {
-  size_t device;
-  const char* driver;
-  hnstune_tuned_scenario scenario;
   int weak_check;
-  double distance; /* that is due to tuned sizes which the family lacks */
-} hnstune_tuned_origin;
-
-typedef struct {
-  const hnstune_tuned_origin* origin;
-  size_t age; /* 0 for the newest */
   hnstune_tuned_offer best;
   const hnstune_tuned_offer* untuned; /* NULL where the default configuration failed */
 } hnstune_tuned_winner;
@@ -147,6 +137,24 @@ typedef struct {
   int64_t amount;
   double logarithm;
 } hnstune_tuned_size;
+
+typedef struct {
+  uint32_t winner; /* a position in the family */
+  uint32_t age;    /* 0 for the newest */
+  uint32_t axis;
+} hnstune_tuned_node;
+
+/* Winners that differ only in their sizes, as a k-d tree: of a stretch of nodes, the middle one parts the lower sizes
+ * along its axis from the higher. */
+typedef struct {
+  size_t device;
+  const char* driver;
+  hnstune_tuned_scenario scenario;
+  double distance;                            /* that is due to tuned sizes which the family lacks */
+  const hnstune_tuned_size *lowest, *highest; /* along each axis */
+  size_t node_count;
+  const hnstune_tuned_node* nodes;
+} hnstune_tuned_series;
 
 typedef struct {
   const char* name;
@@ -160,6 +168,8 @@ typedef struct {
   size_t winner_count;
   const hnstune_tuned_winner* winners;
   const hnstune_tuned_size* sizes; /* one for each axis of each winner */
+  size_t series_count;
+  const hnstune_tuned_series* series;
 } hnstune_tuned_family;
 
 /* One version of a kernel. */
