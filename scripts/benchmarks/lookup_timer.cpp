@@ -1,8 +1,12 @@
 // Times the C API's lookups, for lookups.py: lookup_timer STORE KERNEL < SIZES
 // Prints the seconds of the opening, and then for each line of SIZES those of a lookup and of its repeat, and the
-// match.
+// match. With -DSTANDALONE it times those of hnstune_tuned.h.
 #define CL_TARGET_OPENCL_VERSION 120
-#include <hnstune/hnstune.h>
+#ifdef STANDALONE
+#include <hnstune_tuned.h>
+#else
+#include <hnstune/hnstune.hpp>
+#endif
 
 #include <chrono>
 #include <iostream>
@@ -34,23 +38,29 @@ int main(int argc, char** argv) {
   std::vector<Timing> timings;
   for (std::string size; std::getline(std::cin, size);) timings.push_back({size});
 
-  hnstune_store* store = nullptr;
-  std::cout << seconds_of([&] { hnstune_open(argv[1], &store); }) << '\n';
-  if (store == nullptr) {
-    std::cerr << hnstune_error() << '\n';
-    return 1;
-  }
-  const auto look_up = [&](Timing& timing) {
-    return seconds_of([&] {
-      const hnstune_settings* settings = nullptr;
-      if (hnstune_lookup(store, device, argv[2], timing.size.c_str(), HNSTUNE_RESIDENT, &settings) == HNSTUNE_OK)
-        timing.match = settings->match;
-      hnstune_free(settings);
-    });
+#ifdef STANDALONE
+  std::cout << "0\n";
+  const auto match_of = [&](const std::string& size) {
+    const hnstune_tuned_settings* settings = nullptr;
+    hnstune_tuned_lookup(device, argv[2], size.c_str(), HNSTUNE_TUNED_RESIDENT, &settings);
+    const int match = settings != nullptr ? settings->match : -1;
+    hnstune_tuned_free(settings);
+    return match;
   };
+#else
+  hnstune_store* store = nullptr;
+  std::cout << seconds_of([&] { hnstune::Failure::check(hnstune_open(argv[1], &store)); }) << '\n';
+  const auto match_of = [&](const std::string& size) {
+    const hnstune_settings* settings = nullptr;
+    hnstune_lookup(store, device, argv[2], size.c_str(), HNSTUNE_RESIDENT, &settings);
+    const int match = settings != nullptr ? settings->match : -1;
+    hnstune_free(settings);
+    return match;
+  };
+#endif
+  const auto look_up = [&](Timing& timing) { return seconds_of([&] { timing.match = match_of(timing.size); }); };
   // The repeats come after all other sizes, when the processor's caches have moved on.
   for (Timing& timing : timings) timing.first = look_up(timing);
   for (Timing& timing : timings) timing.repeat = look_up(timing);
   for (const Timing& timing : timings) std::cout << timing.first << ' ' << timing.repeat << ' ' << timing.match << '\n';
-  hnstune_close(store);
 }

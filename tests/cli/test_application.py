@@ -1,0 +1,173 @@
+"""Whole plans on an application's own queue and memory, through the library and through the standalone header."""
+
+import json
+import random
+import shutil
+import struct
+import urllib.request
+
+import pytest
+from applications import STIR, Client, ints, pipeline_result, write_pipeline, write_spec
+from conftest import ROOT, Hnstune, runtime
+
+SOURCES = ("tally.cl", "stir.cl")
+SHIFT = """kernel void shift(read_only image2d_t from, sampler_t sampler, write_only image2d_t to, float2 by) {
+  const int2 at = (int2)(get_global_id(0), get_global_id(1));
+  if (all(at < get_image_dim(to)))
+    write_imagef(to, at, read_imagef(from, sampler, (convert_float2(at) + by) / convert_float2(get_image_dim(to))));
+}
+"""
+
+
+def write_picture(hnstune):
+    image = {"MemoryType": "Image", "Type": "uchar4", "Normalized": True, "Size": ["w", "h"]}
+    launch = {"KernelName": "shift", "GlobalSize": ["w", "h"], "LocalSize": ["GROUP", 1]}
+    return write_spec(
+        hnstune,
+        "picture",
+        {"GROUP": [2]},
+        KernelFile=hnstune.write("shift.cl", SHIFT).name,
+        Sizes={"w": 12, "h": 9},
+        Arguments=[
+            {"Name": "picture", **image, "AccessType": "ReadOnly", "FillType": "Random"},
+            {"Name": "between", **image, "Output": 0},
+            {"Name": "shifted", **image, "AccessType": "WriteOnly"},
+            {"Name": "wrap", "MemoryType": "Sampler", "Filter": "Nearest", "Addressing": "Repeat", "Normalized": True},
+            {"Name": "by", "Type": "float2", "FillValue": [1.5, 2.5]},
+        ],
+        Launches=[
+            {**launch, "Arguments": ["picture", "wrap", "between", "by"]},
+            {"Copy": "between", "To": "shifted"},
+        ],
+    )
+
+
+@pytest.fixture(scope="module")
+def shipped(tmp_path_factory, tuned_once):
+    hnstune = Hnstune(tmp_path_factory.mktemp("shipped"))
+    hnstune.use_runtimes(runtime("pocl"))
+    shutil.copy(tuned_once, hnstune.db)
+    hnstune.run("tune", write_pipeline(hnstune), write_picture(hnstune))
+    hnstune.run("tune", "--kernel", "xor-hamming", "--size", "n=90,bits=64,queries=2,top=3", "--max-trials", 1)
+    return hnstune
+
+
+@pytest.fixture(scope="module")
+def units(shipped):
+    (file,) = shipped.json("export")["files"]
+    return json.loads((shipped.folder / file).read_text())["device"]["compute_units"]
+
+
+@pytest.fixture(scope="module", params=["library", "header"])
+def client(request, shipped):
+    return Client(shipped) if request.param == "library" else Client.standalone(shipped)
+
+
+@pytest.mark.parametrize(("n", "match"), [(30, "exact"), (1, "nearest_size"), (57, "nearest_size")])
+def test_pipeline_gives_its_result_at_any_checked_size(client, units, n, match):
+    data = random.Random(n).choices(range(100), k=n)
+    assert client.run("pipeline", n, SOURCES, {"data": ints(*data)}) == pipeline_result(data, units)
+    assert client.said.startswith(match)
+
+
+def test_exported_file_runs_like_the_database(shipped, units):
+    got = Client(shipped, store="configs").run("pipeline", 5, SOURCES, {"data": ints(*range(5))})
+    assert got == pipeline_result(range(5), units)
+
+
+def test_steps_and_runs_keep_their_order_on_an_out_of_order_queue(client, units):
+    data = range(57)
+    for _ in range(3):
+        expected = pipeline_result(data, units)
+        data = struct.unpack("57i", expected["data"])
+    assert client.run("pipeline", 57, SOURCES, {"data": ints(*range(57))}, out_of_order=1, runs=3) == expected
+
+
+def test_struct_of_the_application_replaces_that_of_the_plan(client, units):
+    got = client.run("pipeline", 9, SOURCES, {"data": ints(*range(9)), "rule": struct.pack("bi", 4, -5)})
+    assert got == pipeline_result(range(9), units, shift=4, factor=-5)
+
+
+def test_rest_of_a_longer_buffer_is_left_alone(client, units):
+    got = client.run("pipeline", 9, SOURCES, {"data": ints(*range(9), -1), "totals": ints(*[-1] * 5)})
+    assert got == {name: contents + ints(-1) for name, contents in pipeline_result(range(9), units).items()}
+
+
+@pytest.mark.parametrize(("w", "h"), [(12, 9), (5, 4)])
+def test_images_go_through_a_sampler_and_a_scratch_image(client, w, h):
+    pixels = [random.Random(i).randbytes(4) for i in range(w * h)]
+    shifted = b"".join(pixels[(y + 2) % h * w + (x + 1) % w] for y in range(h) for x in range(w))
+    assert client.run("picture", f"w={w},h={h}", ["shift.cl"], {"picture": b"".join(pixels)}) == {"shifted": shifted}
+
+
+def test_built_in_kernel_needs_no_source_and_starts_each_run_afresh(client):
+    vectors = [random.Random(i).getrandbits(64) for i in range(40)]
+    inputs = {"vectors": struct.pack("40Q", *vectors), "queries": struct.pack("Q", vectors[17] ^ 0b101)}
+    got = client.run("xor-hamming", "n=40,bits=64,queries=1,top=1", [], inputs, runs=2)
+    (found,) = struct.unpack("I", got["found"][:4])
+    hits = list(struct.iter_unpack("3I", got["hits"][: 12 * found]))
+    assert hits.count((0, 17, 2)) == 1
+
+
+def test_application_is_told_of_another_source(client):
+    client.hnstune.write("edited.cl", STIR.replace("+ turn", "- turn"))
+    said = client.error("pipeline", 30, ["edited.cl", "tally.cl"], {}, status=6)
+    assert "edited.cl: 0\ntuned for tally.cl: 1\n" in said
+    assert "a text of stir.cl that is not among the sources" in said
+    assert "pass the text of its file" in client.error("pipeline", 30, [], {})
+    client.run("hns-add", 8, [ROOT / "kernels/common.cl"], {})
+    assert "common.cl: 0" in client.said
+
+
+def test_line_ends_and_a_byte_order_mark_make_no_other_source(client, units):
+    client.hnstune.write("windows.cl", "\ufeff" + STIR.replace("\n", "\r\n"))
+    assert client.run("pipeline", 2, ["windows.cl", "tally.cl"], {"data": ints(5, 6)}) == pipeline_result([5, 6], units)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "settings", "complaint"),
+    [
+        ({}, {"leave_unset": "totals"}, "'totals' was never set"),
+        ({"data": bytes(116)}, {}, "'data' has 116 bytes, but the settings are for 120"),
+        ({"rule": bytes(5)}, {}, "'rule' takes 8 bytes, not 5"),
+        ({"rules": bytes(8)}, {}, "There is no buffer, image or scalar 'rules'"),
+    ],
+)
+def test_missing_or_unfit_argument_is_refused_by_its_name(client, inputs, settings, complaint):
+    assert complaint in client.error("pipeline", 30, SOURCES, inputs, **settings)
+
+
+def test_image_of_another_size_is_refused(client):
+    assert "The image 'picture' has 6" in client.error("picture", "", ["shift.cl"], {"picture": bytes(4 * 6 * 9)})
+
+
+def test_failed_build_shows_the_log(client):
+    assert "nonsense" in client.error("pipeline", 30, SOURCES, {}, options="-Dget_local_id=nonsense+", status=1)
+
+
+def test_size_beyond_the_checks_gets_no_plan(client):
+    assert "known to be safe" in client.error("pipeline", 10**6, SOURCES, {}, status=4)
+
+
+def test_device_properties_in_rules_pass_through_every_command(shipped, units):
+    jsonschema = pytest.importorskip("jsonschema")
+    (best,) = shipped.json("best", "--kernel", "pipeline", "--size", 11)["results"]
+    assert {"name": "spare", "access": "scratch", "bytes": 4 * (11 + units)} in best["launch"]["memory"]
+    shipped.run("verify", "--kernel", "pipeline")
+    shipped.run("bench", "--spec", "pipeline.json")
+    assert "pipeline" in (shipped.folder / shipped.run("report").stdout.strip()).read_text()
+    texts = {}
+    for form in ("json", "header", "flags", "t4", "standalone"):
+        texts[form] = (shipped.folder / shipped.json("export", "--format", form)["files"][0]).read_text()
+    jsonschema.validate(json.loads(texts["json"]), json.loads((ROOT / "docs/export.schema.json").read_text()))
+    assert f"HNSTUNE_PIPELINE_RESIDENT_STEP_8_ARGUMENT_2_VALUE ({units})" in texts["header"]
+    assert "HNSTUNE_PIPELINE_RESIDENT_GLOBAL := 32" in texts["flags"]
+
+    server = shipped.start("serve", "--port", 0, "--json")
+    try:
+        url = json.loads(server.stdout.readline())["url"] + "v1/best?kernel=pipeline&size=11"
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as response:
+            assert json.load(response)["results"][0]["launch"] == best["launch"]
+    finally:
+        server.terminate()
+        server.communicate()
