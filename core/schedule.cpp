@@ -78,11 +78,12 @@ constexpr int64_t steps_looked_at = 128;
 
 class Unroller {
  public:
-  /// Stops after `most_steps`.
-  Unroller(const Plan& plan, const Config& values, int64_t most_steps = INT64_MAX)
-      : scope(with(plan.config, values)), plan_(plan), most_steps_(most_steps) {
+  /// Stops after `most_steps`. The `given` names keep their values in `start`, also where they are variables.
+  template <class Names>
+  Unroller(const Plan& plan, Scope start, const Names& given, int64_t most_steps = INT64_MAX)
+      : scope(std::move(start)), plan_(plan), most_steps_(most_steps) {
     for (const auto& [name, rule] : plan.variables) {
-      if (!values.contains(name)) scope.set(name, scope.evaluate(rule));
+      if (!given.contains(name)) scope.set(name, scope.evaluate(rule));
     }
   }
 
@@ -94,6 +95,13 @@ class Unroller {
       refuse("in {}, {}", current_->where, error.what());
     }
     return std::move(commands_);
+  }
+
+  Schedule schedule() {
+    Schedule whole{.memory = allocations(plan_, scope)};
+    for (const Program& program : plan_.programs) whole.options.push_back(build_options(program, scope));
+    whole.commands = run();
+    return whole;
   }
 
   Scope scope;
@@ -165,7 +173,7 @@ class Unroller {
 };
 
 std::vector<Command> first_commands(const Plan& plan, const Shape& shape) {
-  return Unroller(plan, as_values(shape), steps_looked_at).run();
+  return Unroller(plan, Scope(plan.config, shape), shape, steps_looked_at).run();
 }
 
 /// A search works out thousands of plans from the same few rules.
@@ -182,7 +190,7 @@ std::string broken_image_limit(const Plan& plan, const Shape& shape, const Devic
   const auto is_image = [](const Buffer& buffer) { return buffer.image.has_value(); };
   if (std::none_of(plan.memory.begin(), plan.memory.end(), is_image)) return {};
   if (device.property("CL_DEVICE_IMAGE_SUPPORT") == 0) return "the device has no images";
-  for (const Allocation& buffer : allocations(plan, Scope(with(plan.config, as_values(shape))))) {
+  for (const Allocation& buffer : allocations(plan, Scope(plan.config, shape))) {
     for (size_t axis = 0; buffer.image && axis < buffer.image->size.size(); ++axis) {
       const std::string limit = fmt::format("CL_DEVICE_IMAGE{}D_MAX_{}", std::max<size_t>(buffer.image->size.size(), 2),
                                             std::array{"WIDTH", "HEIGHT", "DEPTH"}.at(axis));
@@ -203,13 +211,60 @@ bool fits(const std::vector<int64_t>& local, const DeviceInfo& device) {
   return true;
 }
 
+/// Throws for a limit that the main launch or one of the commands would break.
+void require_limits(const Launch& launch, const std::vector<Command>& commands, const DeviceInfo& device) {
+  const auto require_fit = [&](const std::vector<int64_t>& local, int64_t bytes) {
+    if (!fits(local, device)) refuse("a work-group of {} is more than the device allows", fmt::join(local, "x"));
+    if (bytes > device.local_bytes)
+      refuse("{} bytes of local memory are more than the device's {}", bytes, device.local_bytes);
+  };
+  require_fit(launch.local, launch.local_bytes);
+  if (launch.constant_bytes > device.constant_bytes) refuse("the device has too little constant memory");
+  for (const Command& command : commands) {
+    size_t local_bytes = 0;
+    for (const Operand& operand : command.operands)
+      local_bytes += operand.argument.kind == Argument::Kind::local ? operand.bytes : 0;
+    require_fit(command.local, static_cast<int64_t>(local_bytes));
+  }
+}
+
+std::string lacking_feature(const Plan& plan, const DeviceInfo& device) {
+  if (plan.needs_int64 && !device.int64) return "the device has no 64-bit integers";
+  for (const std::string& extension : plan.extensions) {
+    if (!device.has(extension)) return "the device lacks " + extension;
+  }
+  return {};
+}
+
+/// Null if all hold.
+const Rule* broken_condition(const Plan& plan, const Scope& scope) {
+  const auto broken = std::ranges::find_if(plan.conditions, [&](auto& rule) { return !is_true(scope.evaluate(rule)); });
+  return broken == plan.conditions.end() ? nullptr : &*broken;
+}
+
+/// Without its options, but with the position of its program.
+std::pair<Launch, size_t> main_launch(const Plan& plan, const Scope& scope, const std::vector<Command>& commands) {
+  Launch launch{.local_bytes = scope.integer(plan.local_bytes),
+                .constant_bytes = scope.integer(plan.constant_bytes),
+                .entry = plan.entry};
+  size_launch(plan, scope, launch);
+  const auto first = std::ranges::find(commands, Step::Kind::launch, &Command::kind);
+  if (!plan.global.empty() || first == commands.end()) return {std::move(launch), 0};
+  std::tie(launch.entry, launch.global, launch.local) = std::tie(first->entry, first->global, first->local);
+  return {std::move(launch), first->program};
+}
+
 }  // namespace
 
-Scope::Scope(const Config& values) {
+Scope::Scope(const Config& values, const Shape& shape) {
+  constexpr size_t usual_variables = 4;
+  names_.reserve(values.size() + shape.size() + usual_variables);
+  values_.reserve(names_.capacity());
   for (const auto& [name, value] : values) {
     names_.push_back(name);
     values_.push_back(value);
   }
+  for (const auto& [name, amount] : shape) set(name, amount);
 }
 
 void Scope::set(const std::string& name, Value value) {
@@ -240,21 +295,10 @@ int64_t Scope::integer(const Rule& rule) const { return as_integer(evaluate(rule
 Config as_values(const Shape& shape) { return {shape.begin(), shape.end()}; }
 
 Launch resolve(const Plan& plan, const Shape& shape) {
-  const Scope scope(with(plan.config, as_values(shape)));
-  for (const Rule& condition : plan.conditions) {
-    if (!is_true(scope.evaluate(condition))) refuse("the condition '{}' does not hold", condition);
-  }
-  Launch launch{.local_bytes = scope.integer(plan.local_bytes),
-                .constant_bytes = scope.integer(plan.constant_bytes),
-                .entry = plan.entry};
-  size_t program = 0;
-  size_launch(plan, scope, launch);
-  for (const Command& command : plan.global.empty() ? first_commands(plan, shape) : std::vector<Command>{}) {
-    if (command.kind != Step::Kind::launch) continue;
-    std::tie(launch.entry, launch.global, launch.local, program) =
-        std::tie(command.entry, command.global, command.local, command.program);
-    break;
-  }
+  const Scope scope(plan.config, shape);
+  if (const Rule* broken = broken_condition(plan, scope)) refuse("the condition '{}' does not hold", *broken);
+  auto [launch, program] =
+      main_launch(plan, scope, plan.global.empty() ? first_commands(plan, shape) : std::vector<Command>{});
   launch.options = build_options(plan.programs.at(program), scope);
   return launch;
 }
@@ -286,11 +330,7 @@ std::vector<Allocation> allocations(const Plan& plan, const Scope& scope) {
 }
 
 Schedule unroll(const Plan& plan, const Config& values) {
-  Unroller unroller(plan, values);
-  Schedule schedule{.memory = allocations(plan, unroller.scope)};
-  for (const Program& program : plan.programs) schedule.options.push_back(build_options(program, unroller.scope));
-  schedule.commands = unroller.run();
-  return schedule;
+  return Unroller(plan, Scope(with(plan.config, values)), values).schedule();
 }
 
 Schedule unroll_if_possible(const Plan& plan, const Shape& shape) {
@@ -312,33 +352,29 @@ std::string broken_rule(const Plan& plan, const Shape& shape) {
 }
 
 std::string broken_limit(const Plan& plan, const Shape& shape, const DeviceInfo& device) {
-  if (plan.needs_int64 && !device.int64) return "the device has no 64-bit integers";
-  for (const std::string& extension : plan.extensions) {
-    if (!device.has(extension)) return "the device lacks " + extension;
-  }
+  if (std::string lacking = lacking_feature(plan, device); !lacking.empty()) return lacking;
   try {
-    const auto require_fit = [&](const std::vector<int64_t>& local) {
-      if (!fits(local, device)) refuse("a work-group of {} is more than the device allows", fmt::join(local, "x"));
-    };
-    const auto require_local_memory = [&](int64_t bytes) {
-      if (bytes > device.local_bytes)
-        refuse("{} bytes of local memory are more than the device's {}", bytes, device.local_bytes);
-    };
     const Launch launch = resolve(plan, shape);
-    require_fit(launch.local);
-    require_local_memory(launch.local_bytes);
-    if (launch.constant_bytes > device.constant_bytes) return "the device has too little constant memory";
-    for (const Command& command : first_commands(plan, shape)) {
-      require_fit(command.local);
-      size_t local_bytes = 0;
-      for (const Operand& operand : command.operands)
-        local_bytes += operand.argument.kind == Argument::Kind::local ? operand.bytes : 0;
-      require_local_memory(static_cast<int64_t>(local_bytes));
-    }
+    require_limits(launch, first_commands(plan, shape), device);
     return broken_image_limit(plan, shape, device);
   } catch (const Error& error) {
     return error.what();
   }
+}
+
+std::optional<Layout> layout_if_safe(const Plan& plan, const Shape& shape, const DeviceInfo& device) try {
+  const Scope scope(plan.config, shape);
+  if (!lacking_feature(plan, device).empty() || broken_condition(plan, scope) != nullptr) return std::nullopt;
+  Schedule schedule = Unroller(plan, scope, shape).schedule();
+  auto [launch, program] = main_launch(plan, scope, schedule.commands);
+  launch.options = schedule.options.at(program);
+  require_limits(launch, schedule.commands, device);
+  if (!broken_image_limit(plan, shape, device).empty()) return std::nullopt;
+  return Layout{std::move(launch), std::move(schedule)};
+} catch (const Error&) {
+  // Only the start of a long run decides.
+  if (!broken_limit(plan, shape, device).empty()) return std::nullopt;
+  return Layout{resolve(plan, shape), unroll_if_possible(plan, shape)};
 }
 
 std::string define_option(const std::string& name, const Value& value) {

@@ -11,7 +11,7 @@ namespace hnstune {
 /// The names that rules may read, with their values.
 class Scope {
  public:
-  explicit Scope(const Config& values);
+  explicit Scope(const Config& values, const Shape& shape = {});
 
   void set(const std::string& name, Value value);
   [[nodiscard]] Value evaluate(const Rule& rule) const;
@@ -84,6 +84,15 @@ Schedule unroll_if_possible(const Plan& plan, const Shape& shape);
 std::string broken_rule(const Plan& plan, const Shape& shape);
 /// The same, or else the limit of the device that it would break.
 std::string broken_limit(const Plan& plan, const Shape& shape, const DeviceInfo& device);
+
+/// What `resolve` and `unroll_if_possible` give.
+struct Layout {
+  Launch launch;
+  Schedule schedule;
+};
+
+/// Nothing where there is a `broken_limit`. For lookups: it works the steps out only once.
+std::optional<Layout> layout_if_safe(const Plan& plan, const Shape& shape, const DeviceInfo& device);
 
 /// "-DNAME=value". Refuses a value that could not stay one option on every driver.
 std::string define_option(const std::string& name, const Value& value);
