@@ -77,7 +77,7 @@ OwnedSettings::OwnedSettings(Choice choice, const Workload* built_in)
     : hnstune_settings{}, plan_(std::move(choice.plan)), shape_(std::move(choice.shape)) {
   constexpr std::array<cl_mem_flags, transfer_names.size()> flags{
       0, CL_MEM_COPY_HOST_PTR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_USE_HOST_PTR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_USE_HOST_PTR};
-  const Launch launch = resolve(*plan_, shape_);
+  const Launch& launch = choice.layout.launch;
   match = static_cast<hnstune_match>(choice.match);
   match_name = text(to_string(choice.match));
   source = built_in != nullptr ? built_in->traits().source->text.c_str() : nullptr;
@@ -91,7 +91,7 @@ OwnedSettings::OwnedSettings(Choice choice, const Workload* built_in)
   buffer_flags = flags.at(static_cast<size_t>(parse_transfer(plan_->buffers)));
   in_place = plan_->in_place ? 1 : 0;
 
-  const Schedule schedule = unroll_if_possible(*plan_, shape_);
+  const Schedule& schedule = choice.layout.schedule;
   program_count = schedule.options.size();
   programs = array_of(schedule.options, [&](const std::string& each) { return text(each); });
   files = array_of(plan_->programs, [](const Program& each) { return each.file.c_str(); });

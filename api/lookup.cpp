@@ -52,8 +52,19 @@ Query Lookup::query_for(const Shape& shape, Scenario scenario) const {
   Query query{device_, name_, hash_, shape, scenario};
   if (!workload_) return query;
   query.complete = workload_->shapes(device_, shape).front();
-  query.replan = [this](const Plan& stored, const Shape& asked) { return replanned(stored, *workload_, asked); };
+  query.replan = [this](const Plan& stored, const Shape& asked) { return replan(stored, asked); };
   return query;
+}
+
+std::shared_ptr<const Plan> Lookup::replan(const Plan& stored, const Shape& shape) const {
+  if (!workload_->traits().right_at_every_size)
+    return stored.steps.empty() ? std::make_shared<const Plan>(replanned(stored, *workload_, shape)) : nullptr;
+  std::string names;
+  for (const auto& size : shape) names.append(size.first) += ',';
+  const std::lock_guard lock(built_in_plans_->busy);
+  std::shared_ptr<const Plan>& plan = built_in_plans_->by_size_names[names][stored.config];
+  if (!plan) plan = std::make_shared<const Plan>(workload_->plan(stored.config, shape));
+  return plan;
 }
 
 std::optional<Choice> Lookup::winner(const Shape& shape, Scenario scenario) const {
@@ -69,9 +80,11 @@ std::optional<Choice> Lookup::choose(const Shape& shape, Scenario scenario) cons
   const Shape& complete = *query.complete;
   const Config config = workload.default_config(device_, complete);
   const Plan plan = workload.plan(scenario == Scenario::resident ? config : with_transfers(workload, config), complete);
-  if (!broken_limit(plan, complete, device_).empty()) return std::nullopt;
+  auto layout = layout_if_safe(plan, complete, device_);
+  if (!layout) return std::nullopt;
   if (!workload.traits().right_at_every_size && catalog_.distrusts_default(query, complete)) return std::nullopt;
-  return Choice::of_default(question_for(device_, workload, complete, scenario), workload.work(complete), plan);
+  return Choice::of_default(question_for(device_, workload, complete, scenario), workload.work(complete), plan,
+                            std::move(*layout));
 }
 
 std::optional<Answer> look_up(const Catalog& catalog, const DeviceInfo& device, const KernelRef& kernel,

@@ -36,12 +36,20 @@ class Lookup {
   [[nodiscard]] std::optional<Choice> choose(const Shape& shape, Scenario scenario) const;
 
  private:
+  /// Making one takes longer than all the rest of a lookup.
+  struct BuiltInPlans {
+    std::mutex busy;
+    std::map<std::string, std::map<Config, std::shared_ptr<const Plan>>> by_size_names;
+  };
+
   [[nodiscard]] Query query_for(const Shape& shape, Scenario scenario) const;
+  [[nodiscard]] std::shared_ptr<const Plan> replan(const Plan& stored, const Shape& shape) const;
 
   const Catalog& catalog_;
   const DeviceInfo& device_;
   std::string name_, hash_;
   std::shared_ptr<const Workload> workload_;
+  std::shared_ptr<BuiltInPlans> built_in_plans_ = std::make_shared<BuiltInPlans>();
 };
 
 /// Nothing where no stored plan fits and the default is unknown or unsafe. Refuses a name that several specs share.

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "core/schedule.hpp"
 
 namespace hnstune {
 namespace {
@@ -44,16 +43,17 @@ std::vector<std::string> names_that_count(const Shape& stored, const Query& quer
 /// With the result's own plan if that fits, or else with that of its first fallback that does.
 std::optional<Choice> fitting(const std::shared_ptr<const Result>& result, Shape shape, const Query& query) {
   if (result->revoked) return std::nullopt;
-  Choice choice{.result = result, .plan = {result, &result->plan}, .shape = std::move(shape)};
-  if (query.replan) choice.plan = std::make_shared<const Plan>(query.replan(result->plan, choice.shape));
-  if (broken_limit(*choice.plan, choice.shape, query.device).empty()) return choice;
-  for (const Fallback& fallback : result->fallbacks) {
-    if (!broken_limit(fallback.plan, choice.shape, query.device).empty()) continue;
-    choice.fallback = &fallback;
-    choice.plan = {result, &fallback.plan};
-    return choice;
+  std::shared_ptr<const Plan> plan = query.replan ? query.replan(result->plan, shape) : nullptr;
+  if (!plan) plan = {result, &result->plan};
+  const Fallback* fallback = nullptr;
+  auto layout = layout_if_safe(*plan, shape, query.device);
+  for (size_t i = 0; !layout && i < result->fallbacks.size(); ++i) {
+    fallback = &result->fallbacks[i];
+    plan = {result, &fallback->plan};
+    layout = layout_if_safe(*plan, shape, query.device);
   }
-  return std::nullopt;
+  if (!layout) return std::nullopt;
+  return Choice{Match::exact, result, fallback, std::move(plan), std::move(shape), std::move(*layout)};
 }
 
 /// The entries of one series that have not been tried yet, the best first.
@@ -104,14 +104,15 @@ bool leaves_sizes_out(const Winners& winners, const Query& query) {
 
 }  // namespace
 
-Choice Choice::of_default(const Question& question, const Work& work, const Plan& plan) {
+Choice Choice::of_default(const Question& question, const Work& work, const Plan& plan, Layout layout) {
   const auto result = std::make_shared<const Result>(Result{question, work, plan, plan});
-  return {.result = result, .plan = {result, &result->plan}, .shape = question.shape};
+  return {.result = result, .plan = {result, &result->plan}, .shape = question.shape, .layout = std::move(layout)};
 }
 
 Answer Choice::answer() const {
+  const std::string device = tuned_on != nullptr ? tuned_on->title() : "";
   if (fallback == nullptr) {
-    Answer whole{match, *result, shape, tuned_on};
+    Answer whole{match, *result, shape, device};
     whole.result.plan = *plan;
     return whole;
   }
@@ -129,7 +130,7 @@ Answer Choice::answer() const {
            .finished = result->finished,
            .spec = result->spec},
           shape,
-          tuned_on};
+          device};
 }
 
 std::string to_string(Match match) {
@@ -217,7 +218,7 @@ std::optional<Choice> Catalog::winner(const Query& query) const {
   if (by_model == by_kernel_.end()) return std::nullopt;
   const auto own = by_model->second.find(query.device.model());
   if (auto choice = own == by_model->second.end() ? std::nullopt : best_of(*own->second, query, Match::exact)) {
-    choice->tuned_on = query.device.title();
+    choice->tuned_on = &query.device;
     return choice;
   }
 
@@ -237,7 +238,7 @@ std::optional<Choice> Catalog::winner(const Query& query) const {
   for (const auto& [rank, other] : others) {
     auto choice = best_of(*other.second, query, rank.first);
     if (!choice) continue;
-    choice->tuned_on = other.first->title();
+    choice->tuned_on = other.first;
     return choice;
   }
   return std::nullopt;
@@ -250,11 +251,13 @@ std::optional<Choice> Catalog::stored_default(const Query& query) const {
       if (entry->question.hash != query.hash) continue;
       const Result& stored = *winners->result(*entry);
       const Shape shape = wanted_shape(stored.question.shape, query);
-      if (stored.default_seconds == 0 || !broken_limit(stored.default_plan, shape, query.device).empty()) continue;
+      auto layout =
+          stored.default_seconds > 0 ? layout_if_safe(stored.default_plan, shape, query.device) : std::nullopt;
+      if (!layout) continue;
       if (distrusts_default(query, shape)) return std::nullopt;
       return Choice::of_default(
           {query.device.model(), query.device.driver, query.kernel, query.hash, shape, query.scenario}, stored.work,
-          stored.default_plan);
+          stored.default_plan, std::move(*layout));
     }
   }
   return std::nullopt;

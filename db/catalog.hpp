@@ -4,6 +4,7 @@
 #include <functional>
 #include <set>
 
+#include "core/schedule.hpp"
 #include "db/winners.hpp"
 
 namespace hnstune {
@@ -20,7 +21,8 @@ struct Query {
 
   // Where the caller knows the kernel.
   std::optional<Shape> complete;  ///< has every name of the work that is meant, and no other
-  std::function<Plan(const Plan& stored, const Shape& asked)> replan;
+  /// The plan to offer in place of a stored one; null for that itself.
+  std::function<std::shared_ptr<const Plan>(const Plan& stored, const Shape& asked)> replan;
 };
 
 struct Answer {
@@ -37,9 +39,10 @@ struct Choice {
   const Fallback* fallback = nullptr;  ///< of the result, if that answers in place of its winner
   std::shared_ptr<const Plan> plan;
   Shape shape;
-  std::string tuned_on;
+  Layout layout;                         ///< of the plan at that shape
+  const DeviceInfo* tuned_on = nullptr;  ///< null for the default
 
-  static Choice of_default(const Question& question, const Work& work, const Plan& plan);
+  static Choice of_default(const Question& question, const Work& work, const Plan& plan, Layout layout);
 
   [[nodiscard]] const std::vector<Shape>& checked_sizes() const {
     return fallback != nullptr ? fallback->checked_sizes : result->checked_sizes;
