@@ -80,7 +80,9 @@ def time_lookups(cold: Cold, timer: Path, store: Path, kernel: str, shapes: list
     sizes = "".join(text_of(shape) + "\n" for shape in shapes)
     runs = []
     for _ in range(RUNS):
-        opening, *lines = subprocess.check_output([timer, store, kernel], input=sizes, env=cold.env, text=True).splitlines()
+        opening, *lines = subprocess.check_output(
+            [timer, store, kernel], input=sizes, env=cold.env, text=True
+        ).splitlines()
         new, repeat, matches = zip(*(map(float, line.split()) for line in lines), strict=True)
         require(set(matches) == {0, 1}, "every lookup found a winner, at its own size or at the nearest")
         slow = statistics.quantiles(new, n=100)[98]
@@ -119,7 +121,14 @@ def processor_seconds(cold: Cold, *arguments: object) -> float:
 
 
 def time_commands(cold: Cold, kernel: str, count: int) -> None:
-    commands = ("best", "best --size 4321", "best --json", "export", "export --format header", "export --format standalone")
+    commands = (
+        "best",
+        "best --size 4321",
+        "best --json",
+        "export",
+        "export --format header",
+        "export --format standalone",
+    )
     seconds = [processor_seconds(cold, *command.split()) for command in commands]
     row(f"{count:,} sizes", *(f"{each:.2f} s" for each in (*seconds, time_service(cold, kernel))))
 
