@@ -24,9 +24,10 @@ def ints(*numbers):
     return struct.pack(f"{len(numbers)}i", *numbers)
 
 
-def write_spec(hnstune, name, parameters, **kernel):
+def write_spec(hnstune, name, parameters, conditions=(), **kernel):
     listed = [{"Name": key, "Values": values} for key, values in parameters.items()]
-    spec = {"ConfigurationSpace": {"TuningParameters": listed}, "KernelSpecification": {"Name": name, **kernel}}
+    space = {"TuningParameters": listed, "Conditions": [{"Expression": each} for each in conditions]}
+    spec = {"ConfigurationSpace": space, "KernelSpecification": {"Name": name, **kernel}}
     return hnstune.write(f"{name}.json", json.dumps(spec))
 
 
@@ -42,6 +43,7 @@ def write_pipeline(hnstune):
         hnstune,
         "pipeline",
         {"GROUP": [4]},
+        ["n <= 1000 and 4 * GROUP <= CL_DEVICE_LOCAL_MEM_SIZE"],
         KernelFile="stir.cl",
         Sizes={"n": 30},
         Arguments=[

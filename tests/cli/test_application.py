@@ -48,7 +48,6 @@ def shipped(tmp_path_factory, tuned_once):
     hnstune.use_runtimes(runtime("pocl"))
     shutil.copy(tuned_once, hnstune.db)
     hnstune.run("tune", write_pipeline(hnstune), write_picture(hnstune))
-    hnstune.run("tune", "--kernel", "xor-hamming", "--size", "n=90,bits=64,queries=2,top=3", "--max-trials", 1)
     return hnstune
 
 
@@ -100,13 +99,12 @@ def test_images_go_through_a_sampler_and_a_scratch_image(client, w, h):
     assert client.run("picture", f"w={w},h={h}", ["shift.cl"], {"picture": b"".join(pixels)}) == {"shifted": shifted}
 
 
-def test_built_in_kernel_needs_no_source_and_starts_each_run_afresh(client):
-    vectors = [random.Random(i).getrandbits(64) for i in range(40)]
-    inputs = {"vectors": struct.pack("40Q", *vectors), "queries": struct.pack("Q", vectors[17] ^ 0b101)}
-    got = client.run("xor-hamming", "n=40,bits=64,queries=1,top=1", [], inputs, runs=2)
-    (found,) = struct.unpack("I", got["found"][:4])
-    hits = list(struct.iter_unpack("3I", got["hits"][: 12 * found]))
-    assert hits.count((0, 17, 2)) == 1
+def test_built_in_kernel_needs_no_source_and_gets_its_initial_words(client):
+    def numbers(values):
+        return b"".join(struct.pack("4f", value % 1000, value // 1000, 0, 0) for value in values)
+
+    inputs = {"a": numbers(range(990, 1022)), "b": numbers([7] * 32), "first_bad": ints(0)}
+    assert client.run("hns-add", 32, [], inputs) == {"out": numbers(range(997, 1029)), "first_bad": ints(-1)}
 
 
 def test_application_is_told_of_another_source(client):
@@ -115,7 +113,7 @@ def test_application_is_told_of_another_source(client):
     assert "edited.cl: 0\ntuned for tally.cl: 1\n" in said
     assert "a text of stir.cl that is not among the sources" in said
     assert "pass the text of its file" in client.error("pipeline", 30, [], {})
-    client.run("hns-add", 8, [ROOT / "kernels/common.cl"], {})
+    client.run("hns-add", 32, [ROOT / "kernels/common.cl"], {})
     assert "common.cl: 0" in client.said
 
 
@@ -142,11 +140,11 @@ def test_image_of_another_size_is_refused(client):
 
 
 def test_failed_build_shows_the_log(client):
-    assert "nonsense" in client.error("pipeline", 30, SOURCES, {}, options="-Dget_local_id=nonsense+", status=1)
+    assert "'nonsense'" in client.error("pipeline", 30, SOURCES, {}, options="-Dfactor=factor[nonsense]", status=1)
 
 
-def test_size_beyond_the_checks_gets_no_plan(client):
-    assert "known to be safe" in client.error("pipeline", 10**6, SOURCES, {}, status=4)
+def test_size_that_the_conditions_exclude_gets_no_plan(client):
+    assert "known to be safe" in client.error("pipeline", 1001, SOURCES, {}, status=4)
 
 
 def test_device_properties_in_rules_pass_through_every_command(shipped, units):

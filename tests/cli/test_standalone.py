@@ -9,8 +9,8 @@ import subprocess
 from contextlib import closing
 
 import pytest
-from applications import STRICT, Client, ints
-from conftest import BUILD, ROOT, Hnstune, needs_program, runtime
+from applications import STRICT, Client
+from conftest import ROOT, Hnstune, needs_program, runtime
 
 ODD = "a\"b'*/ /* ??/ %s%n \\ \u00e9\n#error"
 RULES = """
@@ -44,8 +44,8 @@ class Store:
                     continue
                 db.execute("INSERT INTO runs VALUES (?, 'host', '', '1', 1)", (run,))
                 db.execute(f"INSERT INTO trials VALUES (?, 0, ?{', ?' * len(trial)})", (run, run, *trial))
-                row = (run, run, result["finished"], json.dumps({**result, "run": run, "sequence": 0}))
-                db.execute("INSERT INTO winners VALUES (?, ?, 0, 1, ?, ?)", (*row[:2], row[3], row[2]))
+                row = (run, run, json.dumps({**result, "run": run, "sequence": 0}), result["finished"])
+                db.execute("INSERT INTO winners VALUES (?, ?, 0, 1, ?, ?)", row)
 
 
 def changed(plan, options="", group=4, conditions=(), defines=None):
@@ -131,14 +131,12 @@ def test_lookup_agrees_with_the_library(header):
 
 
 def test_lookup_agrees_with_best(header):
-    sizes = many_sizes(12)[:17]
+    sizes = [size for size in many_sizes(12)[:18] if size]
     for size, line in zip(sizes, header.look_up("varied", sizes), strict=True):
-        asking = ("--json", "best", "--kernel", "varied", "--scenario", "resident", "--size", size or "n=2")
-        results = json.loads(header.hnstune.start(*asking).communicate()[0])["results"]
-        if size:
-            assert [[r["match"], r["launch"]["entry"], r["launch"]["options"]] for r in results] == (
-                [] if line == "status 4" else [line.split("\t")[:3]]
-            )
+        asking = ("best", "--kernel", "varied", "--scenario", "resident", "--size", size)
+        results = header.hnstune.json(*asking, status=4 if line.startswith(("default", "status 4")) else 0)["results"]
+        answers = [[r["match"], r["launch"]["entry"], r["launch"]["options"]] for r in results]
+        assert answers == ([] if line == "status 4" else [line.split("\t")[:3]])
 
 
 @pytest.mark.parametrize(
@@ -205,11 +203,9 @@ def test_same_winners_give_the_same_bytes(header):
     assert (header.hnstune.folder / file).read_bytes() == header.program.with_name("hnstune_tuned.h").read_bytes()
 
 
-def test_built_in_kernel_agrees_with_the_library_and_runs(tuned):
-    header = Client.standalone(tuned)
-    assert agreed_levels(header, "hns-add", ["", "1", "5000", "n=123457", "k=1", 2**60]) >= {"exact", "status 2"}
-    inputs = {"a": ints(*range(14)), "b": ints(*range(14, 0, -1))}
-    assert header.run("hns-add", 7, [], inputs) == Client(tuned).run("hns-add", 7, [], inputs) != {}
+def test_built_in_kernel_agrees_with_the_library(tuned):
+    sizes = ["", "1", "5000", "n=123457", "k=1", 2**60]
+    assert agreed_levels(Client.standalone(tuned), "hns-add", sizes) == {"exact", "nearest_size", "status 2"}
 
 
 def test_installed_header_serves_the_winners_of_the_first_release(hnstune):
@@ -218,6 +214,6 @@ def test_installed_header_serves_the_winners_of_the_first_release(hnstune):
     hnstune.use_fake("mali")
     got, expected = (
         [line.split("\t")[:5] for line in client.look_up("saxpy", [5000, 77])]
-        for client in (header, Client(hnstune, BUILD / "plan_client"))
+        for client in (header, Client(hnstune))
     )
     assert (got, got[0][0]) == (expected, "exact")
