@@ -19,7 +19,9 @@ Placement place_job(const Workspace& workspace, const std::string& device, const
               shape,
               Scenario::resident,
               shape,
-              [&](const Plan& stored, const Shape& asked) { return workload.plan(stored.config, asked); }};
+              [&](const Plan& stored, const Shape& asked) {
+                return std::make_shared<const Plan>(workload.plan(stored.config, asked));
+              }};
   for (const Scenario scenario : {streams ? Scenario::roundtrip : Scenario::resident, Scenario::resident}) {
     query.scenario = scenario;
     const auto answer = catalog.find(query);
