@@ -67,22 +67,16 @@ static inline int hnstune_tuned_is_version(hnstune_tuned_word word) {
   return !(before_last == 'h' && last == 'z') && !(before_last == 'g' && last == 'b');
 }
 
-static inline const char* hnstune_tuned_lineage(hnstune_tuned_block** pool, const char* model) {
-  char* const lineage = HNSTUNE_TUNED_NEW(pool, char, strlen(model) + 6);
-  for (char* end = lineage; end;) {
-    model += strspn(model, " ,;()[]");
-    const hnstune_tuned_word word = hnstune_tuned_word_of(model, strcspn(model, " ,;()[]\n"));
-    model += word.length;
-    if (word.length == 0) {
-      *end++ = '\n';
-      if (!*model++) break;
-    } else if (!hnstune_tuned_is_version(word)) {
-      memcpy(end, word.start, word.length);
-      end += word.length;
-      *end++ = ' ';
-    }
+/* Adds a line with the words of a text that are no version numbers. */
+static inline void hnstune_tuned_add_lineage(char* lineage, const char* text) {
+  while (*text) {
+    const hnstune_tuned_word word = hnstune_tuned_next_word(&text, " ,;()[]");
+    if (word.length == 0 || hnstune_tuned_is_version(word)) continue;
+    lineage = strchr(lineage, 0);
+    memcpy(lineage, word.start, word.length);
+    lineage[word.length] = ' ';
   }
-  return lineage;
+  *strchr(lineage, 0) = '\n';
 }
 
 static inline uint64_t hnstune_tuned_warp(cl_device_id device, const hnstune_tuned_host_device* host,
@@ -139,8 +133,10 @@ static inline hnstune_tuned_status hnstune_tuned_describe(hnstune_tuned_block** 
   if (!*board) board = hnstune_tuned_model_in_version(identity->title, version);
   identity->model =
       hnstune_tuned_print(pool, "%s\n%s\n%s\n%s", identity->platform, identity->vendor, identity->title, board);
-  if (!identity->model || !(identity->lineage = hnstune_tuned_lineage(pool, identity->model)))
-    return hnstune_tuned_no_memory();
+  const char* const parts[] = {identity->platform, identity->vendor, identity->title, board};
+  char* lineage = identity->model ? HNSTUNE_TUNED_NEW(pool, char, strlen(identity->model) + 6) : NULL;
+  if (!(identity->lineage = lineage)) return hnstune_tuned_no_memory();
+  for (size_t i = 0; i < 4; ++i) hnstune_tuned_add_lineage(lineage, parts[i]);
 
   /* Simulators claim every type at once. */
   const cl_device_type type = hnstune_tuned_ask(device, CL_DEVICE_TYPE) & ~(cl_device_type)CL_DEVICE_TYPE_DEFAULT;

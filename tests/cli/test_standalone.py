@@ -88,6 +88,7 @@ def fleet(tmp_path_factory):
         hnstune.use_fake(device, **settings)
         hnstune.run("tune", "--kernel", "hns-sum", "--dry-run")
     hnstune.use_runtimes(runtime("pocl"))
+    hnstune.run("tune", "--kernel", "hns-sum", "--dry-run")  # `best` asks for the devices that were seen last.
     store = Store(hnstune)
     plan = store.winner["plan"]
     rules = RULES.strip().replace("\n", "; ").split("; ")
