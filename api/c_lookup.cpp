@@ -52,8 +52,8 @@ class OpenStore {
     if (const SharedSettings* known = recent.find(size)) return *known;
 
     lock.unlock();
-    auto choice = kernel->lookup.choose(parse_shape(std::string(size)), scenario);
-    SharedSettings settings = choice ? new OwnedSettings(std::move(*choice), kernel->lookup.workload()) : nullptr;
+    auto choice = kernel->lookup->choose(parse_shape(std::string(size)), scenario);
+    SharedSettings settings = choice ? new OwnedSettings(std::move(*choice), kernel->lookup->workload()) : nullptr;
     lock.lock();
     recent.add(size, settings);
     return settings;
@@ -61,7 +61,7 @@ class OpenStore {
 
  private:
   struct Kernel {
-    Lookup lookup;
+    std::unique_ptr<Lookup> lookup;
     std::array<RecentAnswers, 2> recent;  ///< by scenario
   };
   struct Device {
@@ -79,8 +79,8 @@ class OpenStore {
   /// Null if nothing is stored under that name.
   Kernel* kernel_on(Device& device, std::string_view name) {
     if (const auto known = device.kernels.find(name); known != device.kernels.end()) return &known->second;
-    const auto lookup = Lookup::of(catalog_, device.info, KernelRef(std::string(name)));
-    return lookup ? &device.kernels.emplace(name, Kernel{*lookup}).first->second : nullptr;
+    auto lookup = Lookup::of(catalog_, device.info, KernelRef(std::string(name)));
+    return lookup ? &device.kernels.emplace(name, Kernel{std::move(lookup)}).first->second : nullptr;
   }
 
   Catalog catalog_;

@@ -1,5 +1,7 @@
 #include "api/c_settings.hpp"
 
+#include <cstring>
+
 #include "core/text.hpp"
 #include "opencl/pipeline.hpp"
 
@@ -101,8 +103,11 @@ OwnedSettings::OwnedSettings(Choice choice, const Workload* built_in)
   steps = array_of(schedule.commands, [&](const Command& each) { return describe(each, schedule); });
 
   weak_check = choice.result->weak_check ? 1 : 0;
-  checked_size_count = choice.checked_sizes().size();
-  checked_sizes = array_of(choice.checked_sizes(), [&](const Shape& each) { return text(to_string(each)); });
+  checked_size_count = std::ranges::count(choice.checked_sizes, '\0');
+  auto* checked = room_for<const char*>(checked_size_count);
+  const char* next = text(choice.checked_sizes);
+  for (size_t i = 0; i < checked_size_count; ++i, next += std::strlen(next) + 1) checked[i] = next;
+  checked_sizes = checked_size_count > 0 ? checked : nullptr;
   parameters_ = room_for<const char*>(plan_->config.size());
   std::ranges::transform(plan_->config, parameters_, [&](const auto& each) { return text(to_string(each.second)); });
 }

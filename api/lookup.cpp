@@ -36,16 +36,16 @@ Lookup::Lookup(const Catalog& catalog, const DeviceInfo& device, const KernelRef
       device_(device),
       name_(kernel.name),
       hash_(std::move(hash)),
-      workload_(kernel.workload ? on_device(kernel.workload, device) : nullptr) {}
+      workload_(kernel.workload ? on_device(kernel.workload, device) : nullptr),
+      donors_(catalog, device, name_) {}
 
-std::optional<Lookup> Lookup::of(const Catalog& catalog, const DeviceInfo& device, const KernelRef& kernel) {
+std::unique_ptr<Lookup> Lookup::of(const Catalog& catalog, const DeviceInfo& device, const KernelRef& kernel) {
   const std::set<std::string> hashes = kernel.hashes(catalog, device);
   if (hashes.size() > 1) {
     refuse("Several specs have the name {0}; ask for {0}@{1}, or give each spec a Name of its own.", kernel.name,
            fmt::join(hashes, " or " + kernel.name + "@"));
   }
-  if (hashes.empty()) return std::nullopt;
-  return Lookup(catalog, device, kernel, *hashes.begin());
+  return hashes.empty() ? nullptr : std::make_unique<Lookup>(catalog, device, kernel, *hashes.begin());
 }
 
 Query Lookup::query_for(const Shape& shape, Scenario scenario) const {
@@ -61,19 +61,19 @@ std::shared_ptr<const Plan> Lookup::replan(const Plan& stored, const Shape& shap
     return stored.steps.empty() ? std::make_shared<const Plan>(replanned(stored, *workload_, shape)) : nullptr;
   std::string names;
   for (const auto& size : shape) names.append(size.first) += ',';
-  const std::lock_guard lock(built_in_plans_->busy);
-  std::shared_ptr<const Plan>& plan = built_in_plans_->by_size_names[names][stored.config];
+  const std::lock_guard lock(planning_);
+  std::shared_ptr<const Plan>& plan = plans_[names][stored.config];
   if (!plan) plan = std::make_shared<const Plan>(workload_->plan(stored.config, shape));
   return plan;
 }
 
 std::optional<Choice> Lookup::winner(const Shape& shape, Scenario scenario) const {
-  return catalog_.winner(query_for(shape, scenario));
+  return donors_.winner(query_for(shape, scenario));
 }
 
 std::optional<Choice> Lookup::choose(const Shape& shape, Scenario scenario) const {
   const Query query = query_for(shape, scenario);
-  if (auto choice = catalog_.winner(query)) return choice;
+  if (auto choice = donors_.winner(query)) return choice;
   if (!query.complete) return catalog_.stored_default(query);
 
   const Workload& workload = *workload_;

@@ -26,8 +26,8 @@ struct KernelRef {
 class Lookup {
  public:
   Lookup(const Catalog& catalog, const DeviceInfo& device, const KernelRef& kernel, std::string hash);
-  /// Of the version that the name stands for; nothing if none is stored. Refuses a name that several specs share.
-  static std::optional<Lookup> of(const Catalog& catalog, const DeviceInfo& device, const KernelRef& kernel);
+  /// Of the version that the name stands for; null if none is stored. Refuses a name that several specs share.
+  static std::unique_ptr<Lookup> of(const Catalog& catalog, const DeviceInfo& device, const KernelRef& kernel);
 
   /// Null for a kernel that is known by its name alone.
   [[nodiscard]] const Workload* workload() const { return workload_.get(); }
@@ -36,12 +36,6 @@ class Lookup {
   [[nodiscard]] std::optional<Choice> choose(const Shape& shape, Scenario scenario) const;
 
  private:
-  /// Making one takes longer than all the rest of a lookup.
-  struct BuiltInPlans {
-    std::mutex busy;
-    std::map<std::string, std::map<Config, std::shared_ptr<const Plan>>> by_size_names;
-  };
-
   [[nodiscard]] Query query_for(const Shape& shape, Scenario scenario) const;
   [[nodiscard]] std::shared_ptr<const Plan> replan(const Plan& stored, const Shape& shape) const;
 
@@ -49,7 +43,10 @@ class Lookup {
   const DeviceInfo& device_;
   std::string name_, hash_;
   std::shared_ptr<const Workload> workload_;
-  std::shared_ptr<BuiltInPlans> built_in_plans_ = std::make_shared<BuiltInPlans>();
+  Donors donors_;
+  /// By the names of the sizes. Making a built-in kernel's plan takes longer than all the rest of a lookup.
+  mutable std::map<std::string, std::map<Config, std::shared_ptr<const Plan>>> plans_;
+  mutable std::mutex planning_;
 };
 
 /// Nothing where no stored plan fits and the default is unknown or unsafe. Refuses a name that several specs share.

@@ -15,8 +15,17 @@ std::optional<double> unlikeness(const DeviceInfo& a, const DeviceInfo& b) {
          std::abs(std::log2(static_cast<double>(a.compute_units) / static_cast<double>(b.compute_units)));
 }
 
+/// The usual question: it gives a number for each stored name, and for no other.
+bool names_all(const Shape& stored, const Query& query) {
+  const auto has_its_names = [&](const Shape& shape) {
+    return std::ranges::equal(stored, shape, {}, &Shape::value_type::first, &Shape::value_type::first);
+  };
+  return has_its_names(query.shape) && (!query.complete || has_its_names(*query.complete));
+}
+
 /// The stored sizes, with those that are asked for.
 Shape wanted_shape(const Shape& stored, const Query& query) {
+  if (names_all(stored, query)) return query.shape;
   Shape wanted = overlay(stored, query.shape);
   if (query.complete) {
     std::erase_if(wanted, [&](const auto& size) { return !query.complete->contains(size.first); });
@@ -29,10 +38,14 @@ Shape wanted_shape(const Shape& stored, const Query& query) {
 
 /// The names whose sizes tell how far a stored shape is from the wanted one: all but those that match any.
 std::vector<std::string> names_that_count(const Shape& stored, const Query& query) {
+  std::vector<std::string> names;
+  if (names_all(stored, query)) {
+    for (const auto& size : stored) names.push_back(size.first);
+    return names;
+  }
   constexpr int64_t left_out = -1;
   Shape marked = stored;
   for (auto& size : marked) size.second = left_out;
-  std::vector<std::string> names;
   for (const auto& [name, amount] : overlay(std::move(marked), query.shape)) {
     const bool wanted = !query.complete || query.complete->contains(name);
     if (wanted ? amount != left_out : stored.contains(name)) names.push_back(name);
@@ -41,10 +54,11 @@ std::vector<std::string> names_that_count(const Shape& stored, const Query& quer
 }
 
 /// With the result's own plan if that fits, or else with that of its first fallback that does.
-std::optional<Choice> fitting(const std::shared_ptr<const Result>& result, Shape shape, const Query& query) {
+std::optional<Choice> fitting(const Winners::Prepared& winner, Shape shape, const Query& query) {
+  const std::shared_ptr<const Result>& result = winner.result;
   if (result->revoked) return std::nullopt;
-  std::shared_ptr<const Plan> plan = query.replan ? query.replan(result->plan, shape) : nullptr;
-  if (!plan) plan = {result, &result->plan};
+  std::shared_ptr<const Plan> plan = query.replan ? query.replan(*winner.plan, shape) : nullptr;
+  if (!plan) plan = winner.plan;
   const Fallback* fallback = nullptr;
   auto layout = layout_if_safe(*plan, shape, query.device);
   for (size_t i = 0; !layout && i < result->fallbacks.size(); ++i) {
@@ -53,7 +67,10 @@ std::optional<Choice> fitting(const std::shared_ptr<const Result>& result, Shape
     layout = layout_if_safe(*plan, shape, query.device);
   }
   if (!layout) return std::nullopt;
-  return Choice{Match::exact, result, fallback, std::move(plan), std::move(shape), std::move(*layout)};
+  return Choice{Match::exact,      result,
+                fallback,          std::move(plan),
+                std::move(shape),  fallback != nullptr ? shape_texts(fallback->checked_sizes) : winner.checked_sizes,
+                std::move(*layout)};
 }
 
 /// The entries of one series that have not been tried yet, the best first.
@@ -83,7 +100,10 @@ std::optional<Choice> best_of(const Winners& winners, const Query& query, Match 
   while (!left.empty()) {
     const auto best = std::min_element(left.begin(), left.end(), [](auto& a, auto& b) { return a.rank() < b.rank(); });
     const Entry& entry = *best->entry();
-    if (auto choice = fitting(winners.result(entry), wanted_shape(entry.question.shape, query), query)) {
+    // The entry's own sizes are far away in memory, and count only where the question leaves some out.
+    const Shape& example = best->series->example.shape;
+    Shape wanted = wanted_shape(names_all(example, query) ? example : entry.question.shape, query);
+    if (auto choice = fitting(winners.prepared(entry), std::move(wanted), query)) {
       choice->match = best->match();
       return choice;
     }
@@ -213,35 +233,38 @@ std::set<std::string> Catalog::current_hashes(const std::string& model, const st
   return hashes;
 }
 
-std::optional<Choice> Catalog::winner(const Query& query) const {
-  const auto by_model = by_kernel_.find(query.kernel);
-  if (by_model == by_kernel_.end()) return std::nullopt;
-  const auto own = by_model->second.find(query.device.model());
-  if (auto choice = own == by_model->second.end() ? std::nullopt : best_of(*own->second, query, Match::exact)) {
-    choice->tuned_on = &query.device;
-    return choice;
-  }
-
-  std::multimap<std::pair<Match, double>, std::pair<const DeviceInfo*, const Winners*>> others;
-  std::string lineage;
-  for (auto other = by_model->second.begin(); other != by_model->second.end(); ++other) {
-    const auto known = devices_.find(other->first);
-    if (other == own || known == devices_.end()) continue;
+void Donors::rank_others(const Query& query) const {
+  if (!catalog_.by_kernel_.contains(query.kernel)) return;
+  const std::string lineage = query.device.lineage();
+  for (const auto& [model, winners] : catalog_.by_kernel_.at(query.kernel)) {
+    const auto known = catalog_.devices_.find(model);
+    if (winners.get() == own_ || known == catalog_.devices_.end()) continue;
     const DeviceInfo& device = known->second;
     const auto apart = unlikeness(query.device, device);
     if (!apart) continue;
-    if (lineage.empty()) lineage = query.device.lineage();
     const bool renamed = device.vendor == query.device.vendor && device.lineage() == lineage;
-    others.emplace(std::pair(renamed ? Match::other_driver : Match::similar_device, *apart),
-                   std::pair(&device, other->second.get()));
+    others_.emplace(std::pair(renamed ? Match::other_driver : Match::similar_device, *apart),
+                    std::pair(&device, winners.get()));
   }
-  for (const auto& [rank, other] : others) {
+}
+
+std::optional<Choice> Donors::winner(const Query& query) const {
+  if (auto choice = own_ != nullptr ? best_of(*own_, query, Match::exact) : std::nullopt) {
+    choice->tuned_on = &query.device;
+    return choice;
+  }
+  std::call_once(ranked_, [&] { rank_others(query); });
+  for (const auto& [rank, other] : others_) {
     auto choice = best_of(*other.second, query, rank.first);
     if (!choice) continue;
     choice->tuned_on = other.first;
     return choice;
   }
   return std::nullopt;
+}
+
+std::optional<Choice> Catalog::winner(const Query& query) const {
+  return Donors(*this, query.device, query.kernel).winner(query);
 }
 
 std::optional<Choice> Catalog::stored_default(const Query& query) const {

@@ -39,14 +39,12 @@ struct Choice {
   const Fallback* fallback = nullptr;  ///< of the result, if that answers in place of its winner
   std::shared_ptr<const Plan> plan;
   Shape shape;
+  std::string checked_sizes;             ///< of that plan, as `shape_texts`
   Layout layout;                         ///< of the plan at that shape
   const DeviceInfo* tuned_on = nullptr;  ///< null for the default
 
   static Choice of_default(const Question& question, const Work& work, const Plan& plan, Layout layout);
 
-  [[nodiscard]] const std::vector<Shape>& checked_sizes() const {
-    return fallback != nullptr ? fallback->checked_sizes : result->checked_sizes;
-  }
   [[nodiscard]] Answer answer() const;
 };
 
@@ -63,8 +61,7 @@ class Catalog {
   [[nodiscard]] std::vector<const Entry*> latest_entries(const std::string& model, const std::string& kernel) const;
   [[nodiscard]] std::set<std::string> current_hashes(const std::string& model, const std::string& kernel) const;
 
-  /// The best match whose plan, or else one of whose fallbacks, is safe at that size and within the device's limits.
-  /// Refuses a size name that the kernel lacks.
+  /// As `Donors::winner`.
   [[nodiscard]] std::optional<Choice> winner(const Query& query) const;
   /// The first safe default plan that was stored with any winner.
   [[nodiscard]] std::optional<Choice> stored_default(const Query& query) const;
@@ -74,11 +71,33 @@ class Catalog {
   [[nodiscard]] bool distrusts_default(const Query& query, const Shape& shape) const;
 
  private:
+  friend class Donors;
+
   /// Null for none.
   [[nodiscard]] const Winners* winners_of(const std::string& model, const std::string& kernel) const;
 
   std::map<std::string, DeviceInfo> devices_;                                               ///< by model
   std::map<std::string, std::map<std::string, std::shared_ptr<const Winners>>> by_kernel_;  ///< and then by model
+};
+
+/// The devices whose winners of one kernel may answer for a device, the best first. The catalog must outlive it.
+class Donors {
+ public:
+  Donors(const Catalog& catalog, const DeviceInfo& device, const std::string& kernel)
+      : catalog_(catalog), own_(catalog.winners_of(device.model(), kernel)) {}
+
+  /// The best match whose plan, or else one of whose fallbacks, is safe at that size and within the device's limits.
+  /// The query is of the same device and kernel. Refuses a size name that the kernel lacks.
+  [[nodiscard]] std::optional<Choice> winner(const Query& query) const;
+
+ private:
+  void rank_others(const Query& query) const;
+
+  const Catalog& catalog_;
+  const Winners* own_;
+  /// Ranked only once the device's own winners do not answer, since a fleet may have thousands.
+  mutable std::once_flag ranked_;
+  mutable std::multimap<std::pair<Match, double>, std::pair<const DeviceInfo*, const Winners*>> others_;
 };
 
 /// Whether the spec file that a result came from is on this host.

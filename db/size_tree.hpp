@@ -31,8 +31,9 @@ class SizeTree {
     };
 
     static bool is_later(const Branch& a, const Branch& b);
-    void push(uint32_t node);
-    uint32_t pop();
+    [[nodiscard]] Branch branch_at(uint32_t node) const;
+    void push(const Branch& branch);
+    Branch pop();
     void descend();
 
     const SizeTree* tree_;
@@ -50,14 +51,14 @@ class SizeTree {
   };
   struct Node {
     uint32_t first_position = 0;
-    uint32_t right = 0;  ///< zero in a leaf. The left child follows its parent
+    uint32_t children = 0;  ///< the first of two; zero in a leaf
   };
   struct Range {
     double low = 0, high = 0;
   };
 
   [[nodiscard]] std::vector<double> place_of(const Shape& shape) const;
-  void add_node(std::span<Point> points);
+  void fill_node(uint32_t node, std::span<Point> points);
 
   std::vector<std::string> names_;
   std::vector<Node> nodes_;

@@ -20,13 +20,25 @@ void put_newest_first(Winners::Entries& entries) {
                    [](const Entry* a, const Entry* b) { return a->finished > b->finished; });
 }
 
+Winners::Prepared prepare(const std::shared_ptr<const Result>& result) {
+  return {result, {result, &result->plan}, shape_texts(result->checked_sizes)};
+}
+
 }  // namespace
+
+std::string shape_texts(const std::vector<Shape>& shapes) {
+  std::string texts;
+  for (const Shape& shape : shapes) texts.append(to_string(shape)) += '\0';
+  return texts;
+}
 
 Winners::Winners(std::vector<Entry> entries) : entries_(std::move(entries)), latest_(&entries_.at(0)) {
   std::map<std::string, size_t> positions;
+  std::map<std::string, std::shared_ptr<const Plan>> plans;
   for (const Entry& entry : entries_) {
     all_.push_back(&entry);
-    results_.push_back(entry.parsed);
+    Prepared& made = prepared_.emplace_back(entry.parsed ? prepare(entry.parsed) : Prepared{});
+    if (made.plan) made.plan = plans.emplace(dump(*made.plan), made.plan).first->second;
     if (entry.finished > latest_->finished) latest_ = &entry;
     const auto [position, added] = positions.emplace(series_key(entry.question), series_.size());
     if (added) series_.push_back({entry.question});
@@ -35,11 +47,11 @@ Winners::Winners(std::vector<Entry> entries) : entries_(std::move(entries)), lat
   for (Series& each : series_) put_newest_first(each.newest_first);
 }
 
-const std::shared_ptr<const Result>& Winners::result(const Entry& entry) const {
+const Winners::Prepared& Winners::prepared(const Entry& entry) const {
   const std::lock_guard lock(working_out_);
-  std::shared_ptr<const Result>& result = results_.at(&entry - entries_.data());
-  if (!result) result = std::make_shared<const Result>(entry.result());
-  return result;
+  Prepared& made = prepared_.at(&entry - entries_.data());
+  if (!made.result) made = prepare(std::make_shared<const Result>(entry.result()));
+  return made;
 }
 
 const SizeTree& Winners::tree(const Series& series, const std::vector<std::string>& names) const {

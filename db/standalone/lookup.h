@@ -8,13 +8,14 @@
 /* The settings, with what they were worked out from. */
 typedef struct {
   hnstune_tuned_settings settings; /* without a match_name where nothing is safe */
-  hnstune_tuned_schedule schedule;
+  hnstune_tuned_schedule schedule; /* of a finished answer, only the plan is left */
   hnstune_tuned_block* pool;
   const hnstune_tuned_host_device* host;
   const hnstune_tuned_kernel* kernel;
   const hnstune_tuned_family* family;
   int64_t* asked; /* 0 for any */
   int64_t* sizes; /* those, completed by a winner's */
+  size_t global[3], local[3];
 } hnstune_tuned_answer;
 
 /* Lower is better, member by member. */
@@ -201,10 +202,26 @@ static inline int hnstune_tuned_try_defaults(hnstune_tuned_answer* answer) {
   return 0;
 }
 
+/* Completes the settings, with copies of what they took from the schedule, which is then freed. */
+static inline hnstune_tuned_status hnstune_tuned_finish(hnstune_tuned_answer* answer) {
+  static const char* const match_names[] = {"exact", "nearest_size", "other_driver", "similar_device", "default"};
+  hnstune_tuned_settings* settings = &answer->settings;
+  settings->match_name = match_names[settings->match];
+  settings->buffers = answer->schedule.plan->buffers;
+  settings->buffer_flags = answer->schedule.plan->buffer_flags;
+  settings->in_place = answer->schedule.plan->in_place;
+  if (settings->global) settings->global = (size_t*)memcpy(answer->global, settings->global, sizeof answer->global);
+  if (settings->local) settings->local = (size_t*)memcpy(answer->local, settings->local, sizeof answer->local);
+  settings->options = hnstune_tuned_copy_text(&answer->pool, settings->options);
+  settings->memory = (const hnstune_tuned_buffer*)hnstune_tuned_keep(&answer->pool, settings->memory,
+                                                                     settings->memory_count * sizeof *settings->memory);
+  hnstune_tuned_drain(&answer->schedule.scope.pool, NULL);
+  return settings->options && settings->memory ? HNSTUNE_TUNED_OK : hnstune_tuned_no_memory();
+}
+
 /* Fills in an answer that has only its host. That nothing is safe is an answer too. */
 static inline hnstune_tuned_status hnstune_tuned_find(hnstune_tuned_answer* answer, const char* kernel,
                                                       const char* size, hnstune_tuned_scenario scenario) {
-  static const char* const match_names[] = {"exact", "nearest_size", "other_driver", "similar_device", "default"};
   HNSTUNE_TUNED_TRY(hnstune_tuned_find_kernel(kernel, answer->host->position, &answer->kernel));
   HNSTUNE_TUNED_TRY(hnstune_tuned_find_family(&answer->pool, answer->kernel, size, &answer->family, &answer->asked));
 
@@ -220,11 +237,8 @@ static inline hnstune_tuned_status hnstune_tuned_find(hnstune_tuned_answer* answ
     if (answer->asked[axis] != 0) search.logarithms[axis] = (double)hnstune_tuned_log2((double)answer->asked[axis]);
   }
   if (hnstune_tuned_try_winners(&search, scenario, 1) || hnstune_tuned_try_winners(&search, scenario, 0) ||
-      hnstune_tuned_try_defaults(answer)) {
-    answer->settings.match_name = match_names[answer->settings.match];
-    answer->settings.buffers = answer->schedule.plan->buffers;
-    answer->settings.buffer_flags = answer->schedule.plan->buffer_flags;
-    answer->settings.in_place = answer->schedule.plan->in_place;
-  }
+      hnstune_tuned_try_defaults(answer))
+    return hnstune_tuned_finish(answer);
+  hnstune_tuned_drain(&answer->schedule.scope.pool, NULL);
   return HNSTUNE_TUNED_OK;
 }

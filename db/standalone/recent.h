@@ -3,10 +3,8 @@
 
 #include "lookup.h"
 
-enum {
-  HNSTUNE_TUNED_BUCKETS = 1 << 14,
-  HNSTUNE_TUNED_MOST_WEIGHT = 1 << 15 /* An answer and each of its steps take up to a kilobyte. */
-};
+/* An answer takes about a kilobyte. */
+enum { HNSTUNE_TUNED_BUCKETS = 1 << 14, HNSTUNE_TUNED_MOST_ANSWERS = 1 << 14 };
 
 typedef struct hnstune_tuned_known_device {
   cl_device_id device; /* retained, so that its handle cannot come to mean another */
@@ -33,7 +31,7 @@ static struct {
   long locked;
   const hnstune_tuned_known_device* devices;
   hnstune_tuned_recent* buckets[HNSTUNE_TUNED_BUCKETS];
-  size_t weight, next_to_empty;
+  size_t answer_count, next_to_empty;
 } hnstune_tuned_memo;
 
 /* C99 has no mutex. This is never held across a call to the driver, or while an answer is worked out. */
@@ -87,22 +85,18 @@ static inline hnstune_tuned_recent* hnstune_tuned_recall(const hnstune_tuned_que
   return recent;
 }
 
-static inline size_t hnstune_tuned_weight(const hnstune_tuned_recent* recent) {
-  return 1 + recent->answer.schedule.steps_taken;
-}
-
 /* Makes room by emptying the buckets in turn. */
 static inline void hnstune_tuned_remember(hnstune_tuned_recent* recent) {
   hnstune_tuned_recent** bucket = hnstune_tuned_bucket(&recent->question);
   ++recent->owners;
   hnstune_tuned_lock();
-  hnstune_tuned_memo.weight += hnstune_tuned_weight(recent);
-  while (hnstune_tuned_memo.weight > HNSTUNE_TUNED_MOST_WEIGHT) {
+  ++hnstune_tuned_memo.answer_count;
+  while (hnstune_tuned_memo.answer_count > HNSTUNE_TUNED_MOST_ANSWERS) {
     hnstune_tuned_recent** emptied =
         &hnstune_tuned_memo.buckets[hnstune_tuned_memo.next_to_empty++ % HNSTUNE_TUNED_BUCKETS];
     for (hnstune_tuned_recent* old = *emptied; old; old = *emptied) {
       *emptied = old->older;
-      hnstune_tuned_memo.weight -= hnstune_tuned_weight(old);
+      --hnstune_tuned_memo.answer_count;
       hnstune_tuned_free(&old->answer.settings);
     }
   }
@@ -164,7 +158,6 @@ static inline const char* hnstune_tuned_parameter(const hnstune_tuned_settings* 
 static inline void hnstune_tuned_free(const hnstune_tuned_settings* settings) {
   hnstune_tuned_recent* recent = (hnstune_tuned_recent*)settings;
   if (!recent || HNSTUNE_TUNED_FETCH_ADD(&recent->owners, -1) > 1) return;
-  hnstune_tuned_drain(&recent->answer.schedule.scope.pool, NULL);
   hnstune_tuned_drain(&recent->answer.pool, NULL);
   free(recent);
 }

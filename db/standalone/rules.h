@@ -156,7 +156,11 @@ static inline void hnstune_tuned_skip(const char** at) {
 
 static inline hnstune_tuned_value hnstune_tuned_atom(hnstune_tuned_scope* scope, hnstune_tuned_word token) {
   const char first = token.start[0];
-  if (first == '-' || hnstune_tuned_is_digit(first)) return hnstune_tuned_whole(strtoll(token.start, NULL, 10));
+  if (first == '-' || hnstune_tuned_is_digit(first)) {
+    int64_t negated = 0; /* which also holds the lowest number */
+    for (size_t i = first == '-'; i < token.length; ++i) negated = 10 * negated - (token.start[i] - '0');
+    return hnstune_tuned_whole(first == '-' ? negated : -negated);
+  }
   if (first == '#') {
     const uint64_t bits = strtoull(token.start + 1, NULL, 16);
     double real = 0;

@@ -62,11 +62,12 @@ typedef union hnstune_tuned_block {
 
 /* Zeroed. */
 static inline void* hnstune_tuned_take(hnstune_tuned_block** pool, size_t bytes) {
-  hnstune_tuned_block* block = (hnstune_tuned_block*)calloc(1, sizeof *block + bytes);
+  /* The GNU C library's calloc passes by its cache of small blocks. */
+  hnstune_tuned_block* block = (hnstune_tuned_block*)malloc(sizeof *block + bytes);
   if (!block) return NULL;
   block->older = *pool;
   *pool = block;
-  return block + 1;
+  return memset(block + 1, 0, bytes);
 }
 
 #define HNSTUNE_TUNED_NEW(pool, type, count) ((type*)hnstune_tuned_take(pool, sizeof(type) * (size_t)(count)))
@@ -93,10 +94,13 @@ HNSTUNE_TUNED_FORMATS static inline char* hnstune_tuned_print(hnstune_tuned_bloc
   return text;
 }
 
-static inline char* hnstune_tuned_copy_text(hnstune_tuned_block** pool, const char* text) {
-  const size_t bytes = strlen(text) + 1;
-  char* copy = HNSTUNE_TUNED_NEW(pool, char, bytes);
-  return copy ? (char*)memcpy(copy, text, bytes) : NULL;
+static inline void* hnstune_tuned_keep(hnstune_tuned_block** pool, const void* data, size_t bytes) {
+  void* copy = hnstune_tuned_take(pool, bytes);
+  return copy && bytes > 0 ? memcpy(copy, data, bytes) : copy;
+}
+
+static inline const char* hnstune_tuned_copy_text(hnstune_tuned_block** pool, const char* text) {
+  return (const char*)hnstune_tuned_keep(pool, text, strlen(text) + 1);
 }
 
 /* FNV-1a, without carriage returns. */
@@ -133,11 +137,15 @@ static inline hnstune_tuned_word hnstune_tuned_trim(hnstune_tuned_word word) {
 }
 
 static inline int hnstune_tuned_same(hnstune_tuned_word a, hnstune_tuned_word b) {
-  return a.length == b.length && memcmp(a.start, b.start, a.length) == 0;
+  size_t same = 0;
+  while (same < a.length && a.length == b.length && a.start[same] == b.start[same]) ++same;
+  return same == a.length && same == b.length;
 }
 
 static inline int hnstune_tuned_is(hnstune_tuned_word word, const char* text) {
-  return hnstune_tuned_same(word, hnstune_tuned_word_of(text, strlen(text)));
+  size_t same = 0;
+  while (same < word.length && word.start[same] == text[same]) ++same;
+  return same == word.length && !text[same];
 }
 
 static inline int hnstune_tuned_is_digit(char c) { return c >= '0' && c <= '9'; }

@@ -1,6 +1,6 @@
 // Times the C API's lookups, for lookups.py: lookup_timer STORE KERNEL < SIZES
-// Prints the seconds of the opening, and then for each line of SIZES those of a lookup and of its repeat, and the
-// match. With -DSTANDALONE it times those of hnstune_tuned.h.
+// Prints the seconds of the opening. Then for each line of SIZES those of a lookup, of a repeat soon after and of one
+// after all other sizes, and the match. With -DSTANDALONE it times those of hnstune_tuned.h.
 #define CL_TARGET_OPENCL_VERSION 120
 #ifdef STANDALONE
 #include <hnstune_tuned.h>
@@ -8,6 +8,7 @@
 #include <hnstune/hnstune.hpp>
 #endif
 
+#include <algorithm>
 #include <chrono>
 #include <iostream>
 #include <string>
@@ -24,7 +25,7 @@ double seconds_of(const Work& work) {
 
 struct Timing {
   std::string size;
-  double first = 0, repeat = 0;
+  double first = 0, soon = 0, late = 0;
   int match = -1;
 };
 
@@ -59,8 +60,13 @@ int main(int argc, char** argv) {
   };
 #endif
   const auto look_up = [&](Timing& timing) { return seconds_of([&] { timing.match = match_of(timing.size); }); };
-  // The repeats come after all other sizes, when the processor's caches have moved on.
-  for (Timing& timing : timings) timing.first = look_up(timing);
-  for (Timing& timing : timings) timing.repeat = look_up(timing);
-  for (const Timing& timing : timings) std::cout << timing.first << ' ' << timing.repeat << ' ' << timing.match << '\n';
+  constexpr size_t batch = 500;
+  for (size_t start = 0; start < timings.size(); start += batch) {
+    const size_t end = std::min(start + batch, timings.size());
+    for (size_t i = start; i < end; ++i) timings[i].first = look_up(timings[i]);
+    for (size_t i = start; i < end; ++i) timings[i].soon = look_up(timings[i]);
+  }
+  for (Timing& timing : timings) timing.late = look_up(timing);
+  for (const Timing& timing : timings)
+    std::cout << timing.first << ' ' << timing.soon << ' ' << timing.late << ' ' << timing.match << '\n';
 }

@@ -76,18 +76,18 @@ def build_timer(cold: Cold, *options: object) -> Path:
 
 
 def time_lookups(cold: Cold, timer: Path, store: Path, kernel: str, shapes: list[Shape]) -> None:
-    """Prints the opening, the very first lookup, the median and the 99th percentile of new ones, and the repeats."""
+    """Prints the opening, the first lookup, new ones' median and 99th percentile, and early and late repeats."""
     sizes = "".join(text_of(shape) + "\n" for shape in shapes)
     runs = []
     for _ in range(RUNS):
         opening, *lines = subprocess.check_output(
             [timer, store, kernel], input=sizes, env=cold.env, text=True
         ).splitlines()
-        new, repeat, matches = zip(*(map(float, line.split()) for line in lines), strict=True)
+        new, soon, late, matches = zip(*(map(float, line.split()) for line in lines), strict=True)
         require(set(matches) == {0, 1}, "every lookup found a winner, at its own size or at the nearest")
         slow = statistics.quantiles(new, n=100)[98]
-        runs.append((float(opening), new[0], statistics.median(new), slow, statistics.median(repeat)))
-    opened, first, usual, slow, repeated = map(min, zip(*runs, strict=True))
+        runs.append((float(opening), new[0], statistics.median(new), slow, *map(statistics.median, (soon, late))))
+    opened, first, usual, slow, *repeats = map(min, zip(*runs, strict=True))
     row(
         kernel,
         "header" if store.suffix == ".h" else "library",
@@ -95,7 +95,7 @@ def time_lookups(cold: Cold, timer: Path, store: Path, kernel: str, shapes: list
         f"{first * 1e3:.1f} ms",
         f"{usual * 1e6:.1f} µs",
         f"{slow * 1e6:.0f} µs",
-        f"{repeated * 1e6:.2f} µs",
+        *(f"{seconds * 1e6:.2f} µs" for seconds in repeats),
     )
 
 
