@@ -1,7 +1,6 @@
 // The C API's stores and lookups.
 #include <deque>
 #include <mutex>
-#include <unordered_map>
 
 #include "api/c_errors.hpp"
 #include "api/c_settings.hpp"
@@ -13,28 +12,41 @@ namespace hnstune {
 namespace {
 
 /// The latest answers for one kernel, device and scenario, by the text of their sizes. Null is "nothing is safe".
+/// The table is open-addressed, since each node of a std::unordered_map would be a miss in the processor's cache.
 class RecentAnswers {
  public:
   [[nodiscard]] const SharedSettings* find(std::string_view size) const {
-    const auto found = by_size_.find(size);
-    return found == by_size_.end() ? nullptr : &found->second;
+    const Position position = table_.empty() ? 0 : table_[slot_for(size)];
+    return position == 0 ? nullptr : &answers_[position - 1].second;
   }
 
+  /// Starts afresh when it is full.
   void add(std::string_view size, const SharedSettings& settings) {
-    if (by_size_.contains(size)) return;
-    by_size_.emplace(oldest_first_.emplace_back(size), settings);
-    for (weight_ += weight_of(settings); weight_ > most_weight && oldest_first_.size() > 1; oldest_first_.pop_front())
-      weight_ -= weight_of(by_size_.extract(oldest_first_.front()).mapped());
+    const size_t weight = 1 + (settings ? settings->step_count : 0);
+    if (table_.empty() || weight_ + weight > most_weight) {
+      answers_.clear();
+      table_.assign(2 * most_weight, 0);
+      weight_ = 0;
+    }
+    answers_.emplace_back(size, settings);
+    table_[slot_for(size)] = answers_.size();
+    weight_ += weight;
   }
 
  private:
+  using Position = uint16_t;  ///< in `answers_`, from 1; zero in a free slot
   /// An answer and each of its steps take up to a kilobyte. This holds 16,384 answers of one launch.
   static constexpr size_t most_weight = 1 << 15;
 
-  static size_t weight_of(const SharedSettings& settings) { return 1 + (settings ? settings->step_count : 0); }
+  /// That of the size, or else a free one.
+  [[nodiscard]] size_t slot_for(std::string_view size) const {
+    size_t slot = std::hash<std::string_view>()(size) % (2 * most_weight);
+    while (table_[slot] != 0 && answers_[table_[slot] - 1].first != size) slot = (slot + 1) % (2 * most_weight);
+    return slot;
+  }
 
-  std::deque<std::string> oldest_first_;
-  std::unordered_map<std::string_view, SharedSettings> by_size_;
+  std::deque<std::pair<std::string, SharedSettings>> answers_;
+  std::vector<Position> table_;
   size_t weight_ = 0;
 };
 

@@ -7,6 +7,18 @@
 
 namespace hnstune {
 
+/// Enough for most answers to take one block, and little more: thousands are remembered.
+static size_t arena_bytes(const Choice& choice) {
+  constexpr size_t for_names = 32;  // of one item, with the pointers to it
+  const Schedule& schedule = choice.layout.schedule;
+  size_t bytes = 2 * (choice.checked_sizes.size() + choice.layout.launch.options.size()) +
+                 for_names * (2 + choice.plan->config.size()) +
+                 schedule.memory.size() * (sizeof(hnstune_buffer) + for_names);
+  for (const Command& command : schedule.commands)
+    bytes += sizeof(hnstune_step) + 2 * for_names + command.operands.size() * (sizeof(hnstune_argument) + for_names);
+  return bytes;
+}
+
 template <class T>
 T* OwnedSettings::room_for(size_t count) {
   return std::pmr::polymorphic_allocator<T>(&arena_).allocate(count);
@@ -76,7 +88,7 @@ const hnstune_step* OwnedSettings::describe(const Command& command, const Schedu
 }
 
 OwnedSettings::OwnedSettings(Choice choice, const Workload* built_in)
-    : hnstune_settings{}, plan_(std::move(choice.plan)), shape_(std::move(choice.shape)) {
+    : hnstune_settings{}, plan_(choice.plan), shape_(std::move(choice.shape)), arena_(arena_bytes(choice)) {
   constexpr std::array<cl_mem_flags, transfer_names.size()> flags{
       0, CL_MEM_COPY_HOST_PTR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_USE_HOST_PTR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_USE_HOST_PTR};
   const Launch& launch = choice.layout.launch;

@@ -44,9 +44,7 @@ class OwnedSettings : public hnstune_settings, public boost::intrusive_ref_count
   std::shared_ptr<const Plan> plan_;
   Shape shape_;
   const char** parameters_ = nullptr;  ///< the values of the plan's configuration, in its order
-  /// Holds all of a typical one-launch plan.
-  std::array<std::byte, 768> first_block_;
-  std::pmr::monotonic_buffer_resource arena_{first_block_.data(), first_block_.size()};
+  std::pmr::monotonic_buffer_resource arena_;
 };
 
 using SharedSettings = boost::intrusive_ptr<const OwnedSettings>;
