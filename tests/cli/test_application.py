@@ -4,17 +4,43 @@ import json
 import random
 import shutil
 import struct
+import subprocess
 import urllib.request
 
 import pytest
-from applications import STIR, Client, ints, pipeline_result, write_pipeline, write_spec
-from conftest import ROOT, Hnstune, runtime
+from applications import STIR, STRICT, Client, ints, pipeline_result, write_pipeline, write_spec
+from conftest import BUILD, ROOT, Hnstune, runtime
 
 SOURCES = ("tally.cl", "stir.cl")
 SHIFT = """kernel void shift(read_only image2d_t from, sampler_t sampler, write_only image2d_t to, float2 by) {
   const int2 at = (int2)(get_global_id(0), get_global_id(1));
   if (all(at < get_image_dim(to)))
     write_imagef(to, at, read_imagef(from, sampler, (convert_float2(at) + by) / convert_float2(get_image_dim(to))));
+}
+"""
+FEW_LINES = """#include <hnstune/hnstune.hpp>
+#include <iostream>
+int main() {
+  cl_platform_id platform;
+  cl_device_id device;
+  clGetPlatformIDs(1, &platform, nullptr);
+  clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr);
+  cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
+  cl_command_queue queue = clCreateCommandQueue(context, device, 0, nullptr);
+  float numbers[3] = {1, 2, 3};
+  cl_mem x = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof numbers, numbers, nullptr);
+  cl_mem y = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof numbers, numbers, nullptr);
+  std::string source;
+  std::getline(std::cin, source, '\\0');
+  const hnstune::Settings tuned = hnstune::Store("test.db").lookup(device, "saxpy", "3");
+  hnstune::Run(tuned, queue, {source}).set("x", x).set("y", y).set("a", 10.F).enqueue();
+  clEnqueueReadBuffer(queue, y, CL_TRUE, 0, sizeof numbers, numbers, 0, nullptr, nullptr);
+  std::cout << numbers[2] << ' ' << hnstune::tuned_for(tuned, source + ";");
+  try {
+    hnstune::Run(tuned, queue, {source + ";"});
+  } catch (const hnstune::Failure& failure) {
+    std::cout << ' ' << (failure.status == HNSTUNE_OTHER_SOURCE);
+  }
 }
 """
 
@@ -72,6 +98,14 @@ def test_pipeline_gives_its_result_at_any_checked_size(client, units, n, match):
 def test_exported_file_runs_like_the_database(shipped, units):
     got = Client(shipped, store="configs").run("pipeline", 5, SOURCES, {"data": ints(*range(5))})
     assert got == pipeline_result(range(5), units)
+
+
+def test_installed_library_runs_a_plan_in_a_few_lines_of_cpp(shipped):
+    program = shipped.folder / "few_lines"
+    flags = ["-std=c++11", "-DCL_TARGET_OPENCL_VERSION=120", *STRICT, f"-I{ROOT}/api/include"]
+    linking = [BUILD / "libhnstune.so.1", "-lOpenCL", f"-Wl,-rpath,{BUILD}"]
+    subprocess.run(["c++", *flags, shipped.write("few_lines.cpp", FEW_LINES), *linking, "-o", program], check=True)
+    assert Client(shipped, program).call(feed=(ROOT / "examples/first/saxpy.cl").read_text()) == "33 0 1"
 
 
 def test_steps_and_runs_keep_their_order_on_an_out_of_order_queue(client, units):

@@ -21,6 +21,34 @@ floor(log10(n)); 3 < n <= m; n if n % 2 else 'even'; n > 9 and m or 0; not n % 3
 sum(i * i for i in range(m % 9) if i != 2); prod([n, m]); len(range(n, m, -3)); [1, 2, 3][n % 3]; divmod(n, m)[1]
 any(n % p == 0 for p in (2, 3)); all([n > 2, m > 2]); sum([n, m, 5, 9][::-2]); GROUP * n; 'a b' if m > 9 else 'c'
 """
+THREADS = """#include <pthread.h>
+#include "hnstune_tuned.h"
+static cl_device_id device;
+/* Holds one answer while it asks for more than are remembered. Returns non-null for a wrong one. */
+static void* ask(void* wrong) {
+  const hnstune_tuned_settings *held, *settings;
+  char size[16];
+  if (hnstune_tuned_lookup(device, "twice", "64", HNSTUNE_TUNED_RESIDENT, &held)) return wrong;
+  for (int n = 1; n < 40000; ++n) {
+    sprintf(size, "%d", n);
+    if (hnstune_tuned_lookup(device, "twice", size, HNSTUNE_TUNED_RESIDENT, &settings)) return wrong;
+    if (settings->global[0] != (size_t)n || held->global[0] != 64) return wrong;
+    hnstune_tuned_free(settings);
+  }
+  hnstune_tuned_free(held);
+  return NULL;
+}
+int main(void) {
+  cl_platform_id platform;
+  pthread_t threads[4];
+  void* wrong = NULL;
+  clGetPlatformIDs(1, &platform, NULL);
+  clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL);
+  for (int i = 0; i < 4; ++i) pthread_create(&threads[i], NULL, ask, &device);
+  for (int i = 0; i < 4 && !wrong; ++i) pthread_join(threads[i], &wrong);
+  return wrong != NULL;
+}
+"""
 
 
 class Store:
@@ -170,9 +198,16 @@ def test_rule_beyond_the_header_is_offered_at_the_tuned_size_alone(header):
     assert ("-DLEAST=3" in tuned, other) == (True, "status 4")
 
 
-def test_answers_stay_right_when_there_are_more_than_it_remembers(header):
+def test_answers_stay_right_when_there_are_more_than_are_remembered(header):
     sizes = [f"n={n}" for n in range(1, 20000)]
     assert agreed_levels(header, "twice", sizes + sizes[::50]) >= {"exact", "nearest_size"}
+
+
+def test_threads_share_answers_that_outlive_their_eviction(header):
+    program = header.hnstune.folder / "threads"
+    source = header.hnstune.write("threads.c", THREADS)
+    subprocess.run(["cc", f"-I{header.program.parent}", source, "-pthread", "-lOpenCL", "-o", program], check=True)
+    Client(header.hnstune, program).call()
 
 
 def test_odd_names_and_options_stay_text(header):
@@ -214,7 +249,6 @@ def test_installed_header_serves_the_winners_of_the_first_release(hnstune):
     header = Client.standalone(hnstune)
     hnstune.use_fake("mali")
     got, expected = (
-        [line.split("\t")[:5] for line in client.look_up("saxpy", [5000, 77])]
-        for client in (header, Client(hnstune))
+        [line.split("\t")[:5] for line in client.look_up("saxpy", [5000, 77])] for client in (header, Client(hnstune))
     )
     assert (got, got[0][0]) == (expected, "exact")
