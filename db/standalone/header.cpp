@@ -219,8 +219,10 @@ class CatalogWriter {
     const Question& question = result.question;
     const auto pointer = [&](const std::string& offer) { return tables.array("hnstune_tuned_offer", {offer}); };
     std::string fallback = "NULL";
-    for (auto each = result.fallbacks.rbegin(); each != result.fallbacks.rend(); ++each)
-      fallback = pointer(offer(family, question, each->plan, each->checked_sizes, fallback));
+    for (size_t i = result.fallbacks.size(); i-- > 0;) {
+      const Fallback& each = result.fallbacks[i];
+      fallback = pointer(offer(family, question, each.plan, each.checked_sizes, fallback));
+    }
     return braces(
         {int{result.weak_check}, offer(family, question, result.plan, result.checked_sizes, fallback),
          result.default_seconds > 0 ? pointer(offer(family, question, result.default_plan, {}, "NULL")) : "NULL"});

@@ -3,6 +3,13 @@
 
 #include "lookup.h"
 
+#if defined(__unix__) || defined(__APPLE__)
+#include <sched.h>
+#define HNSTUNE_TUNED_YIELD() sched_yield()
+#else
+#define HNSTUNE_TUNED_YIELD() (void)0
+#endif
+
 /* An answer takes about a kilobyte. */
 enum { HNSTUNE_TUNED_BUCKETS = 1 << 14, HNSTUNE_TUNED_MOST_ANSWERS = 1 << 14 };
 
@@ -36,7 +43,7 @@ static struct {
 
 /* C99 has no mutex. This is never held across a call to the driver, or while an answer is worked out. */
 static inline void hnstune_tuned_lock(void) {
-  while (HNSTUNE_TUNED_EXCHANGE(&hnstune_tuned_memo.locked, 1)) continue;
+  while (HNSTUNE_TUNED_EXCHANGE(&hnstune_tuned_memo.locked, 1)) HNSTUNE_TUNED_YIELD();
 }
 
 static inline void hnstune_tuned_unlock(void) { HNSTUNE_TUNED_EXCHANGE(&hnstune_tuned_memo.locked, 0); }

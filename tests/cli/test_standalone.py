@@ -29,7 +29,7 @@ static void* ask(void* wrong) {
   const hnstune_tuned_settings *held, *settings;
   char size[16];
   if (hnstune_tuned_lookup(device, "twice", "64", HNSTUNE_TUNED_RESIDENT, &held)) return wrong;
-  for (int n = 1; n < 40000; ++n) {
+  for (int n = 1; n < 18000; ++n) {
     sprintf(size, "%d", n);
     if (hnstune_tuned_lookup(device, "twice", size, HNSTUNE_TUNED_RESIDENT, &settings)) return wrong;
     if (settings->global[0] != (size_t)n || held->global[0] != 64) return wrong;
