@@ -129,6 +129,32 @@ class Hnstune:
     def write_good_spec(self, **kernel):
         return self.write_spec("out[i] = 2 * in[i];", {"GROUP": "[4, 8]"}, **kernel)
 
+    def write_own_spec(self, source, parameters=None, **kernel):
+        """A spec named `own`, at n = 64."""
+        self.write("own.cl", source)
+        listed = [{"Name": name, "Values": values} for name, values in (parameters or {"GROUP": [8]}).items()]
+        description = {"Name": "own", "KernelFile": "own.cl", "Sizes": {"n": 64}, "GlobalSize": "n", **kernel}
+        spec = {"ConfigurationSpace": {"TuningParameters": listed}, "KernelSpecification": description}
+        return self.write("own.json", json.dumps(spec))
+
+    def check(self, spec, *more, status=0, **settings):
+        """Checks one configuration, and returns its result or else the message."""
+        command = ("bench", "--spec", spec, "--default", "--rounds", 0, *more)
+        command += tuple(f"--set={name}={value}" for name, value in settings.items())
+        return self.error(*command, status=status) if status else self.json(*command)["results"][0]
+
+
+def array(name, kind="int", **more):
+    return {"Name": name, "Type": kind, "Size": "n", **more}
+
+
+def given(name, generator, kind="int", **more):
+    return array(name, kind, AccessType="ReadOnly", FillType="Generator", DataSource=generator, **more)
+
+
+def expected(name, generator, **more):
+    return {"TargetName": name, "FillType": "Generator", "DataSource": generator, **more}
+
 
 def runtime(name):
     if not (VENDORS / f"{name}.icd").exists():

@@ -1,0 +1,156 @@
+"""Specs with Launches: their steps, their scratch memory and their limits."""
+
+import pytest
+from conftest import array, expected, given
+
+SOURCE = """
+#define I get_global_id(0)
+kernel void add(global const int* from, short amount, global int* to) { to[I] = from[I] + amount; }
+kernel void times(global const int* from, float factor, global int* to) { to[I] = from[I] * factor; }
+#ifdef SEVEN
+kernel void seven(global const int* from, ulong unused, global int* to) { to[I] = from[I] + 7; }
+#endif
+"""
+ARGUMENTS = [given("a", "i"), array("b", Output=0), array("out", AccessType="WriteOnly")]
+
+
+def launch(name, *arguments, **more):
+    return {"KernelName": name, "Arguments": list(arguments), **more}
+
+
+def pipeline(hnstune, steps, answer="i", parameters=None, **kernel):
+    kernel = {"Arguments": ARGUMENTS, "ReferenceArguments": [expected("out", answer)], **kernel}
+    return hnstune.write_own_spec(SOURCE, parameters, Launches=steps, **kernel)
+
+
+def steps_of(result):
+    return [step.get("entry", step["do"]) for step in result["launch"]["steps"]]
+
+
+def test_loop_swaps_buffers_and_a_condition_copies_the_odd_turn_back(hnstune):
+    turn = launch("add", "b if turn % 2 else out", "turn + 1", "out if turn % 2 else b", For="turn", In="range(TURNS)")
+    steps = [{"Copy": "a", "To": "out"}, turn, {"When": "TURNS % 2", "Copy": "b", "To": "out"}]
+    spec = pipeline(hnstune, steps, "i + 6", {"TURNS": [3, 2]})
+    assert steps_of(hnstune.check(spec)) == ["copy", "add", "add", "add", "copy"]
+    assert "out[0] is 3, not 6" in hnstune.check(spec, status=4, TURNS=2)
+
+
+def test_while_runs_until_a_set_ends_it_and_numbers_take_the_kernels_types(hnstune):
+    halve = [launch("times", "out", 2, "out"), {"Set": "left", "To": "left // 2"}]
+    steps = [launch("add", "a", -1, "out"), {"Set": "left", "To": "n"}, {"While": "left > 8", "Launches": halve}]
+    result = hnstune.check(pipeline(hnstune, steps, "(i - 1) * 8"))
+    assert steps_of(result) == ["add", "times", "times", "times"]
+
+
+def test_fill_and_copy_take_a_count(hnstune):
+    steps = [
+        launch("add", "a", 100, "out"),
+        {"Fill": "out", "FillValue": "-n", "Count": 10},
+        {"Copy": "a", "To": "out", "Count": 3},
+    ]
+    assert steps_of(hnstune.check(pipeline(hnstune, steps, "i if i < 3 else -n if i < 10 else i + 100"))) == [
+        "add",
+        "fill",
+        "copy",
+    ]
+
+
+def test_scratch_is_sized_by_the_configuration_and_the_device_and_is_guarded(hnstune):
+    scratch = array("b", Output=0, Size="n + SPARE * CL_DEVICE_MAX_COMPUTE_UNITS")
+    steps = [launch("add", "a", 1, "b"), launch("add", "b", 1, "out")]
+    spec = pipeline(
+        hnstune,
+        steps,
+        "i + 2",
+        {"SPARE": [3, -1]},
+        Arguments=[ARGUMENTS[0], scratch, ARGUMENTS[2]],
+        Sizes={"n": 1024},
+    )
+    units = hnstune.json("probe")["devices"][0]["properties"]["CL_DEVICE_MAX_COMPUTE_UNITS"]
+    (made,) = [memory for memory in hnstune.check(spec)["launch"]["memory"] if memory["name"] == "b"]
+    assert (made["access"], made["bytes"]) == ("scratch", 4 * (1024 + 3 * units))
+    assert "is wrong" in hnstune.check(spec, status=4, SPARE=-1)
+
+
+def test_run_that_counts_on_what_its_scratch_holds_is_wrong_unless_that_is_filled(hnstune):
+    steps = [launch("add", "b", 5, "out")]
+    assert "is wrong" in hnstune.check(pipeline(hnstune, steps, "5"), status=4)
+    filled = [array("b", Output=0, FillValue=0), ARGUMENTS[2]]
+    assert steps_of(hnstune.check(pipeline(hnstune, steps, "5", Arguments=filled))) == ["fill", "add"]
+
+
+def test_parameters_choose_the_kernel_and_a_compiler_option(hnstune):
+    spec = pipeline(
+        hnstune,
+        [launch("{WAY}", "a", 7, "out")],
+        "i + 7",
+        {"WAY": ["add", "seven", "times"], "OPTION": ["", "-DSEVEN"]},
+        CompilerOptions=["{OPTION}"],
+    )
+    hnstune.run("tune", spec)
+    trials = {tuple(t["config"][k] for k in ("WAY", "OPTION")): t["outcome"] for t in hnstune.json("trials")["trials"]}
+    assert [trials["seven", "-DSEVEN"], trials["seven", ""], trials["times", ""]] == ["ok", "build_failed", "wrong"]
+
+
+def test_reference_has_its_own_file_launches_and_data(hnstune):
+    hnstune.write("other.cl", "kernel void gain(global const int* by, global int* to) { to[get_global_id(0)] += *by; }")
+    reference = {
+        "KernelFile": "other.cl",
+        "Arguments": [{"Name": "by", "Type": "int", "Size": 1, "FillValue": 2, "AccessType": "ReadOnly"}],
+        "Launches": [{"Copy": "a", "To": "out"}, launch("gain", "by", "out", For="turn", In=[0, 1, 2])],
+    }
+    steps = [launch("add", "a", "AMOUNT", "out")]
+    spec = pipeline(hnstune, steps, parameters={"AMOUNT": [6, 2]}, ReferenceKernel=reference, ReferenceArguments=[])
+    assert "gain" in hnstune.check(spec)["checked"]
+    assert "out[0] is 2, not 6" in hnstune.check(spec, status=4, AMOUNT=2)
+
+
+def nested(depth):
+    return [{"Launches": nested(depth - 1)}] if depth else [launch("add", "a", 0, "out")]
+
+
+GOOD = launch("add", "a", 0, "out")
+
+
+@pytest.mark.parametrize(
+    ("steps", "message"),
+    [
+        ([launch("tims", "a", 0, "out")], "Launches[0].KernelName: the source has no kernel tims, but only add, times"),
+        ([launch("add", "a", 0, "uot")], "did you mean out?"),
+        ([launch("add", "a", "a[0]", "out")], "Launches[0].Arguments[1]: the steps are laid out before any data"),
+        ([launch("add", "a", "out")], "Launches[0]: add takes 3 arguments, but the spec gives 2"),
+        ([launch("add", "a", "b", "out")], "'b' is a vector of int, but add takes a scalar short there"),
+        ([launch("add", 1, 0, "out")], "Arguments[0]: '1' is a number, but add takes a vector of int there"),
+        ([launch("add", "a", 40000, "out")], "40000, which no short holds"),
+        ([GOOD, {"Fill": "a"}], "Launches[1].Fill: expected a vector that is not ReadOnly"),
+        ([GOOD, {"Copy": "a", "To": "out", "Count": "n + 1"}], "260 bytes are taken of 'a', which has 256"),
+        ([{**GOOD, "Fill": "b"}], "KernelName has no meaning in a step with Fill"),
+        ([{**GOOD, "For": "n", "In": [1]}], "Launches[0].For: expected a C name that no parameter, size"),
+        ([{**GOOD, "Wehn": "False"}], "did you mean When?"),
+        ([{**GOOD, "While": "True"}], "over 65536 steps"),
+        ([{**GOOD, "For": "turn", "In": "range(10**5)"}], "the loop has 100000 turns"),
+        ([GOOD] * 1025, "1024 steps at most"),
+        (nested(8), "nest 8 deep at most"),
+    ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "",
+)
+def test_bad_steps_are_refused_with_their_path_and_nothing_is_stored(hnstune, steps, message):
+    assert message in hnstune.error("tune", pipeline(hnstune, steps))
+    assert hnstune.trial_count() == 0
+
+
+def test_memory_beyond_the_device_is_refused_before_it_is_made(hnstune):
+    message = hnstune.error("tune", pipeline(hnstune, [GOOD]), "--size", 2**40)
+    assert "Arguments[0].Size: expected from 1 element to the device's" in message
+
+
+def test_mistyped_key_is_met_with_the_right_one(hnstune):
+    spec = pipeline(hnstune, [GOOD], Arguments=[ARGUMENTS[0], array("out", AcessType="WriteOnly")])
+    assert "did you mean AccessType?" in hnstune.run("tune", spec, "--dry-run").stderr
+
+
+def test_empty_space_names_the_condition_that_emptied_it(hnstune):
+    spec = pipeline(hnstune, [GOOD], parameters={"A": [1, 2], "B": [1, 2]})
+    spec.write_text(spec.read_text().replace('"Tuning', '"Conditions": ["A < 2", "A > B", "B < 9"], "Tuning'))
+    message = hnstune.error("tune", spec, status=4)
+    assert ("Conditions[1]" in message, "A > B" in message) == (True, True)
