@@ -23,7 +23,11 @@ Initialized init(const Workspace& workspace, const InitOptions& options) {
 
   const Database database = workspace.read_db();
   constexpr Seconds timeout{20};
-  RemoteDevice device(open_devices(workspace, options.device).at(0), timeout, database, workspace.control);
+  // A run that leaves its output as it was, or all zeros, has been given wrong sizes or macros.
+  std::string weakness;
+  Control control = workspace.control;
+  control.warn = [&](const std::string& warning) { weakness = warning; };
+  RemoteDevice device(open_devices(workspace, options.device).at(0), timeout, database, control);
   const remote::Draft draft = device.call(remote::DraftSpec{options.file, fs::absolute(spec).parent_path(),
                                                             options.kernel, options.defines, options.include_folders});
   write_file(spec, draft.text);
@@ -33,7 +37,7 @@ Initialized init(const Workspace& workspace, const InitOptions& options) {
   } catch (const Error& error) {
     return {spec, draft.guesses, error.what()};
   }
-  return {spec, draft.guesses};
+  return {spec, draft.guesses, weakness};
 }
 
 }  // namespace hnstune

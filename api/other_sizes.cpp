@@ -1,7 +1,6 @@
 #include "api/other_sizes.hpp"
 
 #include "core/text.hpp"
-#include "tuner/search/reach.hpp"
 
 namespace hnstune {
 namespace {
@@ -13,16 +12,21 @@ constexpr size_t most_auditions = 4;
 class SizeChecks {
  public:
   SizeChecks(const Workload& workload, const DeviceInfo& device, DeviceEvaluator& evaluator, Shape tuned,
-             double seconds)
-      : workload_(workload), device_(device), evaluator_(evaluator), tuned_(std::move(tuned)), seconds_(seconds) {}
+             double seconds, SizeFindings& findings)
+      : workload_(workload),
+        device_(device),
+        evaluator_(evaluator),
+        tuned_(std::move(tuned)),
+        seconds_(seconds),
+        findings_(findings) {}
 
   [[nodiscard]] bool allows(const Config& config, const Shape& shape) const {
     return broken_limit(workload_.plan(config, shape), shape, device_).empty();
   }
 
   Finding check(const Config& config, const Shape& shape) {
-    const auto [entry, added] = findings_.emplace(std::pair(config, shape), Finding::unknown);
-    if (!added) return entry->second;
+    const auto entry = findings_.checks.emplace(std::pair(config, shape), Finding::unknown).first;
+    if (entry->second != Finding::unknown) return entry->second;
     cut_short = watch_.seconds() > seconds_;
     if (cut_short || without_reference_.contains(shape)) return Finding::unknown;
     try {
@@ -39,10 +43,14 @@ class SizeChecks {
   Reach narrow(Plan& plan, double seconds, const std::vector<Shape>& known = {}) {
     SizeJudge judge{[&](const Shape& shape) { return allows(plan.config, shape); },
                     [&](const Shape& shape) { return check(plan.config, shape); }};
-    for (const auto& [tried, finding] : findings_) {
+    for (const auto& [tried, finding] : findings_.checks) {
       if (tried.first == plan.config && finding == Finding::wrong) judge.faults.push_back(tried.second);
     }
-    Reach reach = find_reach(tuned_, known, seconds, judge);
+    const auto earlier = findings_.surveys.find(plan.config);
+    const auto reused =
+        earlier != findings_.surveys.end() ? reuse_reach(earlier->second, tuned_, known, judge.faults) : std::nullopt;
+    Reach reach = reused ? *reused : find_reach(tuned_, known, seconds, judge);
+    if (!cut_short) findings_.surveys[plan.config] = reach;
     if (!reach.condition.empty()) plan.conditions.push_back(reach.condition);
     return reach;
   }
@@ -76,15 +84,15 @@ class SizeChecks {
   Shape tuned_;
   double seconds_;
   Stopwatch watch_;
-  std::map<std::pair<Config, Shape>, Finding> findings_;
+  SizeFindings& findings_;
   std::set<Shape> without_reference_;
 };
 
 }  // namespace
 
 void check_other_sizes(Result& result, const std::vector<Candidate>& others, const Workload& workload,
-                       const RemoteDevice& device, DeviceEvaluator& evaluator, double seconds) {
-  SizeChecks checks(workload, device.info(), evaluator, result.question.shape, seconds);
+                       const RemoteDevice& device, DeviceEvaluator& evaluator, double seconds, SizeFindings& findings) {
+  SizeChecks checks(workload, device.info(), evaluator, result.question.shape, seconds, findings);
   const Reach reach = checks.narrow(result.plan, result.time.median, result.checked_sizes);
   result.checked_sizes = reach.checked;
   if (reach.condition.empty()) return;

@@ -3,6 +3,7 @@
 
 #include "api/device_evaluator.hpp"
 #include "core/result.hpp"
+#include "tuner/search/reach.hpp"
 
 namespace hnstune {
 
@@ -11,11 +12,17 @@ struct Candidate {
   double seconds = 0;
 };
 
+/// What such checks have found. It tells of configurations and not of one size, so a family shares it.
+struct SizeFindings {
+  std::map<std::pair<Config, Shape>, Finding> checks;
+  std::map<Config, Reach> surveys;  ///< that time did not cut short
+};
+
 /// Adds conditions to the result's plans, its checked sizes, and fallbacks from `others`, which are valid and fastest
 /// first. No check starts after `seconds`, and what was not checked is not offered. Tells of a failure, and of time
 /// running out.
 void check_other_sizes(Result& result, const std::vector<Candidate>& others, const Workload& workload,
-                       const RemoteDevice& device, DeviceEvaluator& evaluator, double seconds);
+                       const RemoteDevice& device, DeviceEvaluator& evaluator, double seconds, SizeFindings& findings);
 
 /// Limits each stored plan of this kernel to its checked sizes, if a tuning found it wrong at a size that it admits.
 void confine_disproved(const Database& database, const Question& tuned);

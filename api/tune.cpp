@@ -59,20 +59,19 @@ class TaskRunner {
     const double resident = resident_share(workload);
     std::map<Shape, Tuned> answers;
     std::map<Shape, double> lengths;
-    bool follows = false;
+    Kinship kinship;
     for (const Shape& shape : in_tuning_order(task.shapes)) {
       const double length = lengths[shape] = answers.empty() ? 1 : follower_share;
-      TuningOptions own = options_for(task, length);
-      own.follows = follows;
-      answers[shape] = tune_question(device, database_, workload, shape, own, watch(task, length * resident));
-      follows = follows || answers[shape].result;
+      answers[shape] = tune_question(device, database_, workload, shape, options_for(task, length), kinship,
+                                     watch(task, length * resident));
+      kinship.has_winner = kinship.has_winner || answers[shape].result;
     }
-    if (task.shapes.size() > 1) meet(device, task, answers);
+    if (task.shapes.size() > 1) meet(device, task, kinship, answers);
     for (const Shape& shape : task.shapes) {
       const Tuned& tuned = answers.at(shape);
       report(tuned, device);
       if (!tuned.result || workload.transfers().empty()) continue;
-      report(tune_question(device, database_, workload, shape, options_for(task, lengths[shape]),
+      report(tune_question(device, database_, workload, shape, options_for(task, lengths[shape]), kinship,
                            watch(task, lengths[shape] * (1 - resident)), &tuned),
              device);
     }
@@ -92,14 +91,14 @@ class TaskRunner {
   }
 
   /// A size may take another configuration for its winner, which the others then have to meet too.
-  void meet(RemoteDevice& device, const Task& task, std::map<Shape, Tuned>& answers) {
+  void meet(RemoteDevice& device, const Task& task, Kinship& kinship, std::map<Shape, Tuned>& answers) {
     constexpr int most_passes = 3;
     for (int pass = 0; pass < most_passes && !have_met(results_of(task, answers)); ++pass) {
       const std::vector<Config> field = family_field(database_, results_of(task, answers));
       for (auto& [shape, tuned] : answers) {
         if (!tuned.result) continue;
         tuned = compare_with_rivals(device, database_, *task.workload, tuned, field, options_for(task, meeting_share),
-                                    watch(task, pass == 0 ? meeting_share : 0));
+                                    kinship, watch(task, pass == 0 ? meeting_share : 0));
       }
     }
     // A later size may have confined an earlier one's winner.

@@ -51,11 +51,12 @@ std::map<std::string, int64_t> count_outcomes(const Ledger& ledger) {
 class Tuning {
  public:
   Tuning(RemoteDevice& device, const Database& database, const Workload& workload, const Shape& shape,
-         const TuningOptions& options, const Tuned* resident)
+         const TuningOptions& options, Kinship& family, const Tuned* resident)
       : device_(device),
         database_(database),
         workload_(workload),
         options_(options),
+        family_(family),
         resident_(resident),
         question_(question_for(device.info(), workload, shape,
                                resident != nullptr ? Scenario::roundtrip : Scenario::resident)),
@@ -63,8 +64,9 @@ class Tuning {
         evaluator_(device, workload, shape, question_.scenario, options.seed,
                    options.build_workers > 0 ? options.build_workers : build_workers_for(device.info(), workload)),
         brief_{space_for(workload, device.info(), shape), shape,
-               budget_for(device.info(), workload, options.effort, question_.scenario)} {
-    if (options.follows && resident == nullptr) brief_.budget = shortened(brief_.budget);
+               budget_for(device.info(), workload, options.effort, question_.scenario)},
+        whole_budget_(brief_.budget) {
+    if (family.has_winner && resident == nullptr) brief_.budget = shortened(brief_.budget);
   }
 
   Tuned run(const TrialObserver& observe) {
@@ -129,7 +131,7 @@ class Tuning {
   Tuned reuse(Result result) {
     const bool never_surveyed = result.plan.steps.empty() && !workload_.traits().right_at_every_size;
     const double cut_after = result.sizes_cut_after;
-    if (never_surveyed || (cut_after > 0 && seconds_for_other_sizes(brief_.budget, 0) > cut_after)) {
+    if (never_surveyed || (cut_after > 0 && seconds_for_other_sizes(whole_budget_, 0) > cut_after)) {
       Ledger ledger;
       for (const Trial& trial : brief_.inherited.trials) ledger.enter(trial);
       survey_sizes(result, ledger, 0);
@@ -197,7 +199,7 @@ class Tuning {
     brief_.strategy = options_.strategy.empty() ? workload_.traits().strategy : options_.strategy;
     brief_.grid = workload_.traits().grid;
     brief_.guesses = workload_.guesses(device, shape);
-    brief_.guesses_are_near = !brief_.guesses.empty() || options_.follows;
+    brief_.guesses_are_near = !brief_.guesses.empty() || family_.has_winner;
     if (brief_.guesses.empty()) brief_.guesses = {usual_};
     for (const auto& baseline : workload_.baselines(device, shape)) brief_.baselines.push_back(baseline.second);
     for (const Question& relative : relatives_of(database_, question_)) learn_from(relative);
@@ -211,7 +213,7 @@ class Tuning {
     for (const Trial& trial : on_one_clock(inherit(database_.trials(relative)).trials))
       timings.emplace_back(trial.config, cost_of(trial));
     extend_prior(brief_.prior, brief_.space, timings);
-    if (!options_.follows) return;
+    if (!family_.has_winner) return;
     std::stable_sort(timings.begin(), timings.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
     size_t lent = 0;
     for (const auto& [config, cost] : timings) {
@@ -281,7 +283,7 @@ class Tuning {
     // Only resident buffers have guard zones.
     DeviceEvaluator guarded(device_, workload_, shape, Scenario::resident, options_.seed);
     check_other_sizes(result, stand_ins(ledger, result.plan.config), workload_, device_, guarded,
-                      seconds_for_other_sizes(brief_.budget, spent));
+                      seconds_for_other_sizes(whole_budget_, spent), family_.findings);
   }
 
   /// A round trip has tried few kernels, so it takes the resident fallbacks, with its own transfers.
@@ -339,25 +341,29 @@ class Tuning {
   const Database& database_;
   const Workload& workload_;
   const TuningOptions& options_;
+  Kinship& family_;
   const Tuned* resident_;
   Question question_;
   std::optional<Result> stored_;
   DeviceEvaluator evaluator_;
   Brief brief_;
-  Config usual_;  ///< the default
+  Budget whole_budget_;  ///< as if the size stood alone
+  Config usual_;         ///< the default
 };
 
 }  // namespace
 
 Tuned tune_question(RemoteDevice& device, const Database& database, const Workload& workload, const Shape& shape,
-                    const TuningOptions& options, const TrialObserver& observe, const Tuned* resident) {
-  return Tuning(device, database, workload, shape, options, resident).run(observe);
+                    const TuningOptions& options, Kinship& family, const TrialObserver& observe,
+                    const Tuned* resident) {
+  return Tuning(device, database, workload, shape, options, family, resident).run(observe);
 }
 
 Tuned compare_with_rivals(RemoteDevice& device, const Database& database, const Workload& workload, const Tuned& tuned,
-                          const std::vector<Config>& rivals, const TuningOptions& options,
+                          const std::vector<Config>& rivals, const TuningOptions& options, Kinship& family,
                           const TrialObserver& observe) {
-  return Tuning(device, database, workload, tuned.question.shape, options, nullptr).meet(tuned, rivals, observe);
+  return Tuning(device, database, workload, tuned.question.shape, options, family, nullptr)
+      .meet(tuned, rivals, observe);
 }
 
 }  // namespace hnstune

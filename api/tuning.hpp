@@ -1,6 +1,7 @@
 // Answers one question on one device: briefs the policy from the workload and the database, and stores its verdict.
 #pragma once
 
+#include "api/other_sizes.hpp"
 #include "api/remote_device.hpp"
 
 namespace hnstune {
@@ -10,9 +11,14 @@ struct TuningOptions {
   std::string strategy;  ///< empty for the workload's
   uint64_t seed = 0;
   bool force = false;
-  bool follows = false;      ///< a size of its family has been tuned, whose best configurations start a shorter search
   size_t build_workers = 0;  ///< zero for as many as suit the device and the workload
   Seconds timeout = remote::Deadlines{}.run;
+};
+
+/// What the sizes of a family hand on to each other, besides their stored trials.
+struct Kinship {
+  bool has_winner = false;  ///< whose best configurations then start a shorter search
+  SizeFindings findings;
 };
 
 struct Tuned {
@@ -29,10 +35,11 @@ using TrialObserver = std::function<void(const Question&, const Trial&, double d
 /// The resident scenario, or with its answer the round trip. Stored trials are reused, and a current winner stands
 /// unless more effort is asked for than it had, or a failure deserves another try.
 Tuned tune_question(RemoteDevice& device, const Database& database, const Workload& workload, const Shape& shape,
-                    const TuningOptions& options, const TrialObserver& observe, const Tuned* resident = nullptr);
+                    const TuningOptions& options, Kinship& family, const TrialObserver& observe,
+                    const Tuned* resident = nullptr);
 /// Checks and times the rivals at the size of a resident answer. One that is faster takes the winner's place.
 Tuned compare_with_rivals(RemoteDevice& device, const Database& database, const Workload& workload, const Tuned& tuned,
-                          const std::vector<Config>& rivals, const TuningOptions& options,
+                          const std::vector<Config>& rivals, const TuningOptions& options, Kinship& family,
                           const TrialObserver& observe);
 
 }  // namespace hnstune

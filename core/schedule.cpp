@@ -43,11 +43,10 @@ void size_launch(const Rules& rules, const Scope& scope, Sizes& sizes) {
 
 Value scalar_value(const std::string& name, const Rule& rule, ScalarType type, const Scope& scope) {
   Value value = scope.evaluate(rule);
-  if (std::holds_alternative<List>(value) || std::holds_alternative<std::string>(value))
-    refuse("the argument '{}' is {} = {}, which is no number", name, rule, to_string(value));
-  if (type != unknown_type && type.kind != 'f' && !type.holds(value))
-    refuse("the argument '{}' is {} = {}, which no {} holds", name, rule, to_string(value), type.name());
-  return value;
+  const bool is_number = !std::holds_alternative<List>(value) && !std::holds_alternative<std::string>(value);
+  if (is_number && (type == unknown_type || type.kind == 'f' || type.holds(value))) return value;
+  refuse("the argument '{}' is {}{}, which {}", name, rule == name ? "" : rule + " = ", to_string(value),
+         is_number ? fmt::format("no {} holds", type.name()) : "is no number");
 }
 
 Operand operand_of(const Argument& argument, const Scope& scope) {

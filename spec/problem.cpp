@@ -1,4 +1,6 @@
 // A user's kernel at one size: its examination, and the reference that gives the expected output.
+#include <fmt/ranges.h>
+
 #include "core/clock.hpp"
 #include "opencl/resident.hpp"
 #include "spec/dataset.hpp"
@@ -44,7 +46,7 @@ class SpecProblem : public Problem {
                                         to_string(reference_->config))
                           : "the default configuration's output only (the weaker check)";
     }
-    if (spec_.reference) name = "the reference kernel " + spec_.reference->plan.entry;
+    if (spec_.reference) name = reference_kernels();
     return fmt::format("{}, {}", name, data_.comparisons());
   }
 
@@ -82,8 +84,17 @@ class SpecProblem : public Problem {
     if (!misfit.empty()) refuse("{}; mend the spec or the kernel.", misfit);
   }
 
+  [[nodiscard]] std::string reference_kernels() const {
+    std::vector<std::string> names;
+    for_each_step(spec_.reference->plan.steps, [&](const Step& step) {
+      if (step.kind == Step::Kind::launch && std::count(names.begin(), names.end(), step.name) == 0)
+        names.push_back(step.name);
+    });
+    return fmt::format("the reference kernel {}", fmt::join(names, " + "));
+  }
+
   [[nodiscard]] std::string reference_name(const Plan& plan) const {
-    if (spec_.reference) return "the reference kernel " + plan.entry;
+    if (spec_.reference) return reference_kernels();
     return fmt::format("the {} ({}), which stands in for a reference,",
                        standing_in_ ? "first configuration that runs" : "default configuration",
                        to_string(plan.config));

@@ -140,8 +140,12 @@ std::string find_mismatch(Session& session, Plan& plan, const Shape& shape, cons
                          std::string_view(missing.what()).substr(std::strlen("error:")));
     }
   }
-  // A number may not fit the type that it has now.
-  if (plan.global.empty()) schedule_of(plan, shape);
+  try {
+    if (plan.global.empty()) schedule_of(plan, shape);
+  } catch (const LaunchRefused& refusal) {  // A number does not fit the type that it has now.
+    if (scrutiny == Scrutiny::scalars) throw;
+    return refusal.what();
+  }
   return {};
 }
 

@@ -33,7 +33,7 @@ def main() -> None:
         rate = cold.bench("--spec", spec, "--size", size)["rate"]
         row(name, size, f"{giga(rate)} G {won['unit']}/s", won["config"], won["trials"])
         if name == "reduction":
-            bandwidth = measured["bandwidth"]
+            bandwidth = max(measured["bandwidth"].values())
             row("", f"{giga(4 * rate)} GB/s", f"{4 * rate / bandwidth:.1%} of the probe's {giga(bandwidth)} GB/s")
     peer, seconds = peer_sort(options.keys)
     row(peer, options.keys, f"{giga(options.keys / seconds)} G keys/s")

@@ -134,7 +134,8 @@ class Drafter {
   /// Null if there is none.
   OpenMacro* numeric_macro(const std::function<bool(const std::string&)>& fits) {
     const auto found = std::find_if(macros_.begin(), macros_.end(), [&](const OpenMacro& macro) {
-      return std::holds_alternative<int64_t>(macro.values[0]) && fits(macro.name);
+      const bool is_switch = std::count(macro.values.begin(), macro.values.end(), Value(0)) > 0;
+      return std::holds_alternative<int64_t>(macro.values[0]) && !is_switch && fits(macro.name);
     });
     return found == macros_.end() ? nullptr : &*found;
   }

@@ -71,7 +71,7 @@ def test_mismatch_names_the_tolerance_that_would_have_passed(hnstune):
     [
         ({"Compare": "none"}, "a kernel without output cannot be checked"),
         ({"Compare": "summ"}, "Check.Compare: expected"),
-        ({"Absolut": 1}, "did you mean Absolute?"),
+        ({"Absolut": 1}, "did you mean 'Absolute'?"),
         ({"Absolute": -1}, "Check.Absolute: expected"),
     ],
 )

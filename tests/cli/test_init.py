@@ -56,11 +56,22 @@ def test_images_and_given_values(hnstune):
     assert (hnstune.folder / "mine.json").read_text() == before
 
 
+def test_switch_is_no_group_size_and_a_run_that_does_nothing_is_reported(hnstune):
+    source = """kernel void idle(global int* out) {
+    #if HUGE_GROUP == 0
+    out[get_global_id(0)] += GROUP_SIZE * (STEPS / 4);
+    #endif
+    }"""
+    result = hnstune.run("init", hnstune.write("idle.cl", source))
+    assert "LocalSize: GROUP_SIZE." in result.stdout
+    assert ("It runs" in result.stdout, "is what it held before" in result.stderr) == (False, True)
+
+
 @pytest.mark.parametrize(
     ("source", "options", "message"),
     [
         (SOURCE, (), "choose one with --kernel"),
-        (SOURCE, ("--kernel", "trun"), "did you mean turn?"),
+        (SOURCE, ("--kernel", "trun"), "did you mean 'turn'?"),
         (SOURCE, ("-o", "two.cl", "--force"), "is the kernel file"),
         ("kernel void broken(global int* out) { out[0] = ; }", (), "expected expression"),
     ],

@@ -96,6 +96,7 @@ def test_reference_has_its_own_file_launches_and_data(hnstune):
     hnstune.write("other.cl", "kernel void gain(global const int* by, global int* to) { to[get_global_id(0)] += *by; }")
     reference = {
         "KernelFile": "other.cl",
+        "GlobalSize": "n",
         "Arguments": [{"Name": "by", "Type": "int", "Size": 1, "FillValue": 2, "AccessType": "ReadOnly"}],
         "Launches": [{"Copy": "a", "To": "out"}, launch("gain", "by", "out", For="turn", In=[0, 1, 2])],
     }
@@ -116,7 +117,7 @@ GOOD = launch("add", "a", 0, "out")
     ("steps", "message"),
     [
         ([launch("tims", "a", 0, "out")], "Launches[0].KernelName: the source has no kernel tims, but only add, times"),
-        ([launch("add", "a", 0, "uot")], "did you mean out?"),
+        ([launch("add", "a", 0, "uot")], "did you mean 'out'?"),
         ([launch("add", "a", "a[0]", "out")], "Launches[0].Arguments[1]: the steps are laid out before any data"),
         ([launch("add", "a", "out")], "Launches[0]: add takes 3 arguments, but the spec gives 2"),
         ([launch("add", "a", "b", "out")], "'b' is a vector of int, but add takes a scalar short there"),
@@ -126,7 +127,7 @@ GOOD = launch("add", "a", 0, "out")
         ([GOOD, {"Copy": "a", "To": "out", "Count": "n + 1"}], "260 bytes are taken of 'a', which has 256"),
         ([{**GOOD, "Fill": "b"}], "KernelName has no meaning in a step with Fill"),
         ([{**GOOD, "For": "n", "In": [1]}], "Launches[0].For: expected a C name that no parameter, size"),
-        ([{**GOOD, "Wehn": "False"}], "did you mean When?"),
+        ([{**GOOD, "Wehn": "False"}], "did you mean 'When'?"),
         ([{**GOOD, "While": "True"}], "over 65536 steps"),
         ([{**GOOD, "For": "turn", "In": "range(10**5)"}], "the loop has 100000 turns"),
         ([GOOD] * 1025, "1024 steps at most"),
@@ -146,7 +147,7 @@ def test_memory_beyond_the_device_is_refused_before_it_is_made(hnstune):
 
 def test_mistyped_key_is_met_with_the_right_one(hnstune):
     spec = pipeline(hnstune, [GOOD], Arguments=[ARGUMENTS[0], array("out", AcessType="WriteOnly")])
-    assert "did you mean AccessType?" in hnstune.run("tune", spec, "--dry-run").stderr
+    assert "did you mean 'AccessType'?" in hnstune.run("tune", spec, "--dry-run").stderr
 
 
 def test_empty_space_names_the_condition_that_emptied_it(hnstune):

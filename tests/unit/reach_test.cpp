@@ -29,6 +29,15 @@ TEST_CASE("a configuration that is right wherever its rules allow takes four che
   CHECK(tiled.checked.size() == 1 + 4 + 3);
 }
 
+TEST_CASE("a survey serves another tuned size only if it admits that, and no fault that has shown since") {
+  const Reach earlier = reach_of({{"n", 512}}, "n % 4 == 0");
+  const Reach reused = reuse_reach(earlier, {{"n", 8000}}, {{{"n", 7}}}, {{{"n", 9}}}).value_or(Reach{});
+  CHECK(reused.condition == "n % 4 == 0 or n == 7");
+  CHECK(reused.checked.size() == earlier.checked.size() + 2);
+  CHECK_FALSE(reuse_reach(earlier, {{"n", 8001}}, {}, {}));
+  CHECK_FALSE(reuse_reach(earlier, {{"n", 8000}}, {}, {{{"n", 12}}}));
+}
+
 TEST_CASE("a kernel that is right only on squares is not offered for others") {
   CHECK_FALSE(holds(reach_of({{"m", 512}, {"n", 512}}, "m == n").condition, {{"m", 512}, {"n", 256}}));
 }

@@ -85,6 +85,14 @@ Rule admitting(Rule condition, const std::vector<Shape>& shapes) {
   return condition;
 }
 
+/// With each checked size listed once, and admitted.
+Reach settled(Reach reach) {
+  std::sort(reach.checked.begin(), reach.checked.end());
+  reach.checked.erase(std::unique(reach.checked.begin(), reach.checked.end()), reach.checked.end());
+  reach.condition = admitting(reach.condition, reach.checked);
+  return reach;
+}
+
 class Survey {
  public:
   Survey(const Shape& tuned, double seconds, const SizeJudge& judge, Reach& reach)
@@ -186,11 +194,18 @@ Reach find_reach(const Shape& tuned, const std::vector<Shape>& known, double sec
   survey.try_together();
   std::vector<Rule> terms;
   for (const auto& size : tuned) survey.try_alone(size.first, terms);
-  std::sort(reach.checked.begin(), reach.checked.end());
-  reach.checked.erase(std::unique(reach.checked.begin(), reach.checked.end()), reach.checked.end());
   const Rule general = fmt::format("{}", fmt::join(terms, " and "));
-  reach.condition = admitting(survey.admits_a_fault(general) ? only(tuned) : general, reach.checked);
-  return reach;
+  reach.condition = survey.admits_a_fault(general) ? only(tuned) : general;
+  return settled(reach);
+}
+
+std::optional<Reach> reuse_reach(Reach earlier, const Shape& tuned, const std::vector<Shape>& known,
+                                 const std::vector<Shape>& faults) {
+  const auto admits = [&](const Shape& shape) { return holds(earlier.condition, shape); };
+  if (!admits(tuned) || std::any_of(faults.begin(), faults.end(), admits)) return std::nullopt;
+  earlier.checked.insert(earlier.checked.end(), known.begin(), known.end());
+  earlier.checked.push_back(tuned);
+  return settled(earlier);
 }
 
 Rule only_at(const std::vector<Shape>& shapes) { return admitting(only(shapes.at(0)), shapes); }

@@ -25,6 +25,9 @@ struct Reach {
 /// smallest; and to a larger one. `known` are further shapes at which it has passed, and `seconds` is one run at
 /// `tuned`.
 Reach find_reach(const Shape& tuned, const std::vector<Shape>& known, double seconds, const SizeJudge& judge);
+/// The same from a survey around another size, without a check. None unless that admits `tuned` and no fault.
+std::optional<Reach> reuse_reach(Reach earlier, const Shape& tuned, const std::vector<Shape>& known,
+                                 const std::vector<Shape>& faults);
 /// A condition that holds at these shapes alone.
 Rule only_at(const std::vector<Shape>& shapes);
 
