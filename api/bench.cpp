@@ -60,10 +60,9 @@ Result bench(const Instance& instance, const Database& database, const std::shar
       with(tuned && !options.use_default ? answer->result.plan.config : workload->default_config(info, shape), changes);
   if (scenario == Scenario::roundtrip) config = with_transfers(*workload, config);
   const Space space = space_for(*workload, info, shape);
-  if (!changes.empty() && space.point(config) && !space.allows(config)) {
-    const std::string limit = broken_limit(workload->plan(config, shape), shape, info);
-    refuse("{} is not in the space: {}.", to_string(config), limit.empty() ? "these values do not go together" : limit);
-  }
+  if (!changes.empty() && space.point(config) && !space.allows(config))
+    refuse("{} is not in the space: {}.", to_string(config), why_excluded(*workload, info, config, shape));
+  workload->require_runnable(info, shape);
 
   const os::HostLock turn = take_turn(instance, control);
   RemoteDevice device(instance, options.timeout, database, control);

@@ -43,6 +43,7 @@ class SizeChecks {
   Reach narrow(Plan& plan, double seconds, const std::vector<Shape>& known = {}) {
     SizeJudge judge{[&](const Shape& shape) { return allows(plan.config, shape); },
                     [&](const Shape& shape) { return check(plan.config, shape); }};
+    judge.bytes = [&](const Shape& shape) { return memory_bytes(plan.config, shape); };
     for (const auto& [tried, finding] : findings_.checks) {
       if (tried.first == plan.config && finding == Finding::wrong) judge.faults.push_back(tried.second);
     }
@@ -51,7 +52,8 @@ class SizeChecks {
         earlier != findings_.surveys.end() ? reuse_reach(earlier->second, tuned_, known, judge.faults) : std::nullopt;
     Reach reach = reused ? *reused : find_reach(tuned_, known, seconds, judge);
     if (!cut_short) findings_.surveys[plan.config] = reach;
-    if (!reach.condition.empty()) plan.conditions.push_back(reach.condition);
+    if (!reach.condition.empty() && std::count(plan.conditions.begin(), plan.conditions.end(), reach.condition) == 0)
+      plan.conditions.push_back(reach.condition);
     return reach;
   }
 
@@ -78,6 +80,15 @@ class SizeChecks {
   std::map<Config, std::string> first_faults;  ///< a size and its cause
 
  private:
+  [[nodiscard]] int64_t memory_bytes(const Config& config, const Shape& shape) const try {
+    int64_t bytes = 0;
+    for (const Allocation& buffer : allocations(workload_.plan(config, shape), Scope(with(config, as_values(shape)))))
+      bytes += buffer.bytes;
+    return bytes;
+  } catch (const Error&) {  // It cannot run there, which the survey finds out too.
+    return 0;
+  }
+
   const Workload& workload_;
   const DeviceInfo& device_;
   DeviceEvaluator& evaluator_;

@@ -108,6 +108,7 @@ class Unroller {
  private:
   void take(const std::vector<Step>& steps) {
     for (const Step& step : steps) {
+      if (&steps == &plan_.steps) outermost_ = &step;
       for (bool again = true; again && count(step) && (step.when.empty() || is_true(scope.evaluate(step.when)));) {
         take(step);
         again = step.kind == Step::Kind::loop;
@@ -118,9 +119,9 @@ class Unroller {
   /// False once it has seen enough.
   bool count(const Step& step) {
     current_ = &step;
-    if (++taken_ > Schedule::max_steps)
-      refuse("one run takes over {} steps, the turns of its loops counted", Schedule::max_steps);
-    return taken_ <= most_steps_;
+    if (++taken_ <= Schedule::max_steps) return taken_ <= most_steps_;
+    current_ = outermost_;
+    refuse("the run goes beyond {} steps, the turns of its loops counted", Schedule::max_steps);
   }
 
   void take(const Step& step) {
@@ -167,7 +168,7 @@ class Unroller {
 
   const Plan& plan_;
   int64_t most_steps_, taken_ = 0;
-  const Step* current_ = nullptr;
+  const Step *current_ = nullptr, *outermost_ = nullptr;
   std::vector<Command> commands_;
 };
 

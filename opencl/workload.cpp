@@ -21,6 +21,12 @@ Space space_for(const Workload& workload, const DeviceInfo& device, const Shape&
   return space;
 }
 
+std::string why_excluded(const Workload& workload, const DeviceInfo& device, const Config& config, const Shape& shape) {
+  std::string cause = workload.broken_condition(config, shape);
+  if (cause.empty()) cause = broken_limit(workload.plan(config, shape), shape, device);
+  return cause.empty() ? "these values do not go together" : cause;
+}
+
 Config with_transfers(const Workload& workload, Config config) {
   for (const Parameter& parameter : workload.transfers()) config.emplace(parameter.name, parameter.values[0]);
   return config;

@@ -63,6 +63,10 @@ class Workload {
   [[nodiscard]] virtual std::vector<Shape> shapes(const DeviceInfo& device, const Shape& asked) const = 0;
   /// Refuses, with no driver's help, a shape at which it could not be tuned.
   virtual void require_runnable(const DeviceInfo& /*device*/, const Shape& /*shape*/) const {}
+  /// Which of its space's conditions a configuration breaks, where they have words.
+  [[nodiscard]] virtual std::string broken_condition(const Config& /*config*/, const Shape& /*shape*/) const {
+    return {};
+  }
   /// Further shapes at which a winner must be right.
   [[nodiscard]] virtual std::vector<Shape> awkward_shapes(const Config& config, const Shape& shape) const = 0;
 
@@ -102,6 +106,8 @@ class Workload {
 std::shared_ptr<const Workload> on_device(const std::shared_ptr<const Workload>& workload, const DeviceInfo& device);
 /// The workload's space, without what would break the device's limits.
 Space space_for(const Workload& workload, const DeviceInfo& device, const Shape& shape);
+/// Why that space lacks a configuration of its values.
+std::string why_excluded(const Workload& workload, const DeviceInfo& device, const Config& config, const Shape& shape);
 /// `config` with the default of each round-trip parameter that it lacks.
 Config with_transfers(const Workload& workload, Config config);
 /// The name of the configuration's transfer strategy.

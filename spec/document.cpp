@@ -184,6 +184,7 @@ void Document::read_parameter(const Field& field) {
     if (is_property && device_)
       found = find_default(values, located(wanted.where(), [&] { return Expression(spell(wanted), {}).evaluate({}); }));
     if (found) defaults[name] = *found;
+    names_defaults = true;
     if (!found && !awaits_device && !is_property)
       warnings.push_back(wanted.where() + " is not among the values; the first value stands in.");
   }
@@ -300,6 +301,14 @@ Space Document::space(const Shape& shape, size_t first, size_t last) const {
     space.conditions.push_back(condition_of(whole, place, OnError::refuse));
   }
   return space;
+}
+
+std::string Document::broken_condition(const Config& config, const Shape& shape) const {
+  for (size_t i = 0; i < conditions_.size(); ++i) {
+    if (!space(shape, i, i + 1).allows(config))
+      return fmt::format("the condition '{}' does not hold", conditions_[i].second);
+  }
+  return {};
 }
 
 std::string Document::emptying_condition(const Shape& shape) const {

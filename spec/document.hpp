@@ -34,6 +34,8 @@ class Document {
   [[nodiscard]] Space space(const Shape& shape) const { return space(shape, 0, conditions_.size()); }
   /// In words; empty unless the conditions are known to leave nothing.
   [[nodiscard]] std::string emptying_condition(const Shape& shape) const;
+  /// In words; empty if all hold.
+  [[nodiscard]] std::string broken_condition(const Config& config, const Shape& shape) const;
 
   /// The field's expression, with ProblemSize and the device's properties spelt out.
   [[nodiscard]] Rule spell(const Field& field) const;
@@ -55,6 +57,7 @@ class Document {
 
   std::vector<Parameter> parameters;
   Config defaults;
+  bool names_defaults = false;  ///< else they are only the first values
   Shape sizes;
   std::vector<Shape> family;          ///< where the Sizes are a list; `sizes` is its first
   mutable bool reads_device = false;  ///< in the expressions spelt so far

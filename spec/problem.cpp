@@ -29,6 +29,7 @@ class SpecProblem : public Problem {
     repeat_reference();
     std::vector<std::string> warnings = data_.weaknesses();
     warn_of_broken_rules(warnings);
+    warn_of_other_default(warnings);
     return warnings;
   }
 
@@ -156,6 +157,15 @@ class SpecProblem : public Problem {
                      fmt::format("on a second run {}; it leaves output unwritten, has a race, or needs a "
                                  "tolerance",
                                  fault));
+  }
+
+  void warn_of_other_default(std::vector<std::string>& warnings) const {
+    const Document& document = spec_.document;
+    const Config usual = workload_.default_config(session_.info(), shape_);
+    if (!document.names_defaults || usual == document.defaults) return;
+    warnings.push_back(fmt::format("{}: {} stands in for the Default at {}, because {}.", spec_.traits.spec,
+                                   to_string(usual), to_string(shape_),
+                                   why_excluded(workload_, session_.info(), document.defaults, shape_)));
   }
 
   void warn_of_broken_rules(std::vector<std::string>& warnings) const {

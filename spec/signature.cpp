@@ -67,8 +67,8 @@ std::string argument_mismatch(const Compiler& compiler, const Argument& argument
     fits = !taken || agrees(argument, *taken, declared.is_volatile);
   }
   if (fits) return {};
-  return fmt::format("is {}, but {} takes {} there", description(argument.memory, given), entry,
-                     description(declared.memory, declared.type));
+  return fmt::format("is {}, but {} takes {} there, as '{}'", description(argument.memory, given), entry,
+                     description(declared.memory, declared.type), declared.name);
 }
 
 /// Returns why one of them has none.
@@ -101,7 +101,9 @@ std::string launch_mismatch(const Compiler& compiler, const Command& command, St
     const Argument* argument = find_argument(arguments, command.operands[i].argument.name);
     const std::string found =
         argument != nullptr ? argument_mismatch(compiler, *argument, declared[i], command.entry, scrutiny) : "";
-    if (!found.empty()) return fmt::format("{}: '{}' {}", argument->where, argument->name, found);
+    if (found.empty()) continue;
+    const std::string passed = fmt::format("{}.Arguments[{}]", step.where, i);
+    return fmt::format("{}: '{}' {}", step.where.ends_with(']') ? passed : argument->where, argument->name, found);
   }
   const std::string broken =
       scrutiny == Scrutiny::everything ? broken_group_requirement(compiler.session, kernel, command) : "";

@@ -11,6 +11,9 @@ class SpecWorkload : public Workload {
 
   [[nodiscard]] std::shared_ptr<const Workload> bound_to(const DeviceInfo& device) const override;
   void require_runnable(const DeviceInfo& device, const Shape& shape) const override;
+  [[nodiscard]] std::string broken_condition(const Config& config, const Shape& shape) const override {
+    return spec_.document.broken_condition(config, shape);
+  }
   [[nodiscard]] std::vector<Shape> shapes(const DeviceInfo& device, const Shape& asked) const override;
   [[nodiscard]] std::vector<Shape> awkward_shapes(const Config& config, const Shape& shape) const override;
   [[nodiscard]] Space space(const DeviceInfo& device, const Shape& shape) const override;

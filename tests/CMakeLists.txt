@@ -2,9 +2,9 @@ find_package(doctest REQUIRED)
 add_library(test_main OBJECT unit/main.cpp)
 target_link_libraries(test_main PUBLIC doctest::doctest)
 add_executable(unit_tests
-  unit/catalog_test.cpp unit/expression_test.cpp unit/family_test.cpp unit/fuzz_test.cpp unit/plan_test.cpp unit/policy_test.cpp
-  unit/reach_test.cpp unit/space_test.cpp unit/statistics_test.cpp unit/strategy_test.cpp unit/weights_test.cpp)
-target_sources(unit_tests PRIVATE unit/lookup_rule_test.cpp)
+  unit/catalog_test.cpp unit/expression_test.cpp unit/family_test.cpp unit/fuzz_test.cpp unit/lookup_rule_test.cpp
+  unit/plan_test.cpp unit/policy_test.cpp unit/reach_test.cpp unit/space_test.cpp unit/statistics_test.cpp
+  unit/strategy_test.cpp unit/weights_test.cpp)
 target_link_libraries(unit_tests PRIVATE test_main hnstune_engine)
 target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR})
 add_test(NAME unit COMMAND unit_tests)
@@ -37,7 +37,7 @@ endforeach()
 set_tests_properties(test_runtimes test_tune PROPERTIES COST 1)
 
 # The tests build these by other means. Here they only enter the compilation database, for clang-tidy.
-add_library(linted OBJECT EXCLUDE_FROM_ALL
-  ../examples/apps/hns_add.cpp ../scripts/benchmarks/lookup_timer.cpp ../scripts/benchmarks/popcnt_loops.cpp)
+file(GLOB programs CONFIGURE_DEPENDS ../examples/apps/*.cpp ../scripts/benchmarks/*.cpp)
+add_library(linted OBJECT EXCLUDE_FROM_ALL ${programs})
 set_target_properties(linted PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(linted PRIVATE hnstune::hnstune)

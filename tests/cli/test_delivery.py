@@ -130,7 +130,7 @@ def test_installed_library_builds_the_example(tuned):
     exported(tuned)
     shell(tuned, "cmake", "--install", BUILD, "--prefix", prefix)
     shell(tuned, "cmake", "-S", ROOT / "examples/apps", "-B", "app", f"-DCMAKE_PREFIX_PATH={prefix}")
-    shell(tuned, "cmake", "--build", "app")
+    shell(tuned, "cmake", "--build", "app", "--target", "hns_add")
     assert shell(tuned, "app/hns_add", "configs").startswith("right")
     flags = shell(
         tuned, "pkg-config", "--cflags", "--libs", "hnstune", PKG_CONFIG_PATH=str(next(prefix.glob("**/pkgconfig")))

@@ -120,7 +120,7 @@ GOOD = launch("add", "a", 0, "out")
         ([launch("add", "a", 0, "uot")], "did you mean 'out'?"),
         ([launch("add", "a", "a[0]", "out")], "Launches[0].Arguments[1]: the steps are laid out before any data"),
         ([launch("add", "a", "out")], "Launches[0]: add takes 3 arguments, but the spec gives 2"),
-        ([launch("add", "a", "b", "out")], "'b' is a vector of int, but add takes a scalar short there"),
+        ([launch("add", "a", "b", "out")], "[0].Arguments[1]: 'b' is a vector of int, but add takes a scalar short"),
         ([launch("add", 1, 0, "out")], "Arguments[0]: '1' is a number, but add takes a vector of int there"),
         ([launch("add", "a", 40000, "out")], "40000, which no short holds"),
         ([GOOD, {"Fill": "a"}], "Launches[1].Fill: expected a vector that is not ReadOnly"),
@@ -128,7 +128,7 @@ GOOD = launch("add", "a", 0, "out")
         ([{**GOOD, "Fill": "b"}], "KernelName has no meaning in a step with Fill"),
         ([{**GOOD, "For": "n", "In": [1]}], "Launches[0].For: expected a C name that no parameter, size"),
         ([{**GOOD, "Wehn": "False"}], "did you mean 'When'?"),
-        ([{**GOOD, "While": "True"}], "over 65536 steps"),
+        ([GOOD, {"While": "True", "Launches": [GOOD]}], "Launches[1], the run goes beyond 65536 steps"),
         ([{**GOOD, "For": "turn", "In": "range(10**5)"}], "the loop has 100000 turns"),
         ([GOOD] * 1025, "1024 steps at most"),
         (nested(8), "nest 8 deep at most"),
@@ -155,3 +155,12 @@ def test_empty_space_names_the_condition_that_emptied_it(hnstune):
     spec.write_text(spec.read_text().replace('"Tuning', '"Conditions": ["A < 2", "A > B", "B < 9"], "Tuning'))
     message = hnstune.error("tune", spec, status=4)
     assert ("Conditions[1]" in message, "A > B" in message) == (True, True)
+
+
+def test_default_or_setting_outside_the_space_names_its_condition(hnstune):
+    spec = pipeline(hnstune, [GOOD], parameters={"A": [1, 2]})
+    text = spec.read_text().replace('"Tuning', '"Conditions": ["A < 9", "A < 2"], "Tuning')
+    spec.write_text(text.replace('"Values"', '"Default": 2, "Values"'))
+    warning = hnstune.run("bench", "--spec", spec, "--default", "--rounds", 0).stderr
+    assert "A=1 stands in for the Default at n=64, because the condition 'A < 2' does not hold" in warning
+    assert "the condition 'A < 2' does not hold" in hnstune.check(spec, status=2, A=2)

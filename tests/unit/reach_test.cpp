@@ -38,6 +38,13 @@ TEST_CASE("a survey serves another tuned size only if it admits that, and no fau
   CHECK_FALSE(reuse_reach(earlier, {{"n", 8000}}, {}, {{{"n", 12}}}));
 }
 
+TEST_CASE("the side of a cube is not taken to many times its length") {
+  SizeJudge judge{[](const Shape&) { return true; }, [](const Shape&) { return Finding::right; }};
+  CHECK(find_reach({{"n", 32}}, {}, 1e-4, judge).checked.back().at("n") >= 512);
+  judge.bytes = [](const Shape& shape) { return 4 * shape.at("n") * shape.at("n") * shape.at("n"); };
+  CHECK(find_reach({{"n", 32}}, {}, 1e-4, judge).checked.back().at("n") < 128);
+}
+
 TEST_CASE("a kernel that is right only on squares is not offered for others") {
   CHECK_FALSE(holds(reach_of({{"m", 512}, {"n", 512}}, "m == n").condition, {{"m", 512}, {"n", 256}}));
 }

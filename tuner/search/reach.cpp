@@ -14,6 +14,8 @@ namespace {
 /// A kernel that is this quick is also checked at many times its size, if the product of its sizes stays this small.
 constexpr double quick_seconds = 1e-3, cheap_volume = 1 << 23;
 constexpr int64_t far_factor = 16;
+/// One size may be the side of a cube, so the data there must stay small too.
+constexpr int64_t cheap_bytes = 128 << 20;
 /// A size that is a third of the tuned one is cheap to check, and still takes many work-groups.
 constexpr int64_t nearby_divisor = 3;
 /// The tails that a vector of four can leave.
@@ -145,8 +147,10 @@ class Survey {
     }
     if (step > 1) terms.push_back(fmt::format("{} % {} == 0", name, step));
     if (!smallest_passes_ && !passes_at(step)) terms.push_back(fmt::format("{} >= {}", name, least));
-    if (!passes_at(unremarkable(tuned, step, (goes_far_ ? far_factor : 2) * tuned))) {
-      if (goes_far_) passes_at(unremarkable(tuned, step, 2 * tuned));
+    const int64_t far = unremarkable(tuned, step, far_factor * tuned);
+    const int64_t twice = unremarkable(tuned, step, 2 * tuned);
+    if (!passes_at(goes_far_ && judge_.bytes(changed(name, far)) <= cheap_bytes ? far : twice)) {
+      passes_at(twice);
       terms.push_back(fmt::format("{} <= {}", name, most));
     }
     // A fault may need two awkward sizes at once, as a forgotten corner does.

@@ -13,6 +13,7 @@ struct SizeJudge {
   std::function<bool(const Shape&)> allows;  ///< by the configuration's own rules, which costs nothing
   std::function<Finding(const Shape&)> check;
   std::vector<Shape> faults;  ///< where it is already known to be wrong
+  std::function<int64_t(const Shape&)> bytes = [](const Shape&) { return 0; };  ///< of its data, where rules tell
 };
 
 struct Reach {
