@@ -43,11 +43,10 @@ void size_launch(const Rules& rules, const Scope& scope, Sizes& sizes) {
 
 Value scalar_value(const std::string& name, const Rule& rule, ScalarType type, const Scope& scope) {
   Value value = scope.evaluate(rule);
-  if (std::holds_alternative<List>(value) || std::holds_alternative<std::string>(value))
-    refuse("the argument '{}' is {} = {}, which is no number", name, rule, to_string(value));
-  if (type != unknown_type && type.kind != 'f' && !type.holds(value))
-    refuse("the argument '{}' is {} = {}, which no {} holds", name, rule, to_string(value), type.name());
-  return value;
+  const bool is_number = !std::holds_alternative<List>(value) && !std::holds_alternative<std::string>(value);
+  if (is_number && (type == unknown_type || type.kind == 'f' || type.holds(value))) return value;
+  refuse("the argument '{}' is {}{}, which {}", name, rule == name ? "" : rule + " = ", to_string(value),
+         is_number ? fmt::format("no {} holds", type.name()) : "is no number");
 }
 
 Operand operand_of(const Argument& argument, const Scope& scope) {
@@ -109,6 +108,7 @@ class Unroller {
  private:
   void take(const std::vector<Step>& steps) {
     for (const Step& step : steps) {
+      if (&steps == &plan_.steps) outermost_ = &step;
       for (bool again = true; again && count(step) && (step.when.empty() || is_true(scope.evaluate(step.when)));) {
         take(step);
         again = step.kind == Step::Kind::loop;
@@ -119,9 +119,9 @@ class Unroller {
   /// False once it has seen enough.
   bool count(const Step& step) {
     current_ = &step;
-    if (++taken_ > Schedule::max_steps)
-      refuse("one run takes over {} steps, the turns of its loops counted", Schedule::max_steps);
-    return taken_ <= most_steps_;
+    if (++taken_ <= Schedule::max_steps) return taken_ <= most_steps_;
+    current_ = outermost_;
+    refuse("the run goes beyond {} steps, the turns of its loops counted", Schedule::max_steps);
   }
 
   void take(const Step& step) {
@@ -168,7 +168,7 @@ class Unroller {
 
   const Plan& plan_;
   int64_t most_steps_, taken_ = 0;
-  const Step* current_ = nullptr;
+  const Step *current_ = nullptr, *outermost_ = nullptr;
   std::vector<Command> commands_;
 };
 

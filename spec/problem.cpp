@@ -1,4 +1,6 @@
 // A user's kernel at one size: its examination, and the reference that gives the expected output.
+#include <fmt/ranges.h>
+
 #include "core/clock.hpp"
 #include "opencl/resident.hpp"
 #include "spec/dataset.hpp"
@@ -27,6 +29,7 @@ class SpecProblem : public Problem {
     repeat_reference();
     std::vector<std::string> warnings = data_.weaknesses();
     warn_of_broken_rules(warnings);
+    warn_of_other_default(warnings);
     return warnings;
   }
 
@@ -44,7 +47,7 @@ class SpecProblem : public Problem {
                                         to_string(reference_->config))
                           : "the default configuration's output only (the weaker check)";
     }
-    if (spec_.reference) name = "the reference kernel " + spec_.reference->plan.entry;
+    if (spec_.reference) name = reference_kernels();
     return fmt::format("{}, {}", name, data_.comparisons());
   }
 
@@ -82,8 +85,17 @@ class SpecProblem : public Problem {
     if (!misfit.empty()) refuse("{}; mend the spec or the kernel.", misfit);
   }
 
+  [[nodiscard]] std::string reference_kernels() const {
+    std::vector<std::string> names;
+    for_each_step(spec_.reference->plan.steps, [&](const Step& step) {
+      if (step.kind == Step::Kind::launch && std::count(names.begin(), names.end(), step.name) == 0)
+        names.push_back(step.name);
+    });
+    return fmt::format("the reference kernel {}", fmt::join(names, " + "));
+  }
+
   [[nodiscard]] std::string reference_name(const Plan& plan) const {
-    if (spec_.reference) return "the reference kernel " + plan.entry;
+    if (spec_.reference) return reference_kernels();
     return fmt::format("the {} ({}), which stands in for a reference,",
                        standing_in_ ? "first configuration that runs" : "default configuration",
                        to_string(plan.config));
@@ -145,6 +157,15 @@ class SpecProblem : public Problem {
                      fmt::format("on a second run {}; it leaves output unwritten, has a race, or needs a "
                                  "tolerance",
                                  fault));
+  }
+
+  void warn_of_other_default(std::vector<std::string>& warnings) const {
+    const Document& document = spec_.document;
+    const Config usual = workload_.default_config(session_.info(), shape_);
+    if (!document.names_defaults || usual == document.defaults) return;
+    warnings.push_back(fmt::format("{}: {} stands in for the Default at {}, because {}.", spec_.traits.spec,
+                                   to_string(usual), to_string(shape_),
+                                   why_excluded(workload_, session_.info(), document.defaults, shape_)));
   }
 
   void warn_of_broken_rules(std::vector<std::string>& warnings) const {
