@@ -112,8 +112,9 @@ Facts worth_facts(const Result& result) {
   Facts facts;
   for (const Worth& worth : result.worth) {
     if (facts.empty() || facts.back().first != worth.parameter) facts.emplace_back(worth.parameter, "");
+    const std::string value = to_string(worth.value);
     append(facts.back().second,
-           fmt::format("{} {}{:.0f}%", to_string(worth.value), worth.raced ? "" : "~", 100 * worth.share));
+           fmt::format("{} {}{:.0f}%", value.empty() ? "\"\"" : value, worth.raced ? "" : "~", 100 * worth.share));
   }
   if (!result.baselines.empty()) facts.emplace_back("baselines", rates_by_word(result.baselines, "/s"));
   return facts;

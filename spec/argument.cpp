@@ -180,8 +180,13 @@ class ArgumentReader {
     fields_.push_back(field);
     Argument& argument = arguments_.emplace_back(std::move(read));
     if (argument.memory != Memory::sampler) read_fill(field, argument, argument.fill);
-    if (argument.memory == Memory::scalar && argument.fill.kind == Fill::Kind::constant) {
-      const Field value = field.at("FillValue", "value");
+    if (argument.memory != Memory::scalar) return;
+    // T1 takes only a number as a FillValue, so a plain expression comes as a generator.
+    const auto source = argument.fill.kind == Fill::Kind::generator ? field.find("DataSource") : std::nullopt;
+    if (source && !mentions(source->json().dump(), "i") && !mentions(source->json().dump(), "random"))
+      argument.fill.kind = Fill::Kind::constant;
+    if (argument.fill.kind == Fill::Kind::constant) {
+      const Field value = source ? *source : field.at("FillValue", "value");
       if (argument.fill.values.size() > argument.layout.numbers()) value.expected("one value for each lane at most");
       for (const Rule& rule : argument.fill.values) {
         if (mentions(rule, data_variable(arguments_.size() - 1))) value.expected("a value that does not read itself");

@@ -1,4 +1,4 @@
-// What the example programs share: a queue on the first OpenCL device, their command line, and random data.
+// What the example programs share: a queue on the first GPU or else the first device, their command line, and random data.
 #pragma once
 
 #define CL_HPP_ENABLE_EXCEPTIONS
@@ -13,10 +13,20 @@
 #include <random>
 #include <vector>
 
+inline cl::Device first_device() {
+  std::vector<cl::Platform> platforms;
+  cl::Platform::get(&platforms);
+  for (const cl::Platform& platform : platforms) {
+    cl_device_id gpu = nullptr;
+    if (clGetDeviceIDs(platform(), CL_DEVICE_TYPE_GPU, 1, &gpu, nullptr) == CL_SUCCESS) return cl::Device(gpu);
+  }
+  return cl::Device::getDefault();
+}
+
 struct Example {
   hnstune::Store store;
   std::string source;  // the text of the kernel file
-  cl::Device device = cl::Device::getDefault();
+  cl::Device device = first_device();
   cl::Context context{device};
   cl::CommandQueue queue{context};
 

@@ -5,6 +5,14 @@
 
 enum { rows = 1000, columns = 700 };
 
+static cl_device_id first_device(cl_device_type type) {
+  cl_platform_id platforms[8] = {NULL};
+  cl_device_id device = NULL;
+  clGetPlatformIDs(8, platforms, NULL);
+  for (int i = 0; i < 8 && platforms[i] && !device; ++i) clGetDeviceIDs(platforms[i], type, 1, &device, NULL);
+  return device;
+}
+
 int main(void) {
   static char source[4096];
   static float matrix[rows][columns], turned[columns][rows];
@@ -12,10 +20,8 @@ int main(void) {
   if (!file || !fread(source, 1, sizeof source - 1, file) || fclose(file)) return perror("transpose.cl"), 1;
   for (int i = 0; i < rows * columns; ++i) matrix[i / columns][i % columns] = (float)i;
 
-  cl_platform_id platform = NULL;
-  cl_device_id device = NULL;
-  clGetPlatformIDs(1, &platform, NULL);
-  clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, &device, NULL);
+  cl_device_id device = first_device(CL_DEVICE_TYPE_GPU);
+  if (!device) device = first_device(CL_DEVICE_TYPE_ALL);
   cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
   cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
   cl_mem in = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof matrix, matrix, NULL);

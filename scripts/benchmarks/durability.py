@@ -20,7 +20,7 @@ def start(cold: Cold, db: Path, trials: int) -> subprocess.Popen[str]:
     spec = json.loads((ROOT / "examples/first/saxpy.json").read_text())
     spec["ConfigurationSpace"]["TuningParameters"].append({"Name": "PAD", "Type": "int", "Values": "range(60000)"})
     spec["KernelSpecification"].update(
-        KernelFile=str(ROOT / "examples/first/saxpy.cl"), GlobalSize={"X": "n + 0 * PAD"}, Sizes={"n": 4096}
+        KernelFile=str(ROOT / "examples/first/saxpy.cl"), GlobalSize={"X": "n + 0 * PAD"}, ProblemSize=[4096]
     )
     if not (cold.folder / "spec.json").exists():
         (cold.folder / "spec.json").write_text(json.dumps(spec))
