@@ -1,4 +1,5 @@
-// What the example programs share: a queue on the first GPU or else the first device, their command line, and random data.
+// What the example programs share: a queue on the first GPU or else the first device, their command line, and random
+// data.
 #pragma once
 
 #define CL_HPP_ENABLE_EXCEPTIONS
