@@ -33,6 +33,7 @@ Budget budget_for(const DeviceInfo& device, const Workload& workload, const Effo
 Budget shortened(Budget budget) {
   if (budget.asked) return budget;
   budget.effort.seconds *= follower_share;
+  budget.watched_seconds /= 2;
   budget.strategy_trials = std::min(budget.strategy_trials, follower_strategy_trials);
   return budget;
 }

@@ -47,11 +47,9 @@ class SizeChecks {
     for (const auto& [tried, finding] : findings_.checks) {
       if (tried.first == plan.config && finding == Finding::wrong) judge.faults.push_back(tried.second);
     }
-    const auto earlier = findings_.surveys.find(plan.config);
-    const auto reused =
-        earlier != findings_.surveys.end() ? reuse_reach(earlier->second, tuned_, known, judge.faults) : std::nullopt;
-    Reach reach = reused ? *reused : find_reach(tuned_, known, seconds, judge);
-    if (!cut_short) findings_.surveys[plan.config] = reach;
+    Reach reach = find_reach(tuned_, known, seconds, judge, findings_.anchors.emplace(plan.config, tuned_).first->second);
+    for (const std::string& place : bar_unchecked_steps(plan, workload_.plan(plan.config, tuned_), reach.checked))
+      first_barred.emplace(plan.config, place);
     if (!reach.condition.empty() && std::count(plan.conditions.begin(), plan.conditions.end(), reach.condition) == 0)
       plan.conditions.push_back(reach.condition);
     return reach;
@@ -78,6 +76,7 @@ class SizeChecks {
 
   bool cut_short = false;
   std::map<Config, std::string> first_faults;  ///< a size and its cause
+  std::map<Config, std::string> first_barred;  ///< the place of a step
 
  private:
   [[nodiscard]] int64_t memory_bytes(const Config& config, const Shape& shape) const try {
@@ -106,7 +105,12 @@ void check_other_sizes(Result& result, const std::vector<Candidate>& others, con
   SizeChecks checks(workload, device.info(), evaluator, result.question.shape, seconds, findings);
   const Reach reach = checks.narrow(result.plan, result.time.median, result.checked_sizes);
   result.checked_sizes = reach.checked;
-  if (reach.condition.empty()) return;
+  if (const auto barred = checks.first_barred.find(result.plan.config); barred != checks.first_barred.end()) {
+    device.control().inform(fmt::format("{}: no check took this step, so the winner is not offered at sizes that do; "
+                                        "add such a size to CheckSizes.", barred->second));
+  } else if (reach.condition.empty()) {
+    return;
+  }
   if (const auto fault = checks.first_faults.find(result.plan.config); fault != checks.first_faults.end()) {
     device.control().inform(fmt::format("The winner of {} fails at {}, so it is offered only where {}.",
                                         result.question.kernel, fault->second, reach.condition));

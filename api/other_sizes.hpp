@@ -15,7 +15,7 @@ struct Candidate {
 /// What such checks have found. It tells of configurations and not of one size, so a family shares it.
 struct SizeFindings {
   std::map<std::pair<Config, Shape>, Finding> checks;
-  std::map<Config, Reach> surveys;  ///< that time did not cut short
+  std::map<Config, Shape> anchors;  ///< the size around which each was first checked
 };
 
 /// Adds conditions to the result's plans, its checked sizes, and fallbacks from `others`, which are valid and fastest

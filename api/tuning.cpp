@@ -70,10 +70,11 @@ class Tuning {
   }
 
   Tuned run(const TrialObserver& observe) {
-    const std::vector<Trial> earlier = options_.force ? std::vector<Trial>{} : database_.trials(question_);
+    const bool afresh = options_.force || (stored_ && stored_->device_properties != workload_.traits().device_properties);
+    const std::vector<Trial> earlier = afresh ? std::vector<Trial>{} : database_.trials(question_);
     brief_.inherited = inherit(earlier);
     std::erase_if(brief_.inherited.retries, [&](const Config& config) { return !brief_.space.allows(config); });
-    const bool stands = stored_ && !stored_->revoked && !options_.force &&
+    const bool stands = stored_ && !stored_->revoked && !afresh &&
                         (resident_ != nullptr ? stored_->finished > resident_->result.value_or(Result{}).finished
                                               : has_had(*stored_, brief_.budget));
     if (stands && !any_retry_passes(observe)) return reuse(*stored_);
@@ -259,7 +260,8 @@ class Tuning {
                   .exhaustive = verdict.exhaustive,
                   .run = trial.run,
                   .sequence = trial.sequence,
-                  .spec = workload_.traits().spec};
+                  .spec = workload_.traits().spec,
+ .device_properties = workload_.traits().device_properties};
     result.checked_sizes.push_back(shape);
     for (const auto& [label, config] : workload_.baselines(device_.info(), shape)) {
       if (ledger.is_valid(config))

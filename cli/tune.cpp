@@ -78,7 +78,7 @@ void count_spaces(const Context& context, const TuneOptions& options) {
     }
   };
   for (const std::string& file : options.specs) {
-    if (const spec::Document document(file); !document.reads_device) {
+    if (const spec::Document document(file); document.properties.empty()) {
       add_spec(file, document);
       continue;
     }

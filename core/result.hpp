@@ -71,6 +71,7 @@ struct Result {
   int64_t sequence = 0;
   int64_t finished = 0;  ///< microseconds since 1970
   std::string spec;      ///< the file of a user's kernel
+  std::map<std::string, int64_t> device_properties;  ///< that its spec read
   bool revoked = false;  ///< `verify` found it wrong
 
   [[nodiscard]] double rate() const { return work.operations / time.median; }

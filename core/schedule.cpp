@@ -103,6 +103,8 @@ class Unroller {
     return whole;
   }
 
+  [[nodiscard]] bool is_cut() const { return taken_ > most_steps_; }
+
   Scope scope;
 
  private:
@@ -119,7 +121,7 @@ class Unroller {
   /// False once it has seen enough.
   bool count(const Step& step) {
     current_ = &step;
-    if (++taken_ <= Schedule::max_steps) return taken_ <= most_steps_;
+    if (++taken_ <= Schedule::max_steps || is_cut()) return !is_cut();
     current_ = outermost_;
     refuse("the run goes beyond {} steps, the turns of its loops counted", Schedule::max_steps);
   }
@@ -365,15 +367,17 @@ std::string broken_limit(const Plan& plan, const Shape& shape, const DeviceInfo&
 std::optional<Layout> layout_if_safe(const Plan& plan, const Shape& shape, const DeviceInfo& device) try {
   const Scope scope(plan.config, shape);
   if (!lacking_feature(plan, device).empty() || broken_condition(plan, scope) != nullptr) return std::nullopt;
-  Schedule schedule = Unroller(plan, scope, shape).schedule();
+  Unroller unroller(plan, scope, shape, Schedule::max_steps);
+  Schedule schedule = unroller.schedule();
   auto [launch, program] = main_launch(plan, scope, schedule.commands);
   launch.options = schedule.options.at(program);
   require_limits(launch, schedule.commands, device);
   if (!broken_image_limit(plan, shape, device).empty()) return std::nullopt;
+  if (unroller.is_cut()) schedule = {{launch.options}};
   return Layout{std::move(launch), std::move(schedule)};
 } catch (const Error&) {
-  // Only the start of a long run decides.
-  if (!broken_limit(plan, shape, device).empty()) return std::nullopt;
+  // Where one launch takes the whole problem, an application can do without the steps.
+  if (plan.global.empty() || !broken_limit(plan, shape, device).empty()) return std::nullopt;
   return Layout{resolve(plan, shape), unroll_if_possible(plan, shape)};
 }
 

@@ -68,6 +68,12 @@ bool Resident::is_repeatable() const {
          std::none_of(slots_.begin(), slots_.end(), [](const Slot& slot) { return slot.array.is_in_place(); });
 }
 
+bool Resident::may_read_poison() const {
+  return !keeps_to_access_ && std::any_of(slots_.begin(), slots_.end(), [](const Slot& slot) {
+    return slot.array.is_output() && !slot.array.is_in_place();
+  });
+}
+
 void Resident::restore(bool for_check) {
   for (const Slot& slot : slots_) {
     if (slot.array.is_in_place()) {

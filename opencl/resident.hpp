@@ -25,6 +25,9 @@ class Resident {
   void bind(std::vector<Part> parts);
   /// Whether a run leaves nothing behind that the next one could see.
   [[nodiscard]] bool is_repeatable() const;
+  /// Whether it has outputs or scratch that a user's kernel might read before it writes them.
+  [[nodiscard]] bool may_read_poison() const;
+  void set_poison(uint32_t word) { poison_ = word; }
   /// Undoes what a run has changed and the next could see. `for_check` poisons every output.
   void restore(bool for_check = false);
   void enqueue(Launcher& launcher);

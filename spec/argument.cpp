@@ -82,8 +82,9 @@ class ArgumentReader {
       if (named == nullptr || std::count(free.begin(), free.end(), word.name) == 0) return std::nullopt;
       if (hidden && !(named->is_memory() && !document_.defaults.contains(word.name) && word.is_used_as_list()))
         return std::nullopt;
-      if (named->has_rule() && named->layout.numbers() == 1) return "(" + named->fill.values[0] + ")";
-      return data_variable(named - arguments_.data());
+      if (!named->has_rule() || named->layout.numbers() > 1) return data_variable(named - arguments_.data());
+      named->is_fixed = named->is_fixed || reading_scalar_;
+      return "(" + named->fill.values[0] + ")";
     });
     for (size_t i = 0; i < arguments_.size(); ++i) more.insert(more.end(), {data_variable(i), arguments_[i].name});
     for (const Field& later : document_.kernel().list("Arguments")) {
@@ -179,7 +180,9 @@ class ArgumentReader {
     }
     fields_.push_back(field);
     Argument& argument = arguments_.emplace_back(std::move(read));
+    reading_scalar_ = argument.memory == Memory::scalar;
     if (argument.memory != Memory::sampler) read_fill(field, argument, argument.fill);
+    reading_scalar_ = false;
     if (argument.memory != Memory::scalar) return;
     // T1 takes only a number as a FillValue, so a plain expression comes as a generator.
     const auto source = argument.fill.kind == Fill::Kind::generator ? field.find("DataSource") : std::nullopt;
@@ -249,6 +252,7 @@ class ArgumentReader {
          std::has_single_bit(argument.layout.bytes()) && argument.layout.lanes <= 16);
     if (is_marked_scratch(field) && !argument.checked && !is_counted && is_plain && is_own && can_fill)
       argument.access = Access::scratch;
+    argument.starts_as_zeros = is_marked_scratch(field) && argument.access == Access::read_write && is_plain && !argument.checked && !argument.image && fill.values.empty();
 
     const bool any_length = argument.check.compare == Check::Compare::sum || !argument.check.count.empty();
     if (argument.size_varies && !(is_plain && (any_length || !argument.checked))) {
@@ -257,8 +261,8 @@ class ArgumentReader {
               R"(the same size in all configurations, as with max(PARAMETER), unless it is scratch ("Output": 0) )"
               "or is checked by a sum or a Count");
     }
-    if (argument.reference && argument.reference_size && !any_length)
-      refuse("{}.Size: only a Check by a sum or a Count takes a reference of another size.", argument.reference->where);
+    if (argument.reference && !any_length && std::exchange(argument.reference_size, {}).value_or(argument.size) != argument.size)
+      document_.warnings.push_back(argument.reference->where + ".Size is ignored: only a Check by a sum or a Count takes another.");
     if (argument.reference && !argument.reference_size && any_length && argument.reference->kind == Fill::Kind::file)
       argument.reference_size = "";
     if (argument.access != Access::read_only && !argument.checked && !is_marked_scratch(field) && !field.find("Check"))
@@ -268,6 +272,7 @@ class ArgumentReader {
   Document& document_;
   Arguments arguments_;
   std::vector<Field> fields_;
+  bool reading_scalar_ = false;
 };
 
 }  // namespace
@@ -286,7 +291,7 @@ hnstune::Argument Argument::in_plan() const {
 }
 
 Buffer Argument::in_memory() const {
-  return {name, access, size.empty() || reads_data(size) ? "" : fmt::format("({}) * {}", size, layout.bytes()), "",
+  return {name, access, size.empty() || reads_data(size) ? "" : fmt::format("({}) * {}", size, layout.bytes()), starts_as_zeros ? "0" : "",
           image};
 }
 

@@ -19,19 +19,24 @@ bool fixes_the_inputs(const Argument& argument) {
          std::none_of(argument.reference->values.begin(), argument.reference->values.end(), reads_data);
 }
 
-std::string weakness(const Argument& argument, std::span<const std::byte> source, std::span<const std::byte> expected) {
+std::string weakness(const Argument& argument, std::span<const std::byte> source, const Expected& wanted) {
+  const std::span<const std::byte> expected = wanted.data();
+  const bool by_sum = argument.check.compare == Check::Compare::sum;
   const size_t count = argument.layout.numbers_in(expected.size());
   size_t infinite = 0;
   size_t zero = 0;
+  bool has_nan = false;
   for (size_t i = 0; i < count; ++i) {
     const Place place = argument.layout.place(i);
     const double value = place.type.read(&expected[place.offset]);
     infinite += std::isinf(value) ? 1 : 0;
+    has_nan = has_nan || std::isnan(value);
     zero += value == 0 || std::isnan(value) ? 1 : 0;
   }
   if (count == 0) return "is empty, so a kernel that finds nothing passes; give other inputs.";
-  if (argument.access == Access::read_write && source.size() >= expected.size() &&
-      std::equal(expected.begin(), expected.end(), source.begin()))
+  if (by_sum && has_nan) return "sums to NaN, which hides every other element; give other inputs.";
+  if (argument.access == Access::read_write && !source.empty() &&
+      !wanted.fault_in(by_sum ? source : source.first(std::min(source.size(), expected.size()))))
     return "is what it held before the run, so a kernel that does nothing passes; give other inputs, or mark it "
            "ReadOnly.";
   if (infinite > 0)
@@ -43,7 +48,30 @@ std::string weakness(const Argument& argument, std::span<const std::byte> source
   return {};
 }
 
+/// Zero for no rule.
+size_t bytes_of(const Argument& argument, const Rule& size, const DataScope& scope, const DeviceInfo& device) {
+  if (size.empty()) return 0;
+  const Value amount = scope.evaluate(size, argument.where + ".Size");
+  const int64_t count = located(argument.where + ".Size", [&] { return as_integer(amount); });
+  if (count < 1 || static_cast<size_t>(count) > (device.max_allocation - guard_room) / argument.layout.bytes()) {
+    refuse("{}.Size: expected from 1 element to the device's {} bytes, not {} elements.", argument.where,
+           device.max_allocation, count);
+  }
+  return count * argument.layout.bytes();
+}
+
 }  // namespace
+
+void require_room(const Spec& spec, const DeviceInfo& device, const Shape& shape) {
+  size_t total = 0;
+  for (const Argument& argument : spec.arguments) {
+    if (!argument.is_memory() || argument.size_varies || reads_data(argument.size)) continue;
+    total += bytes_of(argument, argument.size, {spec.document.defaults, shape}, device);
+    if (total <= static_cast<size_t>(device.global_bytes)) continue;
+    refuse("{}.Size: the vectors up to here take {} bytes, and the device has {}; give a smaller size.", argument.where,
+           total, device.global_bytes);
+  }
+}
 
 Dataset::Dataset(const Spec& spec, const DeviceInfo& device, Shape shape, uint64_t seed)
     : arguments_(spec.arguments),
@@ -52,14 +80,7 @@ Dataset::Dataset(const Spec& spec, const DeviceInfo& device, Shape shape, uint64
       shape_(std::move(shape)),
       seed_(std::any_of(arguments_.begin(), arguments_.end(), fixes_the_inputs) ? 0 : seed),
       data_(arguments_.size()) {
-  // Sizes are held against the device before any data is made, except those that only the data tells.
-  size_t total = 0;
-  for (const Argument& argument : arguments_) {
-    if (!argument.is_memory() || argument.size_varies || reads_data(argument.size)) continue;
-    if ((total += bytes_of(argument, argument.size, scope(0))) <= static_cast<size_t>(device.global_bytes)) continue;
-    refuse("{}.Size: the vectors up to here take {} bytes, and the device has {}; give a smaller size.", argument.where,
-           total, device.global_bytes);
-  }
+  require_room(spec, device, shape_);
   for (size_t i = 0; i < data_.size(); ++i) {
     const Argument& argument = arguments_[i];
     const bool is_spelt_out = argument.has_rule() && argument.layout.numbers() == 1;
@@ -85,17 +106,6 @@ DataScope Dataset::results() const {
   return scope(data_.size(), written);
 }
 
-size_t Dataset::bytes_of(const Argument& argument, const Rule& size, const DataScope& scope) const {
-  if (size.empty()) return 0;
-  const Value amount = scope.evaluate(size, argument.where + ".Size");
-  const int64_t count = located(argument.where + ".Size", [&] { return as_integer(amount); });
-  if (count < 1 || static_cast<size_t>(count) > (device_.max_allocation - guard_room) / argument.layout.bytes()) {
-    refuse("{}.Size: expected from 1 element to the device's {} bytes, not {} elements.", argument.where,
-           device_.max_allocation, count);
-  }
-  return count * argument.layout.bytes();
-}
-
 Bytes Dataset::make(size_t position, const Fill& fill, size_t bytes, DataScope scope) const {
   return make_data(fill, arguments_[position].layout, bytes, std::move(scope), Random(seed_, position).next());
 }
@@ -104,7 +114,7 @@ void Dataset::make_source(size_t position) {
   const Argument& argument = arguments_[position];
   Data& data = data_[position];
   const size_t bytes =
-      argument.is_memory() ? bytes_of(argument, argument.size, scope(position)) : argument.layout.bytes();
+      argument.is_memory() ? bytes_of(argument, argument.size, scope(position), device_) : argument.layout.bytes();
   if (argument.is_memory() && bytes > 0 && bytes == data.source.size()) return;
   data.source = make(position, argument.fill, bytes, scope(position));
   if (argument.access != Access::read_only) data.result = Bytes(data.source.size());
@@ -117,28 +127,29 @@ void Dataset::make_references() {
     const Argument& argument = arguments_[i];
     if (!argument.reference) continue;
     const size_t bytes =
-        argument.reference_size ? bytes_of(argument, *argument.reference_size, inputs) : data_[i].source.size();
+        argument.reference_size ? bytes_of(argument, *argument.reference_size, inputs, device_) : data_[i].source.size();
     given[i] = make(i, *argument.reference, bytes, inputs);
   }
   const DataScope outputs = scope(data_.size(), given);
   for (size_t i = 0; i < data_.size(); ++i) {
     const Argument& argument = arguments_[i];
     if (!argument.checked || !argument.reference) continue;
-    const auto part = located(argument.reference->where,
-                              [&] { return counted(i, outputs, argument.check.compare == Check::Compare::sum); });
+    // The terms of a sum are not its partial results, unless an output counts both.
+    const bool is_whole = argument.check.compare == Check::Compare::sum && !reads_data(argument.check.count);
+    const auto part = is_whole ? given[i].span() : located(argument.reference->where, [&] { return counted(i, outputs); });
     data_[i].expected.emplace(argument.name, argument.layout, argument.check, part);
   }
 }
 
-std::span<const std::byte> Dataset::counted(size_t position, const DataScope& scope, bool may_be_short) const {
+std::span<const std::byte> Dataset::counted(size_t position, const DataScope& scope) const {
   const Argument& argument = arguments_[position];
   const std::span<const std::byte> all = scope.arguments[position].bytes;
   if (argument.check.count.empty()) return all;
   const int64_t count = as_integer(scope.evaluate(argument.check.count, argument.where + ".Check.Count"));
   const auto room = static_cast<int64_t>(all.size() / argument.layout.bytes());
-  if (count < 0 || (count > room && !may_be_short))
+  if (count < 0 || count > room)
     refuse("the Count of {} is {}, but it has {} elements", argument.name, count, room);
-  return all.first(std::min(count, room) * argument.layout.bytes());
+  return all.first(count * argument.layout.bytes());
 }
 
 Part Dataset::part(Plan plan) try {
@@ -155,7 +166,7 @@ Part Dataset::part(Plan plan) try {
     const std::vector<Buffer>& used = part.plan.memory;
     if (std::none_of(used.begin(), used.end(), [&](const Buffer& b) { return b.name == argument.name; })) continue;
     if (argument.access == Access::scratch) {
-      total += bytes_of(argument, argument.size, scope(0));
+      total += bytes_of(argument, argument.size, scope(0), device_);
       continue;
     }
     if (argument.size_varies) make_source(i);
@@ -221,7 +232,7 @@ std::vector<std::string> Dataset::weaknesses() const {
   for (size_t i = 0; i < data_.size(); ++i) {
     const Argument& argument = arguments_[i];
     const std::optional<Expected>& expected = data_[i].expected;
-    const std::string found = expected ? weakness(argument, data_[i].source.span(), expected->data()) : "";
+    const std::string found = expected ? weakness(argument, data_[i].source.span(), *expected) : "";
     if (!found.empty())
       warnings.push_back(fmt::format("{}: the expected output '{}' {}", argument.where, argument.name, found));
   }

@@ -5,6 +5,9 @@
 
 namespace hnstune::spec {
 
+/// Refuses vectors that the device could not hold, except those whose size only data or a configuration tells.
+void require_room(const Spec& spec, const DeviceInfo& device, const Shape& shape);
+
 class Dataset {
  public:
   /// Makes the inputs, and the references that are given as data. Refuses what the device could not hold.
@@ -33,14 +36,11 @@ class Dataset {
   /// Of the first `count` arguments. `written` stands in for the source of each that has any.
   [[nodiscard]] DataScope scope(size_t count, const std::vector<Bytes>& written = {}) const;
   [[nodiscard]] DataScope results() const;
-  /// Zero for no rule.
-  [[nodiscard]] size_t bytes_of(const Argument& argument, const Rule& size, const DataScope& scope) const;
   [[nodiscard]] Bytes make(size_t position, const Fill& fill, size_t bytes, DataScope scope) const;
   void make_source(size_t position);
   void make_references();
   /// What its Count leaves of the argument's contents in `scope`. Throws where there is less.
-  [[nodiscard]] std::span<const std::byte> counted(size_t position, const DataScope& scope,
-                                                   bool may_be_short = false) const;
+  [[nodiscard]] std::span<const std::byte> counted(size_t position, const DataScope& scope) const;
 
   const Arguments& arguments_;
   const DeviceInfo& device_;

@@ -250,10 +250,9 @@ Rule Document::spell(const Field& field) const {
       refuse("{}: {} is no numeric property of a device{}", field.where(), word.name,
              hint.empty() ? "; 'hnstune probe --json' lists them." : hint);
     }
-    reads_device = true;
     const auto value = device_ ? device_->property(word.name) : 1;
     if (!value) refuse("{}: {} does not report {}.", field.where(), device_->title(), word.name);
-    return std::to_string(*value);
+    return std::to_string(properties[word.name] = *value);
   });
 }
 

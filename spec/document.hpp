@@ -24,7 +24,7 @@ class Document {
   explicit Document(const std::filesystem::path& path, const DeviceInfo* device = nullptr);
 
   /// Whether its rules are those that will run.
-  [[nodiscard]] bool is_bound() const { return device_ || !reads_device; }
+  [[nodiscard]] bool is_bound() const { return device_ || properties.empty(); }
   [[nodiscard]] Field root() const { return {*json_, path_.string(), "$"}; }
   [[nodiscard]] Field kernel() const { return root().at("KernelSpecification"); }
   [[nodiscard]] std::filesystem::path beside(const std::string& name) const { return path_.parent_path() / name; }
@@ -60,7 +60,7 @@ class Document {
   bool names_defaults = false;  ///< else they are only the first values
   Shape sizes;
   std::vector<Shape> family;          ///< where the Sizes are a list; `sizes` is its first
-  mutable bool reads_device = false;  ///< in the expressions spelt so far
+  mutable std::map<std::string, int64_t> properties;  ///< of the device, in the expressions spelt so far
   std::vector<Rule> problem_size;
   std::vector<Rule> size_conditions;  ///< those that read a size
   std::vector<std::string> warnings;

@@ -16,6 +16,8 @@ using Kind = hnstune::Argument::Kind;
 
 /// What OpenCL can fill a buffer with.
 constexpr size_t max_pattern_bytes = 128;
+/// Scalars are set by name, so a pattern has one that no argument of a kernel can have.
+constexpr const char* pattern_name = "(fill)";
 
 bool has_geometry(const Field& field) {
   return field.find("GlobalSize", "gridSize") || field.find("GridDivX") || field.find("GridDivY") ||
@@ -57,7 +59,7 @@ class StepReader {
     if (argument.access != Access::scratch || argument.fill.values.empty()) return;
     plan.steps.insert(plan.steps.begin(),
                       {.kind = Step::Kind::fill,
-                       .arguments = {argument.in_plan(), scalar_argument("value", layout, argument.fill.values)},
+                       .arguments = {argument.in_plan(), scalar_argument(pattern_name, layout, argument.fill.values)},
                        .where = argument.where});
   }
 
@@ -74,7 +76,10 @@ class StepReader {
       const Argument* argument = find_argument(arguments_, word.name);
       if (argument == nullptr || is_variable(word.name) || std::count(free.begin(), free.end(), word.name) == 0)
         return std::nullopt;
-      if (argument->has_rule() && argument->layout.numbers() == 1) return "(" + argument->fill.values[0] + ")";
+      if (argument->has_rule() && argument->layout.numbers() == 1) {
+        argument->is_fixed = argument->is_fixed || &top_.json() == &document_.kernel().json();
+        return "(" + argument->fill.values[0] + ")";
+      }
       if (named == nullptr || !argument->is_memory() || word.after.starts_with('[')) {
         refuse("{}: the steps are laid out before any data is there, so they cannot compute with '{}'; use the sizes.",
                field.where(), word.name);
@@ -132,7 +137,7 @@ class StepReader {
       const auto values =
           value ? read_values(*value, layout, [&](const Field& each) { return rule(each); }) : std::vector<Rule>{"0"};
       if (values.size() > layout.numbers()) value->expected("the value of one element");
-      step.arguments.push_back(scalar_argument("value", layout, values));
+      step.arguments.push_back(scalar_argument(pattern_name, layout, values));
     } else {
       const Entry target = read_memory(field.at("To"), true);
       if (target.passed.name == first.passed.name)

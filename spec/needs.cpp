@@ -76,6 +76,13 @@ Plan SpecWorkload::inspected_plan(Session& session, const Config& config, const 
     const Compiler compiler{session, *inspected.programs[i].source, schedule.options[i]};
     if (compiler.build(compiler.source.text)) add_needs(inspected, compiler, spec_.kernel.units[i].file.code);
   }
+  // An application that set such a scalar would change only some of its uses.
+  for_each_step(inspected.steps, [&](Step& step) {
+    for (hnstune::Argument& passed : step.arguments) {
+      const Argument* argument = find_argument(spec_.arguments, passed.name);
+      if (argument != nullptr && argument->is_fixed) passed.name += " (fixed by the spec)";
+    }
+  });
   return inspected;
 }
 

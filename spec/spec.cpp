@@ -225,6 +225,7 @@ Spec read_spec(const std::filesystem::path& path, const DeviceInfo* device) {
   traits.hash = spec_hash(spec);
   traits.spec = std::filesystem::absolute(path);
   traits.weak_check = !spec.reference && spec.document.kernel().list("ReferenceArguments").empty();
+  traits.device_properties = spec.document.properties;
   traits.is_family = spec.document.family.size() > 1;
   // Nothing is known of its space, and nearly every trial takes a build.
   traits.time_factor = 15;

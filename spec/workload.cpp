@@ -1,11 +1,12 @@
 #include "spec/workload.hpp"
 
 #include "core/expression.hpp"
+#include "spec/dataset.hpp"
 
 namespace hnstune::spec {
 
 std::shared_ptr<const Workload> SpecWorkload::bound_to(const DeviceInfo& device) const {
-  if (!spec_.document.reads_device) return nullptr;
+  if (spec_.document.properties.empty()) return nullptr;
   auto bound = std::make_shared<SpecWorkload>(read_spec(traits().spec, &device));
   if (bound->traits().hash != traits().hash)
     fail(Status::failed, "The kernel's files changed during the run; start it again.");
@@ -59,6 +60,8 @@ Config SpecWorkload::default_config(const DeviceInfo& device, const Shape& shape
 
 void SpecWorkload::require_runnable(const DeviceInfo& device, const Shape& shape) const {
   require_files(spec_, shape);
+  require_room(spec_, device, shape);
+  for (const Shape& other : spec_.check_sizes) require_room(spec_, device, other);
   if (!spec_.kernel.plan.global.empty() && !(spec_.reference && spec_.reference->plan.global.empty())) return;
   const Config usual = default_config(device, shape);
   for (const Kernel* side : {&spec_.kernel, spec_.reference ? &*spec_.reference : nullptr}) {

@@ -13,6 +13,22 @@ constexpr double least_telling_seconds = 0.01;
 /// Each takes as long as the copies of all its data.
 constexpr int most_round_trip_samples = 5;
 
+/// The usual poison is NaN and nearly the largest int, which a minimum or a maximum passes over. These it does not.
+std::optional<std::string> fault_with_other_poisons(Resident& resident, const Problem& problem) {
+  std::optional<std::string> fault;
+  for (const uint32_t word : {0U, 0xfeffffffU, 0x7effffffU}) {
+    resident.set_poison(word);
+    resident.run_once(true);
+    const auto stray = resident.collect(0);
+    fault = stray ? stray->description : problem.check();
+    if (!fault) continue;
+    *fault += fmt::format(", once scratch and WriteOnly memory start as {:#010x}; fill what is read", word);
+    break;
+  }
+  resident.set_poison(poison_word);
+  return fault;
+}
+
 }  // namespace
 
 Problem& Examiner::problem(const std::shared_ptr<const Workload>& workload, const remote::ProblemId& id) {
@@ -85,6 +101,10 @@ std::optional<std::string> Examiner::run_resident(Problem& problem, std::vector<
       return stray->description;
     }
     if (auto fault = problem.check()) return fault;
+    // For one that stands alone, as a winner does, but not at each of its other sizes.
+    if (request.best_seconds == 0 && (!request.fresh || request.samples > 0) && resident.may_read_poison()) {
+      if (auto fault = fault_with_other_poisons(resident, problem)) return fault;
+    }
   }
   const Timer timer(session_, order.by_events);
   trial.samples = take_samples(request.samples, request.best_seconds, [&] {

@@ -203,7 +203,7 @@ static inline int hnstune_tuned_fits(hnstune_tuned_schedule* schedule, const hns
   settings->memory = hnstune_tuned_allocations(schedule);
   settings->memory_count = settings->memory ? plan->memory_count : 0;
 
-  schedule->most_steps = HNSTUNE_TUNED_STEPS_LOOKED_AT;
+  schedule->most_steps = launch ? HNSTUNE_TUNED_STEPS_LOOKED_AT : HNSTUNE_TUNED_MOST_STEPS;
   if (!hnstune_tuned_unroll(schedule, plan->step_count, plan->steps)) return 0;
   for (const hnstune_tuned_command* command = schedule->first; command; command = command->next) {
     if (host && !hnstune_tuned_command_fits(command, host)) return 0;

@@ -6,7 +6,7 @@
 
 enum {
   HNSTUNE_TUNED_MOST_STEPS = 1 << 16, /* of one run, the turns of its loops counted */
-  HNSTUNE_TUNED_STEPS_LOOKED_AT = 128 /* enough to tell whether a plan fits */
+  HNSTUNE_TUNED_STEPS_LOOKED_AT = 128 /* enough where one launch takes the whole problem */
 };
 
 typedef struct {

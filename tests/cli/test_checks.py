@@ -26,8 +26,9 @@ def spec_for(hnstune, name, *arguments, parameters=None, **kernel):
     return hnstune.write_own_spec(SOURCE, parameters, KernelName=name, Arguments=[FAULT, *arguments], **kernel)
 
 
-def test_sum_compares_partial_results_of_any_number(hnstune):
-    out = array("out", Size="PARTS", AccessType="WriteOnly", Check={"Compare": "sum"})
+@pytest.mark.parametrize(("size", "check"), [("PARTS", {}), ("n", {"Count": "PARTS"})])
+def test_sum_compares_partial_results_of_any_number(hnstune, size, check):
+    out = array("out", Size=size, AccessType="WriteOnly", Check={"Compare": "sum", **check})
     reference = [expected("out", "i", Size="n")]
     spec = spec_for(
         hnstune, "partial", out, parameters={"PARTS": [1, 8]}, GlobalSize="PARTS", ReferenceArguments=reference
@@ -55,6 +56,15 @@ def test_nan_passes_only_where_it_is_expected_and_allowed(hnstune):
     assert hnstune.check(spec)["weak_check"]
     assert "out[9] is nan" in hnstune.check(spec, status=4, FAULT=2)
     assert "out[0] is 0, not" in hnstune.check(spec, status=4, FAULT=3)
+
+
+def test_check_that_a_wrong_kernel_would_pass_earns_a_warning(hnstune):
+    def warning(spec):
+        return hnstune.run("bench", "--spec", spec, "--default", "--rounds", 0).stderr
+
+    assert "sums to NaN" in warning(roots(hnstune, EqualNaN=True, Compare="sum"))
+    out = array("out", FillType="Generator", DataSource="n - 1 - i", Check={"Compare": "unordered"})
+    assert "a kernel that does nothing passes" in warning(spec_for(hnstune, "partial", out))
 
 
 def test_mismatch_names_the_tolerance_that_would_have_passed(hnstune):

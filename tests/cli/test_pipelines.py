@@ -1,12 +1,14 @@
 """Specs with Launches: their steps, their scratch memory and their limits."""
 
 import pytest
+from applications import Client, ints
 from conftest import array, expected, given
 
 SOURCE = """
 #define I get_global_id(0)
 kernel void add(global const int* from, short amount, global int* to) { to[I] = from[I] + amount; }
 kernel void times(global const int* from, float factor, global int* to) { to[I] = from[I] * factor; }
+kernel void least(global const int* from, global int* to) { atomic_min(to, from[I]); }
 #ifdef SEVEN
 kernel void seven(global const int* from, ulong unused, global int* to) { to[I] = from[I] + 7; }
 #endif
@@ -79,6 +81,49 @@ def test_run_that_counts_on_what_its_scratch_holds_is_wrong_unless_that_is_fille
     assert steps_of(hnstune.check(pipeline(hnstune, steps, "5", Arguments=filled))) == ["fill", "add"]
 
 
+def test_minimum_that_starts_from_what_scratch_holds_is_wrong(hnstune):
+    steps = [launch("add", "a", 5, "out"), launch("least", "out", "b"), {"Copy": "b", "To": "out", "Count": 1}]
+    assert "out[0] is 0, not 5" in hnstune.check(pipeline(hnstune, steps, "i + 5"), status=4)
+    assert hnstune.check(pipeline(hnstune, [{"Fill": "b", "FillValue": 999}, *steps], "i + 5"))
+
+
+def test_scratch_of_a_single_launch_starts_as_zeros_that_no_application_supplies(hnstune):
+    arguments = [ARGUMENTS[1], {"Name": "amount", "Type": "short", "FillValue": 5}, ARGUMENTS[2]]
+    spec = pipeline(hnstune, None, "5", KernelName="add", Arguments=arguments)
+    assert [memory.get("initial") for memory in hnstune.check(spec)["launch"]["memory"]] == [0, None]
+
+
+def test_step_that_no_check_took_keeps_the_winner_from_its_sizes(tuned):
+    steps = [
+        {"Set": "never", "To": "GROUP > 8"},
+        {"When": "never", "Fill": "out"},
+        {"For": "turn", "In": "range(100)", "Copy": "a", "To": "out"},
+        {"When": "n > 100000", "Fill": "out"},
+    ]
+    spec = pipeline(tuned, [launch("add", "a", 0, "out", LocalSize=1), *steps])
+    assert "Launches[4]: no check took this step" in tuned.run("tune", spec).stderr
+    assert tuned.json("best", "--spec", spec, "--size", 100000)["results"][0]["match"] == "nearest_size"
+    assert tuned.run("best", "--spec", spec, "--size", 100001, status=4)
+    assert Client.standalone(tuned).look_up("own", [100001]) == Client(tuned).look_up("own", [100001])
+
+
+def test_scalar_is_set_everywhere_or_not_at_all(tuned):
+    scalars = [{"Name": name, "Type": "short", "FillValue": 2} for name in ("value", "gain")]
+    steps = [{"Fill": "out", "FillValue": 7}] + [launch("add", "out", x, "out") for x in ("value", "gain", "gain + 1")]
+    tuned.run("tune", pipeline(tuned, steps, "14", Arguments=[*scalars, ARGUMENTS[2]], LocalSize=1))
+    client = Client(tuned)
+    assert client.run("own", 2, ["own.cl"], {"value": b"\5\0"}) == {"out": ints(17, 17)}
+    assert "gain (fixed by the spec)" in client.error("own", 2, ["own.cl"], {"gain": b"\5\0"})
+
+
+def test_changed_property_of_the_device_brings_a_new_search(tuned):
+    spec = pipeline(tuned, [GOOD], parameters={"UNITS": "[CL_DEVICE_MAX_COMPUTE_UNITS]"}, LocalSize=1)
+    for units, reused in ((2, False), (2, True), (1, False)):
+        tuned.env.update(POCL_MAX_PTHREAD_COUNT=str(units), POCL_CPU_MAX_CU_COUNT=str(units))
+        (result,) = tuned.json("tune", spec)["results"]
+        assert (result["config"], result["reused"]) == ({"UNITS": units}, reused)
+
+
 def test_parameters_choose_the_kernel_and_a_compiler_option(hnstune):
     spec = pipeline(
         hnstune,
@@ -141,8 +186,9 @@ def test_bad_steps_are_refused_with_their_path_and_nothing_is_stored(hnstune, st
 
 
 def test_memory_beyond_the_device_is_refused_before_it_is_made(hnstune):
-    message = hnstune.error("tune", pipeline(hnstune, [GOOD]), "--size", 2**40)
+    message = hnstune.error("tune", pipeline(hnstune, [GOOD]), "--size", 32, "--size", 64, "--size", 2**40)
     assert "Arguments[0].Size: expected from 1 element to the device's" in message
+    assert hnstune.trial_count() == 0
 
 
 def test_mistyped_key_is_met_with_the_right_one(hnstune):

@@ -3,6 +3,8 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include <set>
+
 #include "core/expression.hpp"
 #include "core/schedule.hpp"
 
@@ -29,13 +31,17 @@ TEST_CASE("a configuration that is right wherever its rules allow takes four che
   CHECK(tiled.checked.size() == 1 + 4 + 3);
 }
 
-TEST_CASE("a survey serves another tuned size only if it admits that, and no fault that has shown since") {
-  const Reach earlier = reach_of({{"n", 512}}, "n % 4 == 0");
-  const Reach reused = reuse_reach(earlier, {{"n", 8000}}, {{{"n", 7}}}, {{{"n", 9}}}).value_or(Reach{});
-  CHECK(reused.condition == "n % 4 == 0 or n == 7");
-  CHECK(reused.checked.size() == earlier.checked.size() + 2);
-  CHECK_FALSE(reuse_reach(earlier, {{"n", 8001}}, {}, {}));
-  CHECK_FALSE(reuse_reach(earlier, {{"n", 8000}}, {}, {{{"n", 12}}}));
+TEST_CASE("a family's further size takes one new check, which is beyond it") {
+  std::set<Shape> asked;
+  const SizeJudge judge{[](const Shape& shape) { return shape.at("n") % 4 == 0; },
+                        [&](const Shape& shape) {
+                          asked.insert(shape);
+                          return shape.at("n") <= 4096 ? Finding::right : Finding::wrong;
+                        }};
+  CHECK(find_reach({{"n", 64}}, {}, 1, judge).condition == "n % 4 == 0");
+  const size_t before = asked.size();
+  CHECK(find_reach({{"n", 4096}}, {}, 1, judge, {{"n", 64}}).condition == "n % 4 == 0 and n <= 4096");
+  CHECK(asked.size() == before + 1);
 }
 
 TEST_CASE("the side of a cube is not taken to many times its length") {

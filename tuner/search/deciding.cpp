@@ -162,7 +162,7 @@ void hold_final(Search& search) {
   Verdict& verdict = search.verdict;
   while (search.ledger.best_seconds() > 0 && !verdict.winner) {
     const double seconds = search.time_left(final_time.least, final_time.most);
-    const double watched_until = search.clock() + std::min(seconds, telling_seconds);
+    const double watched_until = search.clock() + std::min(seconds, search.brief.budget.watched_seconds);
     const std::vector<Runner> runners = run_race(search, finalists(search), {usual_rounds, most_final_rounds, seconds});
     if (runners.empty()) continue;
     const Runner& winner = judge(search, runners);

@@ -17,6 +17,7 @@ struct Budget {
   Effort effort;
   bool asked = false;           ///< by the user or the spec. Otherwise the time bends where little has been tried
   int64_t strategy_trials = 0;  ///< that the strategy gets where nothing was asked
+  double watched_seconds = telling_seconds;  ///< for which the winner is timed
 };
 
 /// What a search starts from.

@@ -87,14 +87,6 @@ Rule admitting(Rule condition, const std::vector<Shape>& shapes) {
   return condition;
 }
 
-/// With each checked size listed once, and admitted.
-Reach settled(Reach reach) {
-  std::sort(reach.checked.begin(), reach.checked.end());
-  reach.checked.erase(std::unique(reach.checked.begin(), reach.checked.end()), reach.checked.end());
-  reach.condition = admitting(reach.condition, reach.checked);
-  return reach;
-}
-
 class Survey {
  public:
   Survey(const Shape& tuned, double seconds, const SizeJudge& judge, Reach& reach)
@@ -106,13 +98,14 @@ class Survey {
   }
 
   /// Most kernels are right wherever their rules allow, which a few checks of all sizes at once can show.
-  void try_together() {
+  bool try_together(const Shape& anchor) {
     Shape steps;
     Shape nearby;
     int64_t last = 0;
-    for (const auto& [name, tuned] : tuned_) {
+    for (const auto& [name, tuned] : anchor) {
       const int64_t step = steps[name] =
-          find_step(tuned, [&, &name = name](int64_t size) { return allows(changed(name, size)); });
+          find_step(tuned, [&, &name = name](int64_t size) { return allows(overlay(anchor, {{name, size}})); });
+      if (tuned_.at(name) % step != 0) return false;
       nearby[name] = unremarkable(tuned, step, tuned / nearby_divisor);
       if (nearby[name] == last) nearby[name] = unremarkable(tuned, step, last + step);  // Squares hide mixed-up sizes.
       last = nearby[name];
@@ -120,11 +113,12 @@ class Survey {
     for (int64_t tail = 0; tail < tails; ++tail) {
       Shape shape = nearby;
       for (auto& [name, size] : shape) size = with_shorter_tails(size, steps[name]).at(tail);
-      if (!passes(shape)) return;
+      if (!passes(shape)) return false;
     }
     steps_ = steps;
     base_ = nearby;
     smallest_passes_ = passes(steps);
+    return true;
   }
 
   /// Adds the terms of a condition on one size.
@@ -189,27 +183,55 @@ class Survey {
   std::map<Shape, Finding> findings_;
 };
 
+struct StepBarrer {
+  std::set<std::string> varying;  ///< the sizes, and the variables that depend on one
+  std::set<std::string> taken, barred;
+
+  [[nodiscard]] bool varies(const Rule& rule) const {
+    const std::vector<std::string> names = rule.empty() ? std::vector<std::string>{} : Expression(rule).names();
+    return std::any_of(names.begin(), names.end(), [&](const std::string& name) { return varying.contains(name); });
+  }
+
+  void visit(std::vector<Step>& steps, const std::vector<Step>& placed, bool within_varying) {
+    for (size_t i = 0; i < steps.size(); ++i) {
+      Step& step = steps[i];
+      const bool sets = step.kind == Step::Kind::set || step.kind == Step::Kind::each;
+      const bool depends = within_varying || varies(step.when) || (sets && varies(step.value));
+      if (sets && depends) varying.insert(step.name);
+      visit(step.steps, placed.at(i).steps, depends);
+      if (!depends || sets || step.kind == Step::Kind::loop || taken.contains(placed[i].where)) continue;
+      (step.kind == Step::Kind::launch ? step.global.at(0) : step.value) = "0";
+      barred.insert(placed[i].where);
+    }
+  }
+};
+
 }  // namespace
 
-Reach find_reach(const Shape& tuned, const std::vector<Shape>& known, double seconds, const SizeJudge& judge) {
+Reach find_reach(const Shape& tuned, const std::vector<Shape>& known, double seconds, const SizeJudge& judge, const Shape& anchor) {
   Reach reach{known};
   reach.checked.push_back(tuned);
   Survey survey(tuned, seconds, judge, reach);
-  survey.try_together();
+  if (anchor.empty() || !survey.try_together(anchor)) survey.try_together(tuned);
   std::vector<Rule> terms;
   for (const auto& size : tuned) survey.try_alone(size.first, terms);
+  std::sort(reach.checked.begin(), reach.checked.end());
+  reach.checked.erase(std::unique(reach.checked.begin(), reach.checked.end()), reach.checked.end());
   const Rule general = fmt::format("{}", fmt::join(terms, " and "));
-  reach.condition = survey.admits_a_fault(general) ? only(tuned) : general;
-  return settled(reach);
+  reach.condition = admitting(survey.admits_a_fault(general) ? only(tuned) : general, reach.checked);
+  return reach;
 }
 
-std::optional<Reach> reuse_reach(Reach earlier, const Shape& tuned, const std::vector<Shape>& known,
-                                 const std::vector<Shape>& faults) {
-  const auto admits = [&](const Shape& shape) { return holds(earlier.condition, shape); };
-  if (!admits(tuned) || std::any_of(faults.begin(), faults.end(), admits)) return std::nullopt;
-  earlier.checked.insert(earlier.checked.end(), known.begin(), known.end());
-  earlier.checked.push_back(tuned);
-  return settled(earlier);
+std::set<std::string> bar_unchecked_steps(Plan& plan, const Plan& placed, const std::vector<Shape>& checked) {
+  StepBarrer barrer;
+  for (const auto& size : checked.at(0)) barrer.varying.insert(size.first);
+  for (const Shape& shape : checked) {
+    for (const Command& command : unroll_if_possible(placed, shape).commands) barrer.taken.insert(command.where);
+  }
+  // A loop may read what it sets further down.
+  for (size_t known = SIZE_MAX; std::exchange(known, barrer.varying.size()) != barrer.varying.size();)
+    barrer.visit(plan.steps, placed.steps, false);
+  return barrer.barred;
 }
 
 Rule only_at(const std::vector<Shape>& shapes) { return admitting(only(shapes.at(0)), shapes); }

@@ -1,6 +1,8 @@
 // How far from the tuned size a configuration may be offered, found by checking it at a few other sizes.
 #pragma once
 
+#include <set>
+
 #include "core/plan.hpp"
 #include "tuner/search/evaluator.hpp"
 
@@ -24,11 +26,12 @@ struct Reach {
 
 /// Takes each size to a prime and its neighbours, or else finds the step that it must be a multiple of; to the
 /// smallest; and to a larger one. `known` are further shapes at which it has passed, and `seconds` is one run at
-/// `tuned`.
-Reach find_reach(const Shape& tuned, const std::vector<Shape>& known, double seconds, const SizeJudge& judge);
-/// The same from a survey around another size, without a check. None unless that admits `tuned` and no fault.
-std::optional<Reach> reuse_reach(Reach earlier, const Shape& tuned, const std::vector<Shape>& known,
-                                 const std::vector<Shape>& faults);
+/// `tuned`. The primes are sought near `anchor`, where an earlier survey may have checked them, if that is given.
+Reach find_reach(const Shape& tuned, const std::vector<Shape>& known, double seconds, const SizeJudge& judge,
+                 const Shape& anchor = {});
+/// Gives no work to each step that another size might take and no checked one does, so that the plan is not offered
+/// there. `placed` is the same plan with each step's `where`, and those of the barred ones are returned.
+std::set<std::string> bar_unchecked_steps(Plan& plan, const Plan& placed, const std::vector<Shape>& checked);
 /// A condition that holds at these shapes alone.
 Rule only_at(const std::vector<Shape>& shapes);
 
