@@ -47,7 +47,8 @@ class SizeChecks {
     for (const auto& [tried, finding] : findings_.checks) {
       if (tried.first == plan.config && finding == Finding::wrong) judge.faults.push_back(tried.second);
     }
-    Reach reach = find_reach(tuned_, known, seconds, judge, findings_.anchors.emplace(plan.config, tuned_).first->second);
+    Reach reach =
+        find_reach(tuned_, known, seconds, judge, findings_.anchors.emplace(plan.config, tuned_).first->second);
     for (const std::string& place : bar_unchecked_steps(plan, workload_.plan(plan.config, tuned_), reach.checked))
       first_barred.emplace(plan.config, place);
     if (!reach.condition.empty() && std::count(plan.conditions.begin(), plan.conditions.end(), reach.condition) == 0)
@@ -106,8 +107,10 @@ void check_other_sizes(Result& result, const std::vector<Candidate>& others, con
   const Reach reach = checks.narrow(result.plan, result.time.median, result.checked_sizes);
   result.checked_sizes = reach.checked;
   if (const auto barred = checks.first_barred.find(result.plan.config); barred != checks.first_barred.end()) {
-    device.control().inform(fmt::format("{}: no check took this step, so the winner is not offered at sizes that do; "
-                                        "add such a size to CheckSizes.", barred->second));
+    device.control().inform(
+        fmt::format("{}: no check took this step, so the winner is not offered at sizes that do; "
+                    "add such a size to CheckSizes.",
+                    barred->second));
   } else if (reach.condition.empty()) {
     return;
   }

@@ -70,7 +70,8 @@ class Tuning {
   }
 
   Tuned run(const TrialObserver& observe) {
-    const bool afresh = options_.force || (stored_ && stored_->device_properties != workload_.traits().device_properties);
+    const bool afresh =
+        options_.force || (stored_ && stored_->device_properties != workload_.traits().device_properties);
     const std::vector<Trial> earlier = afresh ? std::vector<Trial>{} : database_.trials(question_);
     brief_.inherited = inherit(earlier);
     std::erase_if(brief_.inherited.retries, [&](const Config& config) { return !brief_.space.allows(config); });
@@ -261,7 +262,7 @@ class Tuning {
                   .run = trial.run,
                   .sequence = trial.sequence,
                   .spec = workload_.traits().spec,
- .device_properties = workload_.traits().device_properties};
+                  .device_properties = workload_.traits().device_properties};
     result.checked_sizes.push_back(shape);
     for (const auto& [label, config] : workload_.baselines(device_.info(), shape)) {
       if (ledger.is_valid(config))

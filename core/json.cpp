@@ -60,11 +60,11 @@ void from_json(const Json& in, Snapshot& value) {
 }
 
 /// The members of a result that stand in its JSON under their own names.
-#define HNSTUNE_RESULT_MEMBERS(action)                                                                                 \
-  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(action, plan, default_plan, default_seconds, tie, uncertain, checked_sizes, \
-                                           fallbacks, rivals, sizes_cut_after, out_of_time, checked, clock,            \
-                                           weak_check, ceiling, ceiling_share, drift, trials, worth, baselines,        \
-                                           effort, exhaustive, run, sequence, finished, spec, revoked, device_properties))
+#define HNSTUNE_RESULT_MEMBERS(action)                                                                                \
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(                                                                           \
+      action, plan, default_plan, default_seconds, tie, uncertain, checked_sizes, fallbacks, rivals, sizes_cut_after, \
+      out_of_time, checked, clock, weak_check, ceiling, ceiling_share, drift, trials, worth, baselines, effort,       \
+      exhaustive, run, sequence, finished, spec, revoked, device_properties))
 
 void to_json(Json& out, const Result& value) {
   const auto& [question, work, time] = std::tie(value.question, value.work, value.time);

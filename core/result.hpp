@@ -69,10 +69,10 @@ struct Result {
   bool exhaustive = false;
   std::string run;  ///< with `sequence`, the key of the trial that validated the winner
   int64_t sequence = 0;
-  int64_t finished = 0;  ///< microseconds since 1970
-  std::string spec;      ///< the file of a user's kernel
+  int64_t finished = 0;                              ///< microseconds since 1970
+  std::string spec;                                  ///< the file of a user's kernel
   std::map<std::string, int64_t> device_properties;  ///< that its spec read
-  bool revoked = false;  ///< `verify` found it wrong
+  bool revoked = false;                              ///< `verify` found it wrong
 
   [[nodiscard]] double rate() const { return work.operations / time.median; }
 };

@@ -252,7 +252,8 @@ class ArgumentReader {
          std::has_single_bit(argument.layout.bytes()) && argument.layout.lanes <= 16);
     if (is_marked_scratch(field) && !argument.checked && !is_counted && is_plain && is_own && can_fill)
       argument.access = Access::scratch;
-    argument.starts_as_zeros = is_marked_scratch(field) && argument.access == Access::read_write && is_plain && !argument.checked && !argument.image && fill.values.empty();
+    argument.starts_as_zeros = is_marked_scratch(field) && argument.access == Access::read_write && is_plain &&
+                               !argument.checked && !argument.image && fill.values.empty();
 
     const bool any_length = argument.check.compare == Check::Compare::sum || !argument.check.count.empty();
     if (argument.size_varies && !(is_plain && (any_length || !argument.checked))) {
@@ -261,8 +262,10 @@ class ArgumentReader {
               R"(the same size in all configurations, as with max(PARAMETER), unless it is scratch ("Output": 0) )"
               "or is checked by a sum or a Count");
     }
-    if (argument.reference && !any_length && std::exchange(argument.reference_size, {}).value_or(argument.size) != argument.size)
-      document_.warnings.push_back(argument.reference->where + ".Size is ignored: only a Check by a sum or a Count takes another.");
+    if (argument.reference && !any_length &&
+        std::exchange(argument.reference_size, {}).value_or(argument.size) != argument.size)
+      document_.warnings.push_back(argument.reference->where +
+                                   ".Size is ignored: only a Check by a sum or a Count takes another.");
     if (argument.reference && !argument.reference_size && any_length && argument.reference->kind == Fill::Kind::file)
       argument.reference_size = "";
     if (argument.access != Access::read_only && !argument.checked && !is_marked_scratch(field) && !field.find("Check"))
@@ -291,8 +294,8 @@ hnstune::Argument Argument::in_plan() const {
 }
 
 Buffer Argument::in_memory() const {
-  return {name, access, size.empty() || reads_data(size) ? "" : fmt::format("({}) * {}", size, layout.bytes()), starts_as_zeros ? "0" : "",
-          image};
+  return {name, access, size.empty() || reads_data(size) ? "" : fmt::format("({}) * {}", size, layout.bytes()),
+          starts_as_zeros ? "0" : "", image};
 }
 
 const Argument* find_argument(const Arguments& arguments, const std::string& name) {

@@ -21,7 +21,7 @@ struct Argument {
   Fill fill;
 
   mutable bool is_fixed = false;  ///< a scalar whose value is written into other rules of the plan
-  bool starts_as_zeros = false;  ///< scratch that is cleared outside the timed run
+  bool starts_as_zeros = false;   ///< scratch that is cleared outside the timed run
   bool checked = false;
   bool meant_as_output = false;  ///< the spec says so; otherwise it may only have left out the AccessType
   Check check;

@@ -126,8 +126,8 @@ void Dataset::make_references() {
   for (size_t i = 0; i < data_.size(); ++i) {
     const Argument& argument = arguments_[i];
     if (!argument.reference) continue;
-    const size_t bytes =
-        argument.reference_size ? bytes_of(argument, *argument.reference_size, inputs, device_) : data_[i].source.size();
+    const size_t bytes = argument.reference_size ? bytes_of(argument, *argument.reference_size, inputs, device_)
+                                                 : data_[i].source.size();
     given[i] = make(i, *argument.reference, bytes, inputs);
   }
   const DataScope outputs = scope(data_.size(), given);
@@ -136,7 +136,8 @@ void Dataset::make_references() {
     if (!argument.checked || !argument.reference) continue;
     // The terms of a sum are not its partial results, unless an output counts both.
     const bool is_whole = argument.check.compare == Check::Compare::sum && !reads_data(argument.check.count);
-    const auto part = is_whole ? given[i].span() : located(argument.reference->where, [&] { return counted(i, outputs); });
+    const auto part =
+        is_whole ? given[i].span() : located(argument.reference->where, [&] { return counted(i, outputs); });
     data_[i].expected.emplace(argument.name, argument.layout, argument.check, part);
   }
 }
@@ -147,8 +148,7 @@ std::span<const std::byte> Dataset::counted(size_t position, const DataScope& sc
   if (argument.check.count.empty()) return all;
   const int64_t count = as_integer(scope.evaluate(argument.check.count, argument.where + ".Check.Count"));
   const auto room = static_cast<int64_t>(all.size() / argument.layout.bytes());
-  if (count < 0 || count > room)
-    refuse("the Count of {} is {}, but it has {} elements", argument.name, count, room);
+  if (count < 0 || count > room) refuse("the Count of {} is {}, but it has {} elements", argument.name, count, room);
   return all.first(count * argument.layout.bytes());
 }
 

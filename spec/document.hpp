@@ -59,7 +59,7 @@ class Document {
   Config defaults;
   bool names_defaults = false;  ///< else they are only the first values
   Shape sizes;
-  std::vector<Shape> family;          ///< where the Sizes are a list; `sizes` is its first
+  std::vector<Shape> family;                          ///< where the Sizes are a list; `sizes` is its first
   mutable std::map<std::string, int64_t> properties;  ///< of the device, in the expressions spelt so far
   std::vector<Rule> problem_size;
   std::vector<Rule> size_conditions;  ///< those that read a size

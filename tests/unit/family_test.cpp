@@ -42,8 +42,9 @@ TEST_CASE("the cover of a family is as small as brute force finds") {
     int fewest = ways;
     for (unsigned chosen = 1; chosen < 1U << ways; ++chosen) {
       const auto is_served = [&](const std::vector<double>& row) {
-        return std::any_of(row.begin(), row.end(),
-                           [&](const double& time) { return time <= 1.05 && (chosen >> (&time - row.data()) & 1) != 0; });
+        return std::any_of(row.begin(), row.end(), [&](const double& time) {
+          return time <= 1.05 && (chosen >> (&time - row.data()) & 1) != 0;
+        });
       };
       if (std::all_of(times.begin(), times.end(), is_served)) fewest = std::min(fewest, std::popcount(chosen));
     }

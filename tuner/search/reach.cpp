@@ -103,8 +103,9 @@ class Survey {
     Shape nearby;
     int64_t last = 0;
     for (const auto& [name, tuned] : anchor) {
-      const int64_t step = steps[name] =
-          find_step(tuned, [&, &name = name](int64_t size) { return allows(overlay(anchor, {{name, size}})); });
+      const int64_t step = steps[name] = find_step(tuned, [&, &name = name](int64_t size) {
+        return allows(overlay(anchor, {{name, size}}));
+      });
       if (tuned_.at(name) % step != 0) return false;
       nearby[name] = unremarkable(tuned, step, tuned / nearby_divisor);
       if (nearby[name] == last) nearby[name] = unremarkable(tuned, step, last + step);  // Squares hide mixed-up sizes.
@@ -208,7 +209,8 @@ struct StepBarrer {
 
 }  // namespace
 
-Reach find_reach(const Shape& tuned, const std::vector<Shape>& known, double seconds, const SizeJudge& judge, const Shape& anchor) {
+Reach find_reach(const Shape& tuned, const std::vector<Shape>& known, double seconds, const SizeJudge& judge,
+                 const Shape& anchor) {
   Reach reach{known};
   reach.checked.push_back(tuned);
   Survey survey(tuned, seconds, judge, reach);
