@@ -102,6 +102,7 @@ DataScope Dataset::scope(size_t count, const std::vector<Bytes>& written) const 
 
 DataScope Dataset::results() const {
   std::vector<Bytes> written;
+  written.reserve(data_.size());
   for (const Data& data : data_) written.push_back(data.result);
   return scope(data_.size(), written);
 }
