@@ -13,9 +13,12 @@ static size_t arena_bytes(const Choice& choice) {
   const Schedule& schedule = choice.layout.schedule;
   size_t bytes = 2 * (choice.checked_sizes.size() + choice.layout.launch.options.size()) +
                  for_names * (2 + choice.plan->config.size()) +
-                 schedule.memory.size() * (sizeof(hnstune_buffer) + for_names);
-  for (const Command& command : schedule.commands)
-    bytes += sizeof(hnstune_step) + 2 * for_names + command.operands.size() * (sizeof(hnstune_argument) + for_names);
+                 schedule.memory.size() * (sizeof(hnstune_buffer) + sizeof(hnstune_argument) + 2 * for_names);
+  for (const Command& command : schedule.commands) {
+    bytes += sizeof(hnstune_step) + 2 * for_names + command.operands.size() * sizeof(void*);
+    for (const Operand& operand : command.operands)
+      bytes += operand.argument.kind == Argument::Kind::buffer ? 0 : sizeof(hnstune_argument) + for_names;
+  }
   return bytes;
 }
 
@@ -61,9 +64,11 @@ const hnstune_buffer* OwnedSettings::describe(const Allocation& buffer) {
 
 const hnstune_argument* OwnedSettings::describe(const Operand& operand, const Schedule& schedule) {
   const Argument& argument = operand.argument;
-  hnstune_argument described{static_cast<hnstune_argument_kind>(argument.kind), text(argument.name), 0, operand.bytes};
-  while (described.buffer < schedule.memory.size() && schedule.memory[described.buffer].name != argument.name)
-    ++described.buffer;
+  for (size_t i = 0; argument.kind == Argument::Kind::buffer && i < memory_count; ++i) {
+    if (schedule.memory[i].name == argument.name) return &buffer_arguments_[i];
+  }
+  hnstune_argument described{static_cast<hnstune_argument_kind>(argument.kind), text(argument.name), memory_count,
+                             operand.bytes};
   if (operand.value) {
     // Aligned, so that an application may read it as its type.
     auto* words = room_for<cl_ulong>(ceil_div(operand.bytes, sizeof(cl_ulong)));
@@ -111,6 +116,8 @@ OwnedSettings::OwnedSettings(Choice choice, const Workload* built_in)
   files = array_of(plan_->programs, [](const Program& each) { return each.file.c_str(); });
   memory_count = schedule.memory.size();
   memory = array_of(schedule.memory, [&](const Allocation& each) { return describe(each); });
+  buffer_arguments_ = room_for<hnstune_argument>(memory_count);
+  for (size_t i = 0; i < memory_count; ++i) buffer_arguments_[i] = {HNSTUNE_BUFFER, memory[i]->name, i};
   step_count = schedule.commands.size();
   steps = array_of(schedule.commands, [&](const Command& each) { return describe(each, schedule); });
 

@@ -43,7 +43,8 @@ class OwnedSettings : public hnstune_settings, public boost::intrusive_ref_count
 
   std::shared_ptr<const Plan> plan_;
   Shape shape_;
-  const char** parameters_ = nullptr;  ///< the values of the plan's configuration, in its order
+  const char** parameters_ = nullptr;             ///< the values of the plan's configuration, in its order
+  hnstune_argument* buffer_arguments_ = nullptr;  ///< one for each of `memory`, which all steps share
   std::pmr::monotonic_buffer_resource arena_;
 };
 

@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
+#include <boost/container/small_vector.hpp>
 #include <unordered_map>
 
 #include "core/error.hpp"
@@ -74,6 +74,7 @@ Operand operand_of(const Argument& argument, const Scope& scope) {
 
 /// Enough to tell whether a plan fits, however long it runs.
 constexpr int64_t steps_looked_at = 128;
+constexpr size_t usual_variables = 4;
 
 class Unroller {
  public:
@@ -259,7 +260,6 @@ std::pair<Launch, size_t> main_launch(const Plan& plan, const Scope& scope, cons
 }  // namespace
 
 Scope::Scope(const Config& values, const Shape& shape) {
-  constexpr size_t usual_variables = 4;
   names_.reserve(values.size() + shape.size() + usual_variables);
   values_.reserve(names_.capacity());
   for (const auto& [name, value] : values) {
@@ -278,18 +278,17 @@ void Scope::set(const std::string& name, Value value) {
 
 Value Scope::evaluate(const Rule& rule) const {
   // Most rules are one number or one name.
-  if (const auto whole = parse_number<int64_t>(rule)) return *whole;
+  if (const auto whole = rule[0] <= '9' ? parse_number<int64_t>(rule) : std::nullopt) return *whole;
   if (const auto name = std::find(names_.begin(), names_.end(), rule); name != names_.end())
     return values_[name - names_.begin()];
   const Expression& expression = parsed(rule);
-  std::vector<Value> read;
-  read.reserve(expression.names().size());
+  boost::container::small_vector<Value, usual_variables> read;
   for (const std::string& name : expression.names()) {
     const auto known = std::find(names_.begin(), names_.end(), name);
     if (known == names_.end()) refuse("the name {} is not defined", excerpt(name));
     read.push_back(values_[known - names_.begin()]);
   }
-  return expression.evaluate(read);
+  return expression.evaluate({read.data(), read.size()});
 }
 
 int64_t Scope::integer(const Rule& rule) const { return as_integer(evaluate(rule)); }
