@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { threads = 4 };
 
@@ -42,12 +41,7 @@ int main(int argc, char** argv) {
     hnstune_close(store);
     return (int)status;
   }
-  struct timespec start;
-  struct timespec end;
-  clock_gettime(CLOCK_MONOTONIC, &start);
-  int failed = look_up_again(NULL) != NULL;
-  clock_gettime(CLOCK_MONOTONIC, &end);
-
+  int failed = 0;
   pthread_t running[threads];
   for (int i = 0; i < threads; ++i) pthread_create(&running[i], NULL, look_up_again, NULL);
   for (int i = 0; i < threads; ++i) {
@@ -59,10 +53,9 @@ int main(int argc, char** argv) {
   const char* group = hnstune_parameter(first, "work_group");
   printf(
       "{\"match\": \"%s\", \"options\": \"%s\", \"global\": %zu, \"local\": %zu, \"work_group\": %s, \"has_source\": "
-      "%d, \"seconds\": %g}\n",
+      "%d}\n",
       first->match_name, first->options, first->global[0], first->local ? first->local[0] : 0, group ? group : "null",
-      first->source != NULL,
-      ((double)(end.tv_sec - start.tv_sec) + (double)(end.tv_nsec - start.tv_nsec) * 1e-9) / lookups);
+      first->source != NULL);
   hnstune_free(first);
   return failed;
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Lookups, the service and merging, on a made-up fleet of 1,000 devices and a million trials. Needs wrk and xxhash."""
+"""`best`, the service and merging, on a made-up fleet of 1,000 devices and a million trials. Needs wrk and xxhash."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 import xxhash
-from common import HNSTUNE, ROOT, Cold, require, row
+from common import HNSTUNE, Cold, require, row
 
 
 def digest(*parts: str) -> str:
@@ -104,8 +104,6 @@ def main() -> None:
     ):
         times = [(cold.json("best", *arguments), cold.seconds)[1] for _ in range(21)]
         row("best " + " ".join(map(str, arguments)), f"{statistics.median(times) * 1e3:.0f} ms")
-    lookup = json.loads(cold.call(ROOT / "build/api_client", cold.db, "hns-add", 123456, 200).stdout)
-    row("hnstune_lookup", f"{lookup['seconds'] * 1e3:.2f} ms")
     service(cold)
 
 
