@@ -13,6 +13,15 @@ namespace {
 /// A multiple of every device's alignment for sub-buffers.
 constexpr size_t guard_bytes = 64 << 10;
 
+/// Zones differ between buffers and hold ordinary floats, so that a copy from one to another shows. Huge ones spoil a
+/// result that reads them. Small ones, which are next to a buffer that is `written`, show arithmetic in place.
+std::vector<uint32_t> guard_zone(uint32_t serial, bool written) {
+  constexpr uint32_t small = 0x3da5a5a5, huge = 0x4da5a5a5;
+  std::vector<uint32_t> words(guard_bytes / 4);
+  for (size_t i = 0; i < words.size(); ++i) words[i] = (written && (i + 2) % 8 < 4 ? small : huge) + serial % 64;
+  return words;
+}
+
 bool same_memory(std::span<std::byte> a, std::span<std::byte> b) {
   return a.data() == b.data() && a.size() == b.size();
 }
@@ -20,16 +29,16 @@ bool same_memory(std::span<std::byte> a, std::span<std::byte> b) {
 }  // namespace
 
 Resident::Slot Resident::allocate(const Array& array, size_t size, const std::optional<Image<int64_t>>& image) {
-  // Patterns differ between buffers and are ordinary small floats, so that neither a copy from one guard zone to
-  // another nor arithmetic in place leaves a zone as it was.
-  Slot slot{array, size, image, {}, {}, 0x3da5a500 + (allocations_++ & 0xff)};
+  Slot slot{array, size, image, {}, {}, guard_zone(allocations_++, array.is_output() || array.is_in_place())};
   const size_t bytes = image ? size : round_up<size_t>(size, 4) + 2 * guard_bytes;
   slot.body =
       create_memory(session_.context(), {.name = array.name, .bytes = static_cast<int64_t>(bytes), .image = image});
   try {
     if (!image) {
       slot.whole = cl::Buffer(slot.body(), true);
-      fill_words(queue_, slot.whole, slot.pattern);
+      fill_words(queue_, slot.whole, slot.zone[0]);
+      for (const size_t start : {size_t{0}, guard_bytes + size})
+        queue_.enqueueWriteBuffer(slot.whole, CL_TRUE, start, guard_bytes, slot.zone.data());
       const cl_buffer_region region{guard_bytes, size};
       slot.body = slot.whole.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
     }
@@ -112,13 +121,12 @@ double Resident::time_sample() {
 }
 
 std::optional<StrayWrite> Resident::look_at_guards(const Slot& slot) const {
-  std::vector<uint32_t> expected(guard_bytes / 4 + 1, slot.pattern);
   std::vector<char> seen(guard_bytes);
   for (const bool after : {false, true}) {
     const size_t start = after ? guard_bytes + slot.size : 0;
     queue_.enqueueReadBuffer(slot.whole, CL_TRUE, start, guard_bytes, seen.data());
     const auto intact = [&](size_t from, size_t count) {
-      return std::memcmp(&seen[from], reinterpret_cast<const char*>(expected.data()) + start % 4 + from, count) == 0;
+      return std::memcmp(&seen[from], &slot.zone[from / 4], count) == 0;
     };
     if (intact(0, guard_bytes)) continue;
     return StrayWrite{fmt::format("wrote {} of '{}'", after ? "past the end" : "before the start", slot.array.name),

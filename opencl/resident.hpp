@@ -45,7 +45,7 @@ class Resident {
     std::optional<Image<int64_t>> image;
     cl::Buffer whole;  ///< with the guard zones
     cl::Memory body;
-    uint32_t pattern = 0;  ///< in the guard zones
+    std::vector<uint32_t> zone;  ///< what each guard zone holds
 
     [[nodiscard]] bool is_scratch() const { return array.size() == 0; }
   };

@@ -87,3 +87,21 @@ def test_mismatch_names_the_tolerance_that_would_have_passed(hnstune):
 )
 def test_bad_check_is_refused(hnstune, check, message):
     assert message in hnstune.check(roots(hnstune, **check), status=2)
+
+
+@pytest.mark.parametrize(("access", "beyond"), [("ReadOnly", 1), ("ReadWrite", 3)])
+def test_tolerance_hides_no_read_past_the_end(hnstune, access, beyond):
+    source = """kernel void total(int count, global float* in, global float* out) {
+      float sum = 0;
+      for (int i = 0; i < count; ++i) sum += in[i];
+      out[get_global_id(0)] = sum;
+    }"""
+    arguments = [
+        {"Name": "count", "Type": "int", "FillValue": "n + BEYOND"},
+        array("in", "float", AccessType=access, FillValue=1000),
+        array("out", "float", AccessType="WriteOnly"),
+    ]
+    kernel = {"KernelName": "total", "Arguments": arguments, "ReferenceArguments": [expected("out", "1000 * n")]}
+    spec = hnstune.write_own_spec(source, {"BEYOND": [0, beyond]}, **kernel)
+    assert "not 64000" in hnstune.check(spec, BEYOND=beyond, status=4)
+    hnstune.check(spec)
