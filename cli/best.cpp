@@ -49,7 +49,7 @@ std::string match_text(const Answer& answer) {
     case Match::other_driver:
       return fmt::format("other_driver: stale, since it was tuned with driver {}", stored.driver);
     case Match::similar_device: return fmt::format("similar_device: tuned on {}", answer.tuned_on);
-    case Match::only_default: return "default: nothing current is stored, so run 'hnstune tune'";
+    case Match::only_default: return "default: unchecked, since no current winner is offered at this size";
     default: return "exact";
   }
 }
@@ -89,7 +89,8 @@ void run_best(Context& context, const Selection& selection) {
   }
   context.json ? print_json({{"results", std::move(results)}, {"stale", std::move(stale)}}) : print(text);
   if (context.status != Status::done || !has_winner)
-    fail(Status::no_result, "No current winner is stored for this kernel and size; run 'hnstune tune'.");
+    fail(Status::no_result,
+         "No current winner is stored that is known to be right at this size; run 'hnstune tune' for it.");
 }
 
 }  // namespace

@@ -110,6 +110,8 @@ def test_tutorial_leads_from_the_kernel_to_an_application(tuned):
     tuned.folder = tutorial
     guesses = tuned.run("init", "transpose.cl", "-D", "PAD=0,1", "-o", "mine.json").stdout
     assert all(line in manual for line in guesses.splitlines())
+    tuned.run("tune", "mine.json", "--size", 64, "--max-trials", 1)
+    (tutorial / "mine.json").unlink()
     tuned.run("tune", "transpose.json", "--size", 64, "--max-trials", 1)
     tuned.run("export", "--format", "standalone", "--out", ".")
     subprocess.run(["cc", "app.c", "-lOpenCL", "-o", "app"], cwd=tutorial, check=True)

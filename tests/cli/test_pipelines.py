@@ -98,10 +98,11 @@ def test_step_that_no_check_took_keeps_the_winner_from_its_sizes(tuned):
         {"Set": "never", "To": "GROUP > 8"},
         {"When": "never", "Fill": "out"},
         {"For": "turn", "In": "range(100)", "Copy": "a", "To": "out"},
+        {"When": "GROUP > 8", "Launches": [{"When": "n > 5", "Fill": "out"}]},
         {"When": "n > 100000", "Fill": "out"},
     ]
     spec = pipeline(tuned, [launch("add", "a", 0, "out", LocalSize=1), *steps])
-    assert "Launches[4]: no check took this step" in tuned.run("tune", spec).stderr
+    assert "Launches[5]: no check took this step" in tuned.run("tune", spec).stderr
     assert tuned.json("best", "--spec", spec, "--size", 100000)["results"][0]["match"] == "nearest_size"
     assert tuned.run("best", "--spec", spec, "--size", 100001, status=4)
     assert Client.standalone(tuned).look_up("own", [100001]) == Client(tuned).look_up("own", [100001])

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/error.hpp"
 #include "core/expression.hpp"
 #include "core/schedule.hpp"
 
@@ -185,6 +186,7 @@ class Survey {
 };
 
 struct StepBarrer {
+  const Config& config;
   std::set<std::string> varying;  ///< the sizes, and the variables that depend on one
   std::set<std::string> taken, barred;
 
@@ -193,9 +195,16 @@ struct StepBarrer {
     return std::any_of(names.begin(), names.end(), [&](const std::string& name) { return varying.contains(name); });
   }
 
+  [[nodiscard]] bool parameters_exclude(const Step& step) const try {
+    return !step.when.empty() && !is_true(Scope(config).evaluate(step.when));
+  } catch (const Error&) {  // It reads more than those.
+    return false;
+  }
+
   void visit(std::vector<Step>& steps, const std::vector<Step>& placed, bool within_varying) {
     for (size_t i = 0; i < steps.size(); ++i) {
       Step& step = steps[i];
+      if (parameters_exclude(step)) continue;
       const bool sets = step.kind == Step::Kind::set || step.kind == Step::Kind::each;
       const bool depends = within_varying || varies(step.when) || (sets && varies(step.value));
       if (sets && depends) varying.insert(step.name);
@@ -225,7 +234,7 @@ Reach find_reach(const Shape& tuned, const std::vector<Shape>& known, double sec
 }
 
 std::set<std::string> bar_unchecked_steps(Plan& plan, const Plan& placed, const std::vector<Shape>& checked) {
-  StepBarrer barrer;
+  StepBarrer barrer{plan.config};
   for (const auto& size : checked.at(0)) barrer.varying.insert(size.first);
   for (const Shape& shape : checked) {
     for (const Command& command : unroll_if_possible(placed, shape).commands) barrer.taken.insert(command.where);
