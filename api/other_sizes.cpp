@@ -82,7 +82,7 @@ class SizeChecks {
  private:
   [[nodiscard]] int64_t memory_bytes(const Config& config, const Shape& shape) const try {
     int64_t bytes = 0;
-    for (const Allocation& buffer : allocations(workload_.plan(config, shape), Scope(with(config, as_values(shape)))))
+    for (const Allocation& buffer : allocations(workload_.plan(config, shape), Scope(config, shape)))
       bytes += buffer.bytes;
     return bytes;
   } catch (const Error&) {  // It cannot run there, which the survey finds out too.

@@ -46,13 +46,16 @@ Shape overlay(Shape base, const Shape& asked) {
   return base;
 }
 
+double size_logarithm(int64_t size) { return size > 0 ? std::log2(static_cast<double>(size)) : -1; }
+
+double size_logarithm(const Shape& shape, const std::string& name) {
+  const auto found = shape.find(name);
+  return size_logarithm(found == shape.end() ? 0 : found->second);
+}
+
 double distance(const Shape& a, const Shape& b) {
-  const auto logarithm = [](const Shape& shape, const std::string& name) {
-    const auto found = shape.find(name);
-    return found == shape.end() ? -1 : std::log2(static_cast<double>(found->second));
-  };
   double sum = 0;
-  for (const auto& size : overlay(a, b)) sum += std::abs(logarithm(a, size.first) - logarithm(b, size.first));
+  for (const auto& size : overlay(a, b)) sum += std::abs(size_logarithm(a, size.first) - size_logarithm(b, size.first));
   return sum;
 }
 

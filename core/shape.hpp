@@ -15,7 +15,10 @@ Shape parse_shape(const std::string& text);
 std::string to_string(const Shape& shape);
 /// `base` with the numbers of `asked` in place of its own. A bare number is "n", or every size where there is no "n".
 Shape overlay(Shape base, const Shape& asked);
-/// The sum of the differences of logarithms; a name that one side lacks counts as zero there.
+/// Where a size lies for `distance`. Zero stands for one that is lacking, which lies just below 1.
+double size_logarithm(int64_t size);
+double size_logarithm(const Shape& shape, const std::string& name);
+/// The sum of the differences of those, over the names of both.
 double distance(const Shape& a, const Shape& b);
 
 template <class T>

@@ -263,10 +263,6 @@ std::optional<Choice> Donors::winner(const Query& query) const {
   return std::nullopt;
 }
 
-std::optional<Choice> Catalog::winner(const Query& query) const {
-  return Donors(*this, query.device, query.kernel).winner(query);
-}
-
 std::optional<Choice> Catalog::stored_default(const Query& query) const {
   if (!by_kernel_.contains(query.kernel)) return std::nullopt;
   for (const auto& [model, winners] : by_kernel_.at(query.kernel)) {
@@ -296,7 +292,7 @@ bool Catalog::distrusts_default(const Query& query, const Shape& shape) const {
 }
 
 std::optional<Answer> Catalog::find(const Query& query) const {
-  auto choice = winner(query);
+  auto choice = Donors(*this, query.device, query.kernel).winner(query);
   if (!choice) choice = stored_default(query);
   return choice ? std::optional(choice->answer()) : std::nullopt;
 }

@@ -61,11 +61,9 @@ class Catalog {
   [[nodiscard]] std::vector<const Entry*> latest_entries(const std::string& model, const std::string& kernel) const;
   [[nodiscard]] std::set<std::string> current_hashes(const std::string& model, const std::string& kernel) const;
 
-  /// As `Donors::winner`.
-  [[nodiscard]] std::optional<Choice> winner(const Query& query) const;
   /// The first safe default plan that was stored with any winner.
   [[nodiscard]] std::optional<Choice> stored_default(const Query& query) const;
-  /// The winner, or else the stored default.
+  /// `Donors::winner`, or else the stored default.
   [[nodiscard]] std::optional<Answer> find(const Query& query) const;
   /// Whether a tuning saw the default fail on this model, or found it unsafe at this size.
   [[nodiscard]] bool distrusts_default(const Query& query, const Shape& shape) const;

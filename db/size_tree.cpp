@@ -15,11 +15,8 @@ SizeTree::SizeTree(std::vector<std::string> names, const std::vector<const Shape
 }
 
 std::vector<double> SizeTree::place_of(const Shape& shape) const {
-  std::vector<double> place(names_.size(), -1);
-  for (size_t axis = 0; axis < place.size(); ++axis) {
-    const auto size = shape.find(names_[axis]);
-    if (size != shape.end() && size->second > 0) place[axis] = std::log2(static_cast<double>(size->second));
-  }
+  std::vector<double> place(names_.size());
+  for (size_t axis = 0; axis < place.size(); ++axis) place[axis] = size_logarithm(shape, names_[axis]);
   return place;
 }
 

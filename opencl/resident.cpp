@@ -64,7 +64,8 @@ void Resident::bind(std::vector<Part> parts) {
         return slot.size == size && slot.image == image && slot.array.name == array.name &&
                same_memory(slot.array.source, array.source) && same_memory(slot.array.result, array.result);
       });
-      part.buffers[array.name] = slots_.emplace_back(kept == old.end() ? allocate(array, size, image) : *kept).body;
+      part.buffers[array.name] =
+          slots_.emplace_back(kept == old.end() ? allocate(array, size, image) : std::move(*kept)).body;
       if (kept != old.end()) old.erase(kept);
     };
     for (const Array& array : part.interpreter.part().arrays) add(array, array.size());
@@ -78,9 +79,8 @@ bool Resident::is_repeatable() const {
 }
 
 bool Resident::may_read_poison() const {
-  return !keeps_to_access_ && std::any_of(slots_.begin(), slots_.end(), [](const Slot& slot) {
-    return slot.array.is_output() && !slot.array.is_in_place();
-  });
+  return !keeps_to_access_ &&
+         std::any_of(slots_.begin(), slots_.end(), [](const Slot& slot) { return slot.array.is_output(); });
 }
 
 void Resident::restore(bool for_check) {

@@ -1,7 +1,6 @@
 #include "db/standalone/header.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <span>
 
@@ -103,10 +102,7 @@ struct TreeNode {
   std::vector<int64_t> sizes;  ///< zero for one that it lacks
 };
 
-/// As in `distance`, a size that is lacking lies just below 1.
-double logarithm(int64_t size) { return size > 0 ? std::log2(size) : -1; }
-
-std::string size_entry(int64_t size) { return braces({size, logarithm(size)}); }
+std::string size_entry(int64_t size) { return braces({size, size_logarithm(size)}); }
 
 std::pair<int64_t, int64_t> extent_of(std::span<const TreeNode> nodes, size_t axis) {
   const auto [low, high] = std::minmax_element(
@@ -120,7 +116,7 @@ void arrange_as_tree(std::span<TreeNode> nodes) {
   std::vector<double> widths;
   for (size_t axis = 0; axis < nodes[0].sizes.size(); ++axis) {
     const auto [low, high] = extent_of(nodes, axis);
-    widths.push_back(logarithm(high) - logarithm(low));
+    widths.push_back(size_logarithm(high) - size_logarithm(low));
   }
   const size_t axis = std::max_element(widths.begin(), widths.end()) - widths.begin();
   const size_t middle = nodes.size() / 2;

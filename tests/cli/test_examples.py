@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from applications import Client
 from conftest import BUILD, DATA, ROOT, Hnstune, needs_data, runtime
+from test_delivery import shell
 
 EXAMPLES = ROOT / "examples"
 # A small size, a piece of the source, and a fault in its place.
@@ -78,17 +79,13 @@ def test_application_gets_the_very_bytes_that_the_tuner_does(tuned_examples, nam
 
 @pytest.mark.skipif(not (BUILD / "cmake_install.cmake").exists(), reason="no build tree to install from")
 def test_installed_library_builds_applications_that_agree_with_the_host(tuned_examples):
-    def shell(*command):
-        options = {"env": tuned_examples.env, "cwd": tuned_examples.folder, "capture_output": True, "text": True}
-        result = subprocess.run(command, **options)
-        assert result.returncode == 0, result.stdout + result.stderr
-        return result.stdout
-
-    tuned_examples.run("export")
-    shell("cmake", "--install", BUILD, "--prefix", "prefix")
-    shell("cmake", "-S", EXAMPLES / "apps", "-B", "apps", f"-DCMAKE_PREFIX_PATH={tuned_examples.folder}/prefix")
-    shell("cmake", "--build", "apps", "--target", *CASES)
-    assert [shell(f"apps/{name}", "configs", EXAMPLES / name / f"{name}.cl") for name in CASES] == ["right\n"] * 4
+    tuned = tuned_examples
+    tuned.run("export")
+    shell(tuned, "cmake", "--install", BUILD, "--prefix", "prefix")
+    shell(tuned, "cmake", "-S", EXAMPLES / "apps", "-B", "apps", f"-DCMAKE_PREFIX_PATH={tuned.folder}/prefix")
+    shell(tuned, "cmake", "--build", "apps", "--target", *CASES)
+    said = [shell(tuned, f"apps/{name}", "configs", EXAMPLES / name / f"{name}.cl") for name in CASES]
+    assert said == ["right\n"] * 4
 
 
 @pytest.mark.parametrize("spec", sorted(EXAMPLES.glob("*/*.json")), ids=lambda path: path.name)

@@ -72,7 +72,7 @@ int64_t find_step(int64_t tuned, const std::function<bool(int64_t)>& passes) {
 }
 
 bool holds(const Rule& condition, const Shape& shape) {
-  return condition.empty() || is_true(Scope(as_values(shape)).evaluate(condition));
+  return condition.empty() || is_true(Scope({}, shape).evaluate(condition));
 }
 
 Rule only(const Shape& shape) {
@@ -223,7 +223,7 @@ Reach find_reach(const Shape& tuned, const std::vector<Shape>& known, double sec
   Reach reach{known};
   reach.checked.push_back(tuned);
   Survey survey(tuned, seconds, judge, reach);
-  if (anchor.empty() || !survey.try_together(anchor)) survey.try_together(tuned);
+  if (anchor.empty() || anchor == tuned || !survey.try_together(anchor)) survey.try_together(tuned);
   std::vector<Rule> terms;
   for (const auto& size : tuned) survey.try_alone(size.first, terms);
   std::sort(reach.checked.begin(), reach.checked.end());
