@@ -38,6 +38,10 @@ set_tests_properties(test_runtimes test_tune PROPERTIES COST 1)
 
 # The tests build these by other means. Here they only enter the compilation database, for clang-tidy.
 file(GLOB programs CONFIGURE_DEPENDS ../examples/apps/*.cpp ../scripts/benchmarks/*.cpp)
-add_library(linted OBJECT EXCLUDE_FROM_ALL ${programs})
+# The tutorial's program brings the standalone header's code along, without its tables.
+file(GENERATE OUTPUT linted/hnstune_tuned.h CONTENT "#include \"${PROJECT_SOURCE_DIR}/db/standalone/enqueue.h\"
+static inline const hnstune_tuned_catalog* hnstune_tuned_stored(void) { return NULL; }\n")
+add_library(linted OBJECT EXCLUDE_FROM_ALL ${programs} ../examples/tutorial/app.c)
+target_include_directories(linted PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/linted)
 set_target_properties(linted PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(linted PRIVATE hnstune::hnstune)

@@ -48,8 +48,14 @@ static inline double hnstune_tuned_fmod(double a, double b) {
 /* Of a finite number above 0: 54 bits of the root, one at a time, and then rounded. */
 static inline double hnstune_tuned_sqrt(double x) {
   double scale = 1 / HNSTUNE_TUNED_2_TO_52;
-  for (; x >= 4; x /= 4) scale *= 2;
-  for (; x < 1; x *= 4) scale /= 2;
+  while (x >= 4) {
+    x /= 4;
+    scale *= 2;
+  }
+  while (x < 1) {
+    x *= 4;
+    scale /= 2;
+  }
   uint64_t digits = (uint64_t)(x * HNSTUNE_TUNED_2_TO_52) << 10;
   uint64_t root = 0;
   uint64_t rest = 0;
@@ -66,8 +72,14 @@ static inline double hnstune_tuned_sqrt(double x) {
 /* Of a finite number above 0, by the series of artanh. */
 static inline long double hnstune_tuned_log2(long double x) {
   int exponent = 0;
-  for (; x > 1.5L; x /= 2) ++exponent;
-  for (; x < 0.75L; x *= 2) --exponent;
+  while (x > 1.5L) {
+    x /= 2;
+    ++exponent;
+  }
+  while (x < 0.75L) {
+    x *= 2;
+    --exponent;
+  }
   const long double ratio = (x - 1) / (x + 1);
   long double sum = 0;
   for (int odd = 31; odd > 0; odd -= 2) sum = sum * ratio * ratio + 2.0L / odd;
@@ -97,6 +109,9 @@ static inline uint64_t hnstune_tuned_half(double x) {
   double scaled = hnstune_tuned_abs(x) * (1 << 24);
   uint64_t exponent = 0;
   if (hnstune_tuned_abs(x) >= 65520) return sign | 0x7c00;
-  for (; scaled >= 2048; scaled /= 2) ++exponent;
+  while (scaled >= 2048) {
+    scaled /= 2;
+    ++exponent;
+  }
   return sign | ((exponent << 10) + (uint64_t)hnstune_tuned_round(scaled));
 }

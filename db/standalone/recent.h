@@ -150,7 +150,7 @@ static inline hnstune_tuned_status hnstune_tuned_lookup(cl_device_id device, con
 }
 
 static inline const hnstune_tuned_answer* hnstune_tuned_answer_of(const hnstune_tuned_settings* settings) {
-  return (const hnstune_tuned_answer*)(const void*)settings;
+  return (const hnstune_tuned_answer*)settings;
 }
 
 static inline const char* hnstune_tuned_parameter(const hnstune_tuned_settings* settings, const char* name) {
