@@ -140,8 +140,13 @@ Pipeline::Pipeline(Session& session, std::vector<Part> parts, Transfer transfer)
   for (Part& part : parts) {
     const cl::CommandQueue queue = session.queue(stages_.size() % queues);
     Stage& stage = stages_.emplace_back(Stage{Interpreter(session, std::move(part)), queue, {}, {}});
-    for (const Array& array : stage.interpreter.part().arrays)
-      stage.links.push_back(std::make_unique<Link>(session.context(), queue, transfer, array));
+    for (const Array& array : stage.interpreter.part().arrays) {
+      try {
+        stage.links.push_back(std::make_unique<Link>(session.context(), queue, transfer, array));
+      } catch (const cl::Error& error) {
+        throw NamedError(error, fmt::format("'{}' ({} bytes)", array.name, array.size()));
+      }
+    }
     for (const Allocation& scratch : stage.interpreter.scratch())
       stage.buffers[scratch.name] = create_memory(session.context(), scratch);
   }

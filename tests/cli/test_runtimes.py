@@ -101,7 +101,12 @@ def test_fault_in_the_middle_is_recorded(hnstune, fault, outcome):
 
 
 @pytest.mark.parametrize(
-    ("fault", "cause"), [("lost", "launch_failed"), ("out_of_memory", "ALLOCATION_FAILURE"), ("skip", "not written")]
+    ("fault", "cause"),
+    [
+        ("lost", "launch_failed"),
+        ("out_of_memory", "for 'in' (16384 bytes) failed with CL_MEM_OBJECT_ALLOCATION_FAILURE"),
+        ("skip", "not written"),
+    ],
 )
 def test_fault_in_the_round_trip_costs_no_resident_winner(hnstune, fault, cause):
     spec = hnstune.write_good_spec(BufferFlags=["plain", "copy_host_ptr"])
