@@ -20,34 +20,34 @@ class RecentAnswers {
     return position == 0 ? nullptr : &answers_[position - 1].second;
   }
 
-  /// Starts afresh when it is full.
-  void add(std::string_view size, const SharedSettings& settings) {
-    const size_t weight = 1 + (settings ? settings->step_count : 0);
-    if (table_.empty() || weight_ + weight > most_weight) {
+  /// Starts afresh when it is full, of answers or of their steps.
+  void add(std::string_view size, const SharedSettings& settings, size_t most_steps) {
+    const size_t steps = settings ? settings->step_count : 0;
+    if (table_.empty() || answers_.size() == most_answers || steps_ + steps > most_steps) {
       answers_.clear();
-      table_.assign(2 * most_weight, 0);
-      weight_ = 0;
+      table_.assign(slots, 0);
+      steps_ = 0;
     }
     answers_.emplace_back(size, settings);
     table_[slot_for(size)] = answers_.size();
-    weight_ += weight;
+    steps_ += steps;
   }
 
  private:
   using Position = uint16_t;  ///< in `answers_`, from 1; zero in a free slot
-  /// An answer and each of its steps take up to a kilobyte. This holds 16,384 answers of one launch.
-  static constexpr size_t most_weight = 1 << 15;
+  /// An answer takes about a kilobyte, without its steps.
+  static constexpr size_t most_answers = 1 << 14, slots = 4 * most_answers;
 
   /// That of the size, or else a free one.
   [[nodiscard]] size_t slot_for(std::string_view size) const {
-    size_t slot = std::hash<std::string_view>()(size) % (2 * most_weight);
-    while (table_[slot] != 0 && answers_[table_[slot] - 1].first != size) slot = (slot + 1) % (2 * most_weight);
+    size_t slot = std::hash<std::string_view>()(size) % slots;
+    while (table_[slot] != 0 && answers_[table_[slot] - 1].first != size) slot = (slot + 1) % slots;
     return slot;
   }
 
   std::deque<std::pair<std::string, SharedSettings>> answers_;
   std::vector<Position> table_;
-  size_t weight_ = 0;
+  size_t steps_ = 0;
 };
 
 /// A catalog, with what its lookups have found out so far.
@@ -67,11 +67,14 @@ class OpenStore {
     auto choice = kernel->lookup->choose(parse_shape(std::string(size)), scenario);
     SharedSettings settings = choice ? new OwnedSettings(std::move(*choice), kernel->lookup->workload()) : nullptr;
     lock.lock();
-    recent.add(size, settings);
+    recent.add(size, settings, std::max(usual_steps, steps_per_winner * catalog_.winner_count()));
     return settings;
   }
 
  private:
+  /// The steps to remember, at about half a kilobyte each. A store of many sizes has room for a pipeline at each.
+  static constexpr size_t usual_steps = 1 << 15, steps_per_winner = 32;
+
   struct Kernel {
     std::unique_ptr<Lookup> lookup;
     std::array<RecentAnswers, 2> recent;  ///< by scenario

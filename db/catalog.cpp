@@ -158,7 +158,7 @@ std::string to_string(Match match) {
       static_cast<size_t>(match));
 }
 
-Catalog::Catalog(const std::vector<DeviceInfo>& devices, std::vector<Entry> entries) {
+Catalog::Catalog(const std::vector<DeviceInfo>& devices, std::vector<Entry> entries) : winner_count_(entries.size()) {
   for (const DeviceInfo& device : devices) devices_.emplace(device.model(), device);
   std::map<std::pair<std::string, std::string>, std::vector<Entry>> sorted;
   for (Entry& entry : entries) sorted[{entry.question.kernel, entry.question.model}].push_back(std::move(entry));

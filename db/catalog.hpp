@@ -54,6 +54,7 @@ class Catalog {
   Catalog(const std::vector<DeviceInfo>& devices, std::vector<Entry> entries);
 
   [[nodiscard]] const std::map<std::string, DeviceInfo>& devices() const { return devices_; }
+  [[nodiscard]] size_t winner_count() const { return winner_count_; }
   [[nodiscard]] std::vector<std::string> kernels() const;
   [[nodiscard]] std::vector<const Entry*> entries_of(const std::string& model) const;
   [[nodiscard]] std::vector<const Entry*> entries_of(const std::string& model, const std::string& kernel) const;
@@ -74,6 +75,7 @@ class Catalog {
   /// Null for none.
   [[nodiscard]] const Winners* winners_of(const std::string& model, const std::string& kernel) const;
 
+  size_t winner_count_ = 0;
   std::map<std::string, DeviceInfo> devices_;                                               ///< by model
   std::map<std::string, std::map<std::string, std::shared_ptr<const Winners>>> by_kernel_;  ///< and then by model
 };

@@ -5,10 +5,11 @@ import shutil
 import subprocess
 
 import pytest
-from conftest import BUILD
+from conftest import BUILD, array, expected
 from test_delivery import exported, shell
 from test_examination import write_kernel
 from test_spec import vector
+from test_standalone import Store
 
 SEARCH = "n=900,bits=64,queries=5,top=3"
 
@@ -48,6 +49,27 @@ def test_lookup_needs_no_worker_and_tuning_says_where_it_looked(tuned):
     tuned.env["HNSTUNE_WORKER"] = str(tuned.folder / "absent")
     assert json.loads(shell(tuned, BUILD / "api_client", tuned.db, "saxpy", 5000))["match"] == "exact"
     assert "absent" in tuned.error("tune", status=1)
+
+
+def test_store_remembers_answers_within_limits_that_grow_with_it(hnstune):
+    def remembered(size_count, turns):
+        return int(shell(hnstune, BUILD / "repeat_client", hnstune.db, f"turns{turns}", size_count))
+
+    for turns in (1, 100):
+        spec = hnstune.write_own_spec(
+            "kernel void ones(global int* out) { out[get_global_id(0)] = 1; }",
+            Name=f"turns{turns}",
+            Sizes={"n": 64, "m": 1},
+            Arguments=[array("out", AccessType="WriteOnly")],
+            ReferenceArguments=[expected("out", "1")],
+            Launches=[{"For": "turn", "In": f"range({turns})", "KernelName": "ones", "Arguments": ["out"]}],
+        )
+        hnstune.run("tune", spec)
+    assert [remembered(count, turns=1) for count in (16384, 16385)] == [16384, 0]
+    assert [remembered(count, turns=100) for count in (327, 328)] == [327, 0]
+    store = Store(hnstune)
+    store.add(store.result("others", n, 1) for n in range(1, 1100))
+    assert remembered(328, turns=100) == 328
 
 
 def test_each_local_argument_and_scalar_is_exported(hnstune):
