@@ -179,13 +179,13 @@ class ApplicationRun {
   void initialize(Launcher& launcher, const Allocation& planned) {
     const cl::Memory& target = buffers_.at(planned.name);
     const auto word = std::as_bytes(std::span(&*planned.initial, 1));
-    const size_t bytes = planned.bytes > 0 ? planned.bytes : target.getInfo<CL_MEM_SIZE>();
-    const size_t rounded = round_up(bytes, word.size());
+    const int64_t bytes = planned.bytes > 0 ? planned.bytes : static_cast<int64_t>(target.getInfo<CL_MEM_SIZE>());
+    const int64_t rounded = round_up(bytes, std::ssize(word));
     // Only a buffer can be filled with words, and only with whole ones.
     const bool direct = !planned.image && bytes == rounded;
     const cl::Memory filled = direct ? target : cl::Buffer(session_.context(), CL_MEM_READ_WRITE, rounded);
-    launcher.note(enqueue_fill(queue_, filled, {word.begin(), word.end()}, rounded, launcher.after));
-    if (!direct) launcher.note(enqueue_copy(queue_, filled, target, bytes, launcher.after));
+    launcher.note(enqueue_fill(queue_, filled, {word.begin(), word.end()}, {rounded}, launcher.after));
+    if (!direct) launcher.note(enqueue_copy(queue_, filled, target, {bytes}, launcher.after));
   }
 
   cl::CommandQueue queue_;

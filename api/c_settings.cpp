@@ -85,11 +85,17 @@ const hnstune_argument* OwnedSettings::describe(const Operand& operand, const Sc
 }
 
 const hnstune_step* OwnedSettings::describe(const Command& command, const Schedule& schedule) {
-  return keep(hnstune_step{static_cast<hnstune_step_kind>(command.kind), command.program, text(command.entry),
-                           static_cast<cl_uint>(command.global.size()), sizes(command.global), sizes(command.local),
+  const auto& [bytes, offsets] = command.extent;
+  return keep(hnstune_step{static_cast<hnstune_step_kind>(command.kind),
+                           command.program,
+                           text(command.entry),
+                           static_cast<cl_uint>(command.global.size()),
+                           sizes(command.global),
+                           sizes(command.local),
                            command.operands.size(),
                            array_of(command.operands, [&](const Operand& each) { return describe(each, schedule); }),
-                           static_cast<size_t>(command.bytes)});
+                           static_cast<size_t>(bytes),
+                           {static_cast<size_t>(offsets[0]), static_cast<size_t>(offsets[1])}});
 }
 
 OwnedSettings::OwnedSettings(Choice choice, const Workload* built_in)

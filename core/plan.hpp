@@ -105,7 +105,8 @@ struct Step {
   Rule value;  ///< of the variable; the list of `each`; the bytes of a fill or a copy, or empty for all
   Rule when;   ///< empty for always. A loop goes on while it holds
   std::vector<Step> steps;
-  std::string where;  ///< its place in a spec, for messages; not stored
+  std::string where;          ///< its place in a spec, for messages; not stored
+  std::vector<Rule> offsets;  ///< in bytes, into each buffer of a fill or a copy that has a `value`; empty for none
 };
 
 struct Plan {

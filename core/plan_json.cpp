@@ -117,14 +117,17 @@ void to_json(Json& out, const Step& value) {
     default: out["arguments"] = value.arguments;
   }
   add_unless_empty(out, "bytes", value.value);
+  if (!value.offsets.empty()) out["offsets"] = value.offsets;
 }
 
 void from_json(const Json& in, Step& value) {
   value.kind = named<Step::Kind>(in.at("do"), step_kinds);
   if (value.kind == Step::Kind::launch) in.at("entry").get_to(value.name);
   if (value.kind == Step::Kind::set || value.kind == Step::Kind::each) in.at("variable").get_to(value.name);
-  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(HNSTUNE_JSON_FROM, arguments, global, local, program, when, steps))
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(HNSTUNE_JSON_FROM, arguments, global, local, program, when, steps, offsets))
   value.value = in.value("value", in.value("bytes", ""));
+  if ((value.kind == Step::Kind::fill || value.kind == Step::Kind::copy) && value.arguments.size() != 2)
+    refuse("A plan's {} has no two arguments.", dump(in));
 }
 
 /// The members of a plan that stand in its JSON under their own names.
@@ -164,7 +167,8 @@ void to_json(Json& out, const Schedule& value) {
                    {"global", command.global},
                    {"local", command.local}});
     }
-    if (command.bytes > 0) step["bytes"] = command.bytes;
+    if (command.extent.bytes > 0) step["bytes"] = command.extent.bytes;
+    if (command.extent.has_offset()) step["offsets"] = command.extent.offsets;
     for (const Operand& operand : command.operands) {
       Json& argument = step["arguments"].emplace_back(operand.argument);
       if (operand.bytes > 0) argument["bytes"] = operand.bytes;

@@ -153,19 +153,26 @@ class Unroller {
     }
   }
 
+  [[nodiscard]] int64_t bytes_from(const Rule& rule, int64_t least) const {
+    const int64_t bytes = scope.integer(rule);
+    if (bytes < least) refuse("'{}' comes to {} bytes", rule, bytes);
+    return bytes;
+  }
+
   void size_transfer(const Step& step, Command& command) const {
     if (step.value.empty() && step.kind == Step::Kind::fill) return;
-    if (!step.value.empty() && (command.bytes = scope.integer(step.value)) < 1)
-      refuse("'{}' comes to {} bytes", step.value, command.bytes);
-    for (const Operand& operand : command.operands) {
-      const auto buffer = std::find_if(plan_.memory.begin(), plan_.memory.end(),
-                                       [&](const Buffer& b) { return b.name == operand.argument.name; });
-      if (operand.argument.kind != Argument::Kind::buffer || buffer == plan_.memory.end() || buffer->bytes.empty())
-        continue;
+    auto& [bytes, offsets] = command.extent;
+    if (!step.value.empty()) bytes = bytes_from(step.value, 1);
+    for (size_t i = 0; i < offsets.size(); ++i) {
+      if (i < step.offsets.size()) offsets[i] = bytes_from(step.offsets[i], 0);
+      const Argument& argument = command.operands.at(i).argument;
+      const auto buffer = std::ranges::find(plan_.memory, argument.name, &Buffer::name);
+      if (argument.kind != Argument::Kind::buffer || buffer == plan_.memory.end() || buffer->bytes.empty()) continue;
       const int64_t room = scope.integer(buffer->bytes);
-      if (command.bytes == 0 && &operand == command.operands.data()) command.bytes = room;
-      if (command.bytes > room)
-        refuse("{} bytes are taken of '{}', which has {}; give a Count that fits", command.bytes, buffer->name, room);
+      if (bytes == 0 && i == 0) bytes = room;
+      if (bytes <= room - offsets[i]) continue;
+      refuse("{} bytes{} are taken of '{}', which has {}; give a Count that fits", bytes,
+             offsets[i] > 0 ? fmt::format(" after the first {}", offsets[i]) : "", buffer->name, room);
     }
   }
 

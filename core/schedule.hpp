@@ -1,6 +1,7 @@
 // A plan, worked out for one size: numbers in place of rules, and loops unrolled.
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "core/device_info.hpp"
@@ -35,6 +36,14 @@ struct Launch {
 /// Throws where a rule cannot be worked out or a condition fails.
 Launch resolve(const Plan& plan, const Shape& shape);
 
+/// The bytes that a fill or a copy takes.
+struct Extent {
+  int64_t bytes = 0;                 ///< zero for the whole of its first buffer
+  std::array<int64_t, 2> offsets{};  ///< into that buffer, and into a copy's target
+
+  [[nodiscard]] bool has_offset() const { return offsets[0] > 0 || offsets[1] > 0; }
+};
+
 struct Operand {
   Argument argument;           ///< a buffer has the name that its rule chose
   size_t bytes = 0;            ///< of a scalar, or of local memory
@@ -51,7 +60,7 @@ struct Command {
   std::string entry;
   std::vector<int64_t> global, local;
   std::vector<Operand> operands;
-  int64_t bytes = 0;  ///< of a fill or a copy; zero for the whole of its first buffer
+  Extent extent;
   std::string where;  ///< of its step
 };
 

@@ -101,7 +101,9 @@ std::string step_defines(const std::string& prefix, const Schedule& schedule) {
                          fmt::join(command.global, ", "));
       if (!command.local.empty()) out += fmt::format("#define {}_LOCAL {{{}}}\n", step, fmt::join(command.local, ", "));
     }
-    if (command.bytes > 0) out += fmt::format("#define {}_BYTES {}\n", step, command.bytes);
+    const Extent& extent = command.extent;
+    if (extent.bytes > 0) out += fmt::format("#define {}_BYTES {}\n", step, extent.bytes);
+    if (extent.has_offset()) out += fmt::format("#define {}_OFFSETS {{{}}}\n", step, fmt::join(extent.offsets, ", "));
     out += fmt::format("#define {}_ARGUMENTS {}\n", step, command.operands.size());
     for (size_t i = 0; i < command.operands.size(); ++i)
       define_operand(fmt::format("{}_ARGUMENT_{}", step, i), command.operands[i], out);

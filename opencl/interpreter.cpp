@@ -89,12 +89,12 @@ std::vector<std::byte> Interpreter::bytes_of(const Operand& scalar) const {
 }
 
 // An application's buffer may be longer than the plan's, and the rest of it is not ours.
-size_t Interpreter::extent_of(const Command& transfer) const {
-  if (transfer.bytes > 0) return transfer.bytes;
+Extent Interpreter::extent_of(const Command& transfer) const {
+  if (transfer.extent.bytes > 0) return transfer.extent;
   for (const Allocation& buffer : schedule_.memory) {
-    if (buffer.name == transfer.operands.at(0).argument.name) return buffer.bytes;
+    if (buffer.name == transfer.operands.at(0).argument.name) return {buffer.bytes};
   }
-  return 0;
+  return {};
 }
 
 void Interpreter::set_argument(cl::Kernel& kernel, cl_uint position, const Operand& operand, const Buffers& buffers) {
@@ -134,11 +134,11 @@ void Interpreter::enqueue(Launcher& launcher, const Buffers& buffers) {
     }
     const std::string& name = command.operands.at(0).argument.name;
     const Operand& second = command.operands.at(1);
-    const size_t bytes = extent_of(command);
+    const Extent extent = extent_of(command);
     try {
       launcher.note(command.kind == Step::Kind::fill
-                        ? enqueue_fill(launcher.queue, buffers.at(name), bytes_of(second), bytes, launcher.after)
-                        : enqueue_copy(launcher.queue, buffers.at(name), buffers.at(second.argument.name), bytes,
+                        ? enqueue_fill(launcher.queue, buffers.at(name), bytes_of(second), extent, launcher.after)
+                        : enqueue_copy(launcher.queue, buffers.at(name), buffers.at(second.argument.name), extent,
                                        launcher.after));
     } catch (const cl::Error& error) {
       throw NamedError(error, "'" + name + "'");

@@ -36,7 +36,7 @@ class Interpreter {
   cl::Kernel& kernel_for(const Command& command);
   void check_limits(const Command& command);
   [[nodiscard]] std::vector<std::byte> bytes_of(const Operand& scalar) const;
-  [[nodiscard]] size_t extent_of(const Command& transfer) const;
+  [[nodiscard]] Extent extent_of(const Command& transfer) const;
   void set_argument(cl::Kernel& kernel, cl_uint position, const Operand& operand, const Buffers& buffers);
   void launch(Launcher& launcher, const Command& command, const Buffers& buffers);
 

@@ -102,16 +102,16 @@ void fill_words(const cl::CommandQueue& queue, const cl::Memory& memory, uint32_
 }
 
 cl::Event enqueue_fill(const cl::CommandQueue& queue, const cl::Memory& buffer, const std::vector<std::byte>& pattern,
-                       size_t bytes, const Events& after) {
+                       Extent extent, const Events& after) {
   cl::Event done;
-  require_success(
-      clEnqueueFillBuffer(queue(), buffer(), pattern.data(), pattern.size(), 0,
-                          bytes > 0 ? bytes : buffer.getInfo<CL_MEM_SIZE>(), after.size(), handles_of(after), &done()),
-      "clEnqueueFillBuffer");
+  require_success(clEnqueueFillBuffer(queue(), buffer(), pattern.data(), pattern.size(), extent.offsets[0],
+                                      extent.bytes > 0 ? extent.bytes : buffer.getInfo<CL_MEM_SIZE>(), after.size(),
+                                      handles_of(after), &done()),
+                  "clEnqueueFillBuffer");
   return done;
 }
 
-cl::Event enqueue_copy(const cl::CommandQueue& queue, const cl::Memory& from, const cl::Memory& to, size_t bytes,
+cl::Event enqueue_copy(const cl::CommandQueue& queue, const cl::Memory& from, const cl::Memory& to, Extent extent,
                        const Events& after) {
   cl::Event done;
   const cl_event* waits = handles_of(after);
@@ -132,9 +132,10 @@ cl::Event enqueue_copy(const cl::CommandQueue& queue, const cl::Memory& from, co
         clEnqueueCopyBufferToImage(queue(), from(), to(), 0, start, pixels.data(), after.size(), waits, event),
         "clEnqueueCopyBufferToImage");
   } else {
-    require_success(clEnqueueCopyBuffer(queue(), from(), to(), 0, 0, bytes > 0 ? bytes : from.getInfo<CL_MEM_SIZE>(),
-                                        after.size(), waits, event),
-                    "clEnqueueCopyBuffer");
+    require_success(
+        clEnqueueCopyBuffer(queue(), from(), to(), extent.offsets[0], extent.offsets[1],
+                            extent.bytes > 0 ? extent.bytes : from.getInfo<CL_MEM_SIZE>(), after.size(), waits, event),
+        "clEnqueueCopyBuffer");
   }
   return done;
 }

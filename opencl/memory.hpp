@@ -19,10 +19,10 @@ void download(const cl::CommandQueue& queue, const cl::Memory& from, void* to);
 /// Fills a buffer or an image of any length with a 32-bit word, and waits.
 void fill_words(const cl::CommandQueue& queue, const cl::Memory& memory, uint32_t word);
 
-/// For zero `bytes`, these take the whole of their first buffer. Where an image takes part, all of it is copied.
 cl::Event enqueue_fill(const cl::CommandQueue& queue, const cl::Memory& buffer, const std::vector<std::byte>& pattern,
-                       size_t bytes, const Events& after = {});
-cl::Event enqueue_copy(const cl::CommandQueue& queue, const cl::Memory& from, const cl::Memory& to, size_t bytes,
+                       Extent extent, const Events& after = {});
+/// Where an image takes part, all of it is copied.
+cl::Event enqueue_copy(const cl::CommandQueue& queue, const cl::Memory& from, const cl::Memory& to, Extent extent,
                        const Events& after = {});
 
 }  // namespace hnstune

@@ -53,7 +53,7 @@ bool events_are_true(Session& session) {
   fill_words(session.queue(), to, 0);
   for (int chance = 0; chance < chances; ++chance) {
     const Reading batch = read_batch(
-        session, [&](Launcher& launcher) { launcher.note(enqueue_copy(launcher.queue, from, to, bytes)); },
+        session, [&](Launcher& launcher) { launcher.note(enqueue_copy(launcher.queue, from, to, {})); },
         long_enough * (1 + chance));
     if (batch.events == 0) break;
     if (batch.events > least_share * batch.host && batch.events < most_share * batch.host) return true;

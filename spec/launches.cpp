@@ -124,12 +124,20 @@ class StepReader {
     return entry;
   }
 
+  /// Of so many of the vector's elements.
+  [[nodiscard]] Rule bytes_of(const Field& elements, const Entry& vector) const {
+    return fmt::format("({}) * {}", rule(elements), vector.choices[0]->layout.bytes());
+  }
+
   Step read_transfer(const Field& field) {
     const auto filled = field.find("Fill");
     const Entry first = read_memory(filled ? *filled : field.at("Copy"), filled.has_value());
     const Layout& layout = first.choices[0]->layout;
     Step step{filled ? Step::Kind::fill : Step::Kind::copy, "", {first.passed}};
     std::vector<const Argument*> all = first.choices;
+    const auto offset = field.find("Offset");
+    const auto target_offset = field.find("ToOffset");
+    if (offset || target_offset) step.offsets = {offset ? bytes_of(*offset, first) : "0"};
     if (filled) {
       if (!std::has_single_bit(layout.bytes()) || layout.bytes() > max_pattern_bytes)
         filled->expected("a vector whose elements have 1, 2, 4 and so on up to 128 bytes");
@@ -143,10 +151,12 @@ class StepReader {
       if (target.passed.name == first.passed.name)
         field.at("To").expected("another vector than the one that is copied");
       step.arguments.push_back(target.passed);
+      if (target_offset) step.offsets.push_back(bytes_of(*target_offset, target));
       all.insert(all.end(), target.choices.begin(), target.choices.end());
     }
     const auto count = field.find("Count");
-    if (count) step.value = fmt::format("({}) * {}", rule(*count), layout.bytes());
+    if (count) step.value = bytes_of(*count, first);
+    if (!count && !step.offsets.empty()) refuse("{}.Count is missing; a step with an offset needs it.", field.where());
     if ((filled || count) &&
         std::any_of(all.begin(), all.end(), [](const Argument* a) { return a->image.has_value(); }))
       refuse("{}: an image can only be copied, and only whole.", field.where());
@@ -278,13 +288,13 @@ class StepReader {
   /// What a step does each time that it is taken.
   std::vector<Step> read_body(const Field& field, size_t depth) {
     const std::map<std::string, std::string> keys_of{
-        {"Launches", ""}, {"Fill", "fillvalue count"}, {"Copy", "to count"}, {"Set", "to"}};
+        {"Launches", ""}, {"Fill", "fillvalue count offset"}, {"Copy", "to count offset tooffset"}, {"Set", "to"}};
     const auto kind =
         std::find_if(keys_of.begin(), keys_of.end(), [&](const auto& k) { return field.find(k.first).has_value(); });
-    for (const std::string key : {"Launches", "Fill", "FillValue", "Copy", "Set", "To", "Count", "KernelName",
-                                  "KernelFile", "Arguments", "GlobalSize", "LocalSize"}) {
+    for (const std::string key : {"Launches", "Fill", "FillValue", "Copy", "Set", "To", "Count", "Offset", "ToOffset",
+                                  "KernelName", "KernelFile", "Arguments", "GlobalSize", "LocalSize"}) {
       const bool fits = kind != keys_of.end() ? key == kind->first || mentions(kind->second, lower(key))
-                                              : !mentions("FillValue To Count", key);
+                                              : !mentions("FillValue To Count Offset ToOffset", key);
       if (!fits && field.find(key))
         refuse("{}: {} has no meaning in {}; make it a step of its own.", field.where(), key,
                kind != keys_of.end() ? "a step with " + kind->first : "a launch");

@@ -124,16 +124,18 @@ static inline hnstune_tuned_status hnstune_tuned_link(hnstune_tuned_chain* chain
 }
 
 static inline hnstune_tuned_status hnstune_tuned_fill(hnstune_tuned_chain* chain, cl_mem buffer, const char* name,
-                                                      const void* pattern, size_t pattern_bytes, size_t bytes) {
-  const cl_int code =
-      clEnqueueFillBuffer(chain->run->queue, buffer, pattern, pattern_bytes, 0,
-                          bytes > 0 ? bytes : hnstune_tuned_bytes_of(buffer), chain->count, chain->after, chain->event);
+                                                      const void* pattern, size_t pattern_bytes,
+                                                      hnstune_tuned_extent extent) {
+  const cl_int code = clEnqueueFillBuffer(chain->run->queue, buffer, pattern, pattern_bytes, extent.offsets[0],
+                                          extent.bytes > 0 ? extent.bytes : hnstune_tuned_bytes_of(buffer),
+                                          chain->count, chain->after, chain->event);
   return hnstune_tuned_link(chain, code, "filling", name);
 }
 
 /* `image` is what was planned for the source, and NULL unless that is an image. */
 static inline hnstune_tuned_status hnstune_tuned_copy(hnstune_tuned_chain* chain, cl_mem from,
-                                                      const hnstune_tuned_buffer* image, size_t target, size_t bytes) {
+                                                      const hnstune_tuned_buffer* image, size_t target,
+                                                      hnstune_tuned_extent extent) {
   const hnstune_tuned_buffer* planned = &chain->run->planned[target];
   const size_t origin[3] = {0, 0, 0};
   size_t region[3] = {1, 1, 1};
@@ -149,7 +151,8 @@ static inline hnstune_tuned_status hnstune_tuned_copy(hnstune_tuned_chain* chain
   } else if (planned->image_dimensions > 0) {
     code = clEnqueueCopyBufferToImage(queue, from, to, 0, origin, region, chain->count, chain->after, chain->event);
   } else {
-    code = clEnqueueCopyBuffer(queue, from, to, 0, 0, bytes > 0 ? bytes : hnstune_tuned_bytes_of(from), chain->count,
+    code = clEnqueueCopyBuffer(queue, from, to, extent.offsets[0], extent.offsets[1],
+                               extent.bytes > 0 ? extent.bytes : hnstune_tuned_bytes_of(from), chain->count,
                                chain->after, chain->event);
   }
   return hnstune_tuned_link(chain, code, "copying to", planned->name);
@@ -159,14 +162,16 @@ static inline hnstune_tuned_status hnstune_tuned_initialize(hnstune_tuned_chain*
   const hnstune_tuned_buffer* planned = &chain->run->planned[at];
   const size_t word = sizeof planned->initial;
   const size_t bytes = planned->bytes > 0 ? planned->bytes : hnstune_tuned_bytes_of(chain->run->memory[at]);
+  const hnstune_tuned_extent extent = {bytes, {0, 0}};
+  const hnstune_tuned_extent whole = {0, {0, 0}};
   if (planned->image_dimensions == 0 && bytes % word == 0)
-    return hnstune_tuned_fill(chain, chain->run->memory[at], planned->name, &planned->initial, word, bytes);
+    return hnstune_tuned_fill(chain, chain->run->memory[at], planned->name, &planned->initial, word, extent);
   /* Only a buffer can be filled with words, and only with whole ones. */
   cl_int code = CL_SUCCESS;
   cl_mem words = clCreateBuffer(chain->run->context, CL_MEM_READ_WRITE, (bytes / word + 1) * word, NULL, &code);
   HNSTUNE_TUNED_TRY(hnstune_tuned_check(code, "filling", planned->name));
-  hnstune_tuned_status status = hnstune_tuned_fill(chain, words, planned->name, &planned->initial, word, 0);
-  if (status == HNSTUNE_TUNED_OK) status = hnstune_tuned_copy(chain, words, NULL, at, bytes);
+  hnstune_tuned_status status = hnstune_tuned_fill(chain, words, planned->name, &planned->initial, word, whole);
+  if (status == HNSTUNE_TUNED_OK) status = hnstune_tuned_copy(chain, words, NULL, at, extent);
   clReleaseMemObject(words);
   return status;
 }
@@ -199,11 +204,12 @@ static inline hnstune_tuned_status hnstune_tuned_issue(hnstune_tuned_chain* chai
   const hnstune_tuned_buffer* first = &chain->run->planned[command->operands[0].memory];
   const hnstune_tuned_operand* second = &command->operands[1];
   cl_mem memory = chain->run->memory[command->operands[0].memory];
+  hnstune_tuned_extent extent = command->extent;
   /* The application's buffer may be longer than the plan's, and the rest of it is not ours. */
-  const size_t bytes = command->bytes > 0 ? command->bytes : first->bytes;
+  if (extent.bytes == 0) extent.bytes = first->bytes;
   if (command->step->kind == HNSTUNE_TUNED_FILL)
-    return hnstune_tuned_fill(chain, memory, first->name, second->value, second->bytes, bytes);
-  return hnstune_tuned_copy(chain, memory, first->image_dimensions > 0 ? first : NULL, second->memory, bytes);
+    return hnstune_tuned_fill(chain, memory, first->name, second->value, second->bytes, extent);
+  return hnstune_tuned_copy(chain, memory, first->image_dimensions > 0 ? first : NULL, second->memory, extent);
 }
 
 static inline hnstune_tuned_status hnstune_tuned_issue_all(hnstune_tuned_chain* chain) {

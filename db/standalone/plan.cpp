@@ -80,8 +80,8 @@ class PlanWriter {
     return braces(
         {constant(step.kind, {"HNSTUNE_TUNED_LAUNCH", "HNSTUNE_TUNED_FILL", "HNSTUNE_TUNED_COPY", "HNSTUNE_TUNED_SET",
                               "HNSTUNE_TUNED_WHILE", "HNSTUNE_TUNED_EACH"}),
-         tables_.text(step.name), step.program, rule(step.when), rule(step.value), rules(step.global),
-         rules(step.local),
+         tables_.text(step.name), step.program, rule(step.when), rule(step.value), rules(step.offsets),
+         rules(step.global), rules(step.local),
          tables_.list("hnstune_tuned_argument", step.arguments, [&](const Argument& each) { return argument(each); }),
          steps(step.steps)});
   }
@@ -132,7 +132,9 @@ std::vector<Rule> number_rules(const std::vector<int64_t>& numbers) {
 Step step_of(const Command& command) {
   Step step{command.kind,   command.entry, {}, number_rules(command.global), number_rules(command.local),
             command.program};
-  if (command.bytes > 0) step.value = number_rule(command.bytes);
+  const Extent& extent = command.extent;
+  if (extent.bytes > 0) step.value = number_rule(extent.bytes);
+  if (extent.has_offset()) step.offsets = number_rules({extent.offsets.begin(), extent.offsets.end()});
   for (const Operand& operand : command.operands) {
     Argument& argument = step.arguments.emplace_back(operand.argument);
     if (argument.kind == Argument::Kind::local) argument.value = std::to_string(operand.bytes);

@@ -16,11 +16,17 @@ typedef struct {
   cl_sampler sampler;
 } hnstune_tuned_operand;
 
+/* The bytes that a fill or a copy takes. */
+typedef struct {
+  size_t bytes;      /* 0 for the whole of its first buffer */
+  size_t offsets[2]; /* into that buffer, and into a copy's target */
+} hnstune_tuned_extent;
+
 /* A launch, a fill or a copy. */
 typedef struct hnstune_tuned_command {
   const hnstune_tuned_step* step;
   size_t global[3], local[3];
-  size_t bytes; /* of a fill or a copy; 0 for the whole of its first buffer */
+  hnstune_tuned_extent extent;
   hnstune_tuned_operand* operands;
   cl_kernel kernel;
   struct hnstune_tuned_command* next;
@@ -169,16 +175,19 @@ static inline int hnstune_tuned_work_out(hnstune_tuned_schedule* schedule, const
 /* A fill or a copy must stay within its buffers. */
 static inline int hnstune_tuned_size_transfer(hnstune_tuned_schedule* schedule, hnstune_tuned_command* command) {
   const hnstune_tuned_step* step = command->step;
-  if (step->argument_count != 2 || !hnstune_tuned_amount(&schedule->scope, step->value, 1, &command->bytes)) return 0;
+  hnstune_tuned_extent* extent = &command->extent;
+  if (step->argument_count != 2 || !hnstune_tuned_amount(&schedule->scope, step->value, 1, &extent->bytes)) return 0;
   if (!step->value && step->kind == HNSTUNE_TUNED_FILL) return 1;
   for (size_t i = 0; i < step->argument_count; ++i) {
     const size_t at = command->operands[i].memory;
     size_t room = 0;
+    if (i < step->offset_count && !hnstune_tuned_amount(&schedule->scope, step->offsets[i], 0, &extent->offsets[i]))
+      return 0;
     if (step->arguments[i].kind != HNSTUNE_TUNED_BUFFER || at == schedule->plan->memory_count) continue;
     if (!schedule->plan->memory[at].bytes) continue;
     if (!hnstune_tuned_amount(&schedule->scope, schedule->plan->memory[at].bytes, 0, &room)) return 0;
-    if (command->bytes == 0 && i == 0) command->bytes = room;
-    if (command->bytes > room) return 0;
+    if (extent->bytes == 0 && i == 0) extent->bytes = room;
+    if (extent->bytes > room || extent->offsets[i] > room - extent->bytes) return 0;
   }
   return 1;
 }

@@ -70,6 +70,8 @@ typedef struct hnstune_tuned_step {
   size_t program;
   hnstune_tuned_rule when;
   hnstune_tuned_rule value; /* of the variable; the list to loop over; the bytes of a fill or a copy */
+  size_t offset_count;
+  const hnstune_tuned_rule* offsets; /* in bytes, into the buffers of a fill or a copy */
   size_t global_count;
   const hnstune_tuned_rule* global;
   size_t local_count;

@@ -57,6 +57,20 @@ def test_fill_and_copy_take_a_count(hnstune):
     ]
 
 
+def test_offsets_place_a_fill_and_each_end_of_a_copy(hnstune):
+    steps = [
+        launch("add", "a", 100, "out"),
+        {"Fill": "out", "FillValue": -1, "Offset": "n - 8", "Count": 8},
+        {"For": "row", "In": [0, 1], "Copy": "a", "Offset": "AT + row", "To": "out", "ToOffset": "8 * row", "Count": 8},
+    ]
+    answer = "20 + i // 8 + i % 8 if i < 16 else -1 if i >= n - 8 else i + 100"
+    spec = pipeline(hnstune, steps, answer, {"AT": [20, 21]})
+    placed = [step.get("offsets") for step in hnstune.check(spec)["launch"]["steps"]]
+    assert placed == [None, [224, 0], [80, 0], [84, 32]]
+    assert "out[0] is 21, not 20" in hnstune.check(spec, status=4, AT=21)
+    assert "AT" not in hnstune.run("tune", spec, "--dry-run").stderr
+
+
 def test_scratch_is_sized_by_the_configuration_and_the_device_and_is_guarded(hnstune):
     scratch = array("b", Output=0, Size="n + SPARE * CL_DEVICE_MAX_COMPUTE_UNITS")
     steps = [launch("add", "a", 1, "b"), launch("add", "b", 1, "out")]
@@ -171,6 +185,11 @@ GOOD = launch("add", "a", 0, "out")
         ([launch("add", "a", 40000, "out")], "40000, which no short holds"),
         ([GOOD, {"Fill": "a"}], "Launches[1].Fill: expected a vector that is not ReadOnly"),
         ([GOOD, {"Copy": "a", "To": "out", "Count": "n + 1"}], "260 bytes are taken of 'a', which has 256"),
+        ([GOOD, {"Copy": "a", "To": "out", "ToOffset": 1, "Count": "n"}], "after the first 4 are taken of 'out'"),
+        ([GOOD, {"Fill": "out", "Offset": -1, "Count": 1}], "'(-1) * 4' comes to -4 bytes"),
+        ([GOOD, {"Fill": "out", "Offset": 1}], "Launches[1].Count is missing"),
+        ([GOOD, {"Fill": "out", "ToOffset": 1, "Count": 1}], "ToOffset has no meaning in a step with Fill"),
+        ([{**GOOD, "Offset": 1}], "Offset has no meaning in a launch"),
         ([{**GOOD, "Fill": "b"}], "KernelName has no meaning in a step with Fill"),
         ([{**GOOD, "For": "n", "In": [1]}], "Launches[0].For: expected a C name that no parameter, size"),
         ([{**GOOD, "Wehn": "False"}], "did you mean 'When'?"),

@@ -77,7 +77,8 @@ typedef struct {
   const size_t* local; /* NULL for the driver's choice */
   size_t argument_count;
   const hnstune_argument* const* arguments;
-  size_t bytes; /* of a fill or a copy, from the start; 0 for the whole of its first buffer */
+  size_t bytes;      /* of a fill or a copy; 0 for the whole of its first buffer */
+  size_t offsets[2]; /* in bytes: into that buffer, and into a copy's target */
 } hnstune_step;
 
 typedef struct {
