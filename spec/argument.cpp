@@ -209,6 +209,13 @@ class ArgumentReader {
     if (const auto size = field.find("Size")) argument.reference_size = document_.over_all_values(data_rule(*size));
   }
 
+  [[nodiscard]] Rule tolerance_rule(const Field& field) const {
+    if (field.json().is_number()) return dump(field.number());
+    Rule rule = data_rule(field);
+    if (document_.varies(rule) || reads_data(rule)) field.expected("a tolerance that depends on the sizes alone");
+    return rule;
+  }
+
   void add_check(Argument& argument, bool only_data_references) {
     const auto field = field_of(argument).find("Check");
     if (!field) return;
@@ -223,9 +230,9 @@ class ArgumentReader {
     if (const auto count = field->find("Count")) check.count = data_rule(*count);
     const auto absolute = field->find("Absolute");
     const auto relative = field->find("Relative");
-    if (absolute || relative)
-      check.tolerance = {Tolerance::Method::mixed, absolute ? absolute->number() : 0,
-                         relative ? relative->number() : 0};
+    if (absolute || relative) check.tolerance = {Tolerance::Method::mixed};
+    if (absolute) check.absolute = tolerance_rule(*absolute);
+    if (relative) check.relative = tolerance_rule(*relative);
     check.equal_nan = field->flag("EqualNaN");
     for (size_t i = 0; argument.reference && i < arguments_.size(); ++i) {
       if (mentions(check.count, data_variable(i)) && arguments_[i].access != Access::read_only &&

@@ -19,6 +19,7 @@ struct Check {
   Compare compare = Compare::elements;
   Rule count;  ///< of the leading elements that are compared; empty for all
   Tolerance tolerance;
+  Rule absolute, relative;  ///< that give the tolerance's parts once the sizes are known; or empty
   bool equal_nan = false;
 };
 

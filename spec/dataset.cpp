@@ -48,6 +48,20 @@ std::string weakness(const Argument& argument, std::span<const std::byte> source
   return {};
 }
 
+Check check_of(const Argument& argument, const DataScope& sizes) {
+  const auto amount = [&](const Rule& rule, const char* key) {
+    const std::string where = argument.where + ".Check." + key;
+    const Value value = sizes.evaluate(rule, where);
+    const double number = located(where, [&] { return as_real(value); });
+    if (!std::isfinite(number) || number < 0) refuse("{}: expected a finite number from 0, not {}.", where, number);
+    return number;
+  };
+  Check check = argument.check;
+  if (!check.absolute.empty()) check.tolerance.absolute = amount(check.absolute, "Absolute");
+  if (!check.relative.empty()) check.tolerance.relative = amount(check.relative, "Relative");
+  return check;
+}
+
 /// Zero for no rule.
 size_t bytes_of(const Argument& argument, const Rule& size, const DataScope& scope, const DeviceInfo& device) {
   if (size.empty()) return 0;
@@ -126,6 +140,7 @@ void Dataset::make_references() {
   std::vector<Bytes> given(data_.size());
   for (size_t i = 0; i < data_.size(); ++i) {
     const Argument& argument = arguments_[i];
+    data_[i].check = check_of(argument, inputs);
     if (!argument.reference) continue;
     const size_t bytes = argument.reference_size ? bytes_of(argument, *argument.reference_size, inputs, device_)
                                                  : data_[i].source.size();
@@ -139,7 +154,7 @@ void Dataset::make_references() {
     const bool is_whole = argument.check.compare == Check::Compare::sum && !reads_data(argument.check.count);
     const auto part =
         is_whole ? given[i].span() : located(argument.reference->where, [&] { return counted(i, outputs); });
-    data_[i].expected.emplace(argument.name, argument.layout, argument.check, part);
+    data_[i].expected.emplace(argument.name, argument.layout, data_[i].check, part);
   }
 }
 
@@ -189,7 +204,7 @@ std::optional<std::string> Dataset::expect_results() try {
     const Argument& argument = arguments_[i];
     if (!argument.checked || argument.reference) continue;
     const std::span<const std::byte> part = counted(i, outputs);
-    const Expected& expected = data_[i].expected.emplace(argument.name, argument.layout, argument.check, part);
+    const Expected& expected = data_[i].expected.emplace(argument.name, argument.layout, data_[i].check, part);
     auto fault =
         argument.access == Access::write_only ? find_unwritten(argument.name, argument.layout, part) : std::nullopt;
     if (!fault) fault = expected.fault_in(part);  // Only NaN can differ from itself.
@@ -221,9 +236,9 @@ bool Dataset::may_hide_poison() const {
 std::string Dataset::comparisons() const {
   std::set<std::string> distinct;
   std::vector<std::string> each;
-  for (const Argument& argument : arguments_) {
-    if (argument.checked)
-      each.push_back(argument.name + " " + *distinct.insert(describe(argument.check, argument.layout)).first);
+  for (size_t i = 0; i < data_.size(); ++i) {
+    if (const Argument& argument = arguments_[i]; argument.checked)
+      each.push_back(argument.name + " " + *distinct.insert(describe(data_[i].check, argument.layout)).first);
   }
   return distinct.size() == 1 ? *distinct.begin() : fmt::format("{}", fmt::join(each, "; "));
 }

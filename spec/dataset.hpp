@@ -30,6 +30,7 @@ class Dataset {
  private:
   struct Data {
     Bytes source, result;
+    Check check;  ///< the argument's, with its tolerance worked out
     std::optional<Expected> expected;
   };
 

@@ -2,6 +2,9 @@
 
 #include <fmt/ranges.h>
 
+#include <set>
+#include <tuple>
+
 #include "core/text.hpp"
 
 namespace hnstune::spec {
@@ -22,6 +25,10 @@ void collect_members(const Field& object, const Json& rules, std::vector<std::st
   for (const auto& [key, member] : object.members()) {
     const auto found =
         std::find_if(known.begin(), known.end(), [&, &key = key](const auto& k) { return lower(k) == lower(key); });
+    if (const auto first = object.find(key); found != known.end() && first && first->where() != member.where()) {
+      sentences.push_back(fmt::format("{} is ignored, since it is given in another letter case too.", member.where()));
+      continue;
+    }
     if (found != known.end() && !rules["properties"][*found].contains("x-ignored")) {
       collect_ignored(member, rules["properties"][*found], sentences);
       continue;
@@ -59,6 +66,31 @@ void collect_ignored(const Field& field, const Json& rules, std::vector<std::str
 std::vector<std::string> ignored_keys(const Field& root) {
   std::vector<std::string> sentences;
   collect_ignored(root, schema(), sentences);
+  return sentences;
+}
+
+std::vector<std::string> repeated_keys(const std::string& text, const std::string& root) {
+  using enum Json::parse_event_t;
+  struct Container {
+    std::string path, member;  ///< no member in an array
+    std::set<std::string> keys;
+    size_t elements = 0;
+  };
+  std::vector<Container> open;
+  std::vector<std::string> sentences;
+  const auto next_path = [&] {
+    Container& outer = open.back();
+    return outer.path + (outer.keys.empty() ? fmt::format("[{}]", outer.elements++) : "." + outer.member);
+  };
+  const auto note = [&](int, Json::parse_event_t event, const Json& parsed) {
+    if (event == object_start || event == array_start) open.push_back({open.empty() ? root : next_path()});
+    if (event == object_end || event == array_end) open.pop_back();
+    if (event == value && !open.empty()) ++open.back().elements;
+    if (event == key && !open.back().keys.insert(open.back().member = parsed).second)
+      sentences.push_back(next_path() + " is given twice, and only the last counts.");
+    return event != object_end;  // The parser would search all that it has kept, at the end of each object.
+  };
+  std::ignore = Json::parse(text, note, true, true);
   return sentences;
 }
 

@@ -67,6 +67,12 @@ def test_check_that_a_wrong_kernel_would_pass_earns_a_warning(hnstune):
     assert "a kernel that does nothing passes" in warning(spec_for(hnstune, "partial", out))
 
 
+def test_tolerance_follows_the_size(hnstune):
+    spec = roots(hnstune, EqualNaN=True, Relative="n / 3200")
+    assert hnstune.check(spec, FAULT=1)["checked"].endswith("within a relative 0.02")
+    assert "out[3] is 1.01, not 1" in hnstune.check(spec, "--size", 16, status=4, FAULT=1)
+
+
 def test_mismatch_names_the_tolerance_that_would_have_passed(hnstune):
     message = hnstune.check(roots(hnstune, EqualNaN=True), status=4, FAULT=1)
     assert "out[3] is 1.01, not 1 (61 of 64 differ" in message
@@ -83,6 +89,9 @@ def test_mismatch_names_the_tolerance_that_would_have_passed(hnstune):
         ({"Compare": "summ"}, "Check.Compare: expected"),
         ({"Absolut": 1}, "did you mean 'Absolute'?"),
         ({"Absolute": -1}, "Check.Absolute: expected"),
+        ({"Relative": "1 - n"}, "Check.Relative: expected a finite number from 0, not -63"),
+        ({"Absolute": "FAULT"}, "Check.Absolute: expected a tolerance that depends on the sizes alone"),
+        ({"Absolute": "out[0]"}, "Check.Absolute: expected a tolerance that depends on the sizes alone"),
     ],
 )
 def test_bad_check_is_refused(hnstune, check, message):

@@ -161,6 +161,21 @@ def test_ignored_keys_are_warned_of(hnstune):
     )
 
 
+@pytest.mark.parametrize(
+    ("again", "warning"),
+    [
+        ("AccessType", "$.KernelSpecification.Arguments[1].AccessType is given twice"),
+        ("accesstype", "$.KernelSpecification.Arguments[1].accesstype is ignored, since it is given in another"),
+    ],
+)
+def test_key_that_is_given_twice_is_warned_of(hnstune, again, warning):
+    spec = hnstune.write_good_spec(Sizes={"n": 64, "N": 1})
+    assert hnstune.run("tune", "--dry-run", spec).stderr == ""
+    spec.write_text(spec.read_text().replace('"WriteOnly"', f'"WriteOnly", "{again}": "ReadWrite"'))
+    (said,) = hnstune.run("tune", "--dry-run", spec).stderr.splitlines()
+    assert warning in said
+
+
 def test_replay_reads_an_exported_search(hnstune):
     hnstune.run("tune", "--spec", hnstune.write_spec("out[i] = 2 * in[i] + (GROUP == 2);", {"GROUP": "[1, 2, 4, 8]"}))
     (file,) = hnstune.json("export", "--format", "t4")["files"]
