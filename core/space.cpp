@@ -16,6 +16,8 @@ constexpr int64_t walk_budget = 50'000'000;
 constexpr int64_t short_budget = 100'000;
 /// Random paths behind an estimated count, which bring it within a few percent for most spaces.
 constexpr int estimate_paths = 4000;
+/// If fewer of them reach a valid point, their mean is mostly luck.
+constexpr int enough_arrivals = 200;
 /// Uniform draws for each point wanted. Where fewer than one in so many is valid, a sample need not be uniform.
 constexpr size_t draws_per_point = 40;
 /// Then come walks from random places, with steps for each parameter that allow a little backtracking.
@@ -49,6 +51,25 @@ std::vector<std::vector<size_t>> independent_groups(const Space& space) {
   return groups;
 }
 
+/// The mean of random paths, which end at `last_step`.
+double estimate_count(SpaceWalk& walk, int64_t last_step) {
+  Random random(0);
+  double mean = 0;
+  for (const auto choice : {SpaceWalk::Choice::by_halving, SpaceWalk::Choice::among_all}) {
+    double sum = 0;
+    int paths = 0;
+    int arrived = 0;
+    for (; paths < estimate_paths && walk.steps() < last_step; ++paths) {
+      const double product = walk.estimate(random, choice);
+      sum += product;
+      arrived += product > 0 ? 1 : 0;
+    }
+    if (arrived > 0) mean = sum / paths;
+    if (arrived >= enough_arrivals) break;
+  }
+  return mean;
+}
+
 /// Of one group. What it spends comes off `budget`, so that many hard groups take little longer than one.
 Count count_group(const Space& space, const std::vector<size_t>& group, int64_t& budget) {
   SpaceWalk walk(space, group);
@@ -56,12 +77,8 @@ Count count_group(const Space& space, const std::vector<size_t>& group, int64_t&
   const int64_t allowed = std::max(budget, short_budget);
   double found = 0;
   const bool ended = walk.run(allowed, [&](const Point&) { return ++found > 0; });
-  double sum = 0;
-  int paths = 0;
-  Random random(0);
-  for (; !ended && paths < estimate_paths && walk.steps() < 2 * allowed; ++paths) sum += walk.estimate(random);
+  const double amount = ended ? found : std::max(found, estimate_count(walk, 2 * allowed));
   budget -= walk.steps();
-  const double amount = std::max(found, sum / std::max(paths, 1));
   return {amount, ended, !ended && amount == 0};
 }
 

@@ -185,7 +185,15 @@ std::optional<Point> SpaceWalk::draw(Random& random) {
   return possible_ && std::all_of(levels_.begin(), levels_.end(), choose) ? std::optional(point_) : std::nullopt;
 }
 
-double SpaceWalk::estimate(Random& random) {
+void SpaceWalk::add_open_parts(const Level& level, Stretch stretch, Choice choice, std::vector<Stretch>& open) {
+  for (size_t i = 0; i < stretch.parts(); ++i) {
+    const Stretch part = stretch.part(i);
+    if (!narrow(level, part)) continue;
+    choice == Choice::among_all&& part.size() > 1 ? add_open_parts(level, part, choice, open) : open.push_back(part);
+  }
+}
+
+double SpaceWalk::estimate(Random& random, Choice choice) {
   reopen();
   double product = possible_ ? 1 : 0;
   std::vector<Stretch> open;
@@ -193,9 +201,7 @@ double SpaceWalk::estimate(Random& random) {
     Stretch stretch = level.all;
     do {
       open.clear();
-      for (size_t i = 0; i < stretch.parts(); ++i) {
-        if (narrow(level, stretch.part(i))) open.push_back(stretch.part(i));
-      }
+      add_open_parts(level, stretch, choice, open);
       if (open.empty()) return 0;
       product *= static_cast<double>(open.size());
       stretch = open[random.below(open.size())];

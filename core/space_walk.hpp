@@ -25,8 +25,11 @@ class SpaceWalk {
   void set_budget(int64_t budget) { last_step_ = steps_ + budget; }
   /// A uniformly random point, if it happens to be valid.
   std::optional<Point> draw(Random& random);
+  /// How a path picks a value. Halving is quick, but where bounds cannot tell which half is empty, as with divisors, it
+  /// nearly always ends nowhere.
+  enum class Choice { by_halving, among_all };
   /// Knuth's estimator of the number of points: the product of the numbers of open choices along one random path.
-  double estimate(Random& random);
+  double estimate(Random& random, Choice choice);
 
   /// So far. One step is one choice, or one test of a simple condition.
   [[nodiscard]] int64_t steps() const { return steps_; }
@@ -61,6 +64,7 @@ class SpaceWalk {
   void reopen();
   /// Confines a parameter to a stretch. False if a condition rules that out.
   bool narrow(const Level& level, Stretch stretch);
+  void add_open_parts(const Level& level, Stretch stretch, Choice choice, std::vector<Stretch>& open);
   [[nodiscard]] bool mattered_since(const Level& level, int64_t step) const;
   End search(size_t depth, Stretch stretch, const Point* start);
   bool descend(size_t depth, const Point* start);

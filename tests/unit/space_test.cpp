@@ -133,6 +133,17 @@ TEST_CASE("a space that the walk cannot solve is not called empty") {
   CHECK_FALSE(space.list(1).complete);
 }
 
+TEST_CASE("a space of divisors, where bounds tell nothing, is estimated well") {
+  Space space{std::vector<Parameter>(4, {"p", ValueList(Progression{1, 1, 720})})};
+  for (size_t i = 0; i < 4; ++i)
+    space.conditions.push_back({{i}, [=](std::span<const Value> values) { return 720 % as_integer(values[i]) == 0; }});
+  space.require([](const Config&) { return true; });
+  space.conditions.back().cost = 10'000;  // Spends the walk's budget in a moment.
+  const Count count = space.count();
+  CHECK_FALSE(count.exact);
+  CHECK(count.amount == 30 * 30 * 30 * 30);
+}
+
 TEST_CASE("evenly spaced integers are held as a formula, however they are given") {
   const ValueList listed{10, 7, 4, 1};
   CHECK(listed.progression());
