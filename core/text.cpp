@@ -58,7 +58,11 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-std::string first_line(const std::string& text) { return text.substr(0, std::min<size_t>(text.find('\n'), 200)); }
+std::string first_line(const std::string& text) {
+  constexpr size_t longest = 400;
+  const std::string line = text.substr(0, text.find('\n'));
+  return line.size() > longest ? line.substr(0, longest) + "..." : line;
+}
 
 std::string digest(std::string_view bytes) { return fmt::format("{:016x}", XXH3_64bits(bytes.data(), bytes.size())); }
 

@@ -100,30 +100,41 @@ Total total_of(std::span<const std::byte> data, const Layout& layout, size_t col
 struct Expected::Differences {
   size_t first_wrong = SIZE_MAX, wrong = 0;
   double sum = 0, absolute = 0, relative = 0;  ///< the last two are the largest
+  bool is_gross = false;
 
-  void add(double error, double expected) {
+  /// `scale` is the size of the output's terms.
+  void add(ScalarType type, double error, double expected, double scale) {
+    // Rounding explains a few digits at most, or one step of an integer.
+    constexpr double most_rounding = 0.05;
     if (std::isnan(error)) error = INFINITY;
+    is_gross = is_gross || error > (type.kind == 'f' ? most_rounding * std::max(std::abs(expected), scale) : 1);
     sum += error;
     absolute = std::max(absolute, error);
     relative = std::max(relative, std::isinf(error) ? error : error / std::abs(expected));
   }
 
   void add(const Differences& more) {
-    *this = {std::min(first_wrong, more.first_wrong), wrong + more.wrong, sum + more.sum,
-             std::max(absolute, more.absolute), std::max(relative, more.relative)};
+    *this = {std::min(first_wrong, more.first_wrong),
+             wrong + more.wrong,
+             sum + more.sum,
+             std::max(absolute, more.absolute),
+             std::max(relative, more.relative),
+             is_gross || more.is_gross};
   }
 
   [[nodiscard]] std::string remedy(const Tolerance& tolerance) const {
     if (std::isinf(absolute)) return "no tolerance would have passed";
-    if (tolerance.method == Tolerance::Method::summed)
-      return fmt::format("a ValidationThreshold of {} would have passed", rounded_up(sum));
-    return fmt::format("a tolerance of Absolute {}{} would have passed", rounded_up(absolute),
-                       std::isinf(relative) ? "" : " or Relative " + rounded_up(relative));
+    const std::string needed = tolerance.method == Tolerance::Method::summed
+                                   ? "ValidationThreshold of " + rounded_up(sum)
+                                   : "tolerance of Absolute " + rounded_up(absolute) +
+                                         (std::isinf(relative) ? "" : " or Relative " + rounded_up(relative));
+    return fmt::format("a {} would have passed{}", needed, is_gross ? ", but that is more than rounding" : "");
   }
 };
 
-Expected::Expected(std::string name, const Layout& layout, const Check& check, std::span<const std::byte> data)
-    : name_(std::move(name)), layout_(&layout), check_(&check) {
+Expected::Expected(std::string name, Access access, const Layout& layout, const Check& check,
+                   std::span<const std::byte> data)
+    : name_(std::move(name)), access_(access), layout_(&layout), check_(&check) {
   if (check.compare == Check::Compare::unordered) {
     data_ = sorted_elements(data, layout);
   } else {
@@ -150,7 +161,7 @@ std::optional<std::string> Expected::fault_in(std::span<const std::byte> got) co
                      : check_->compare == Check::Compare::unordered
                          ? compare_numbers(sorted_elements(got, *layout_).span())
                          : compare_numbers(got);
-  const auto unwritten = fault || (by_sum && check_->equal_nan) ? find_unwritten(name_, *layout_, got) : std::nullopt;
+  const auto unwritten = fault || (by_sum && check_->equal_nan) ? find_poison(got) : std::nullopt;
   return unwritten ? unwritten : fault;
 }
 
@@ -170,8 +181,9 @@ std::optional<std::string> Expected::compare_numbers(std::span<const std::byte> 
       if (check_->equal_nan && std::isnan(expected) && std::isnan(type.read(&got[place.offset])) &&
           !is_poison(got.data(), place))
         continue;
-      own.add(error, expected);
-      const double most = allowed(type, expected, typical_[i % typical_.size()] / 10);
+      const double typical = typical_[i % typical_.size()];
+      own.add(type, error, expected, typical);
+      const double most = allowed(type, expected, typical / 10);
       if (std::isfinite(error) && (summed ? own.sum : error) <= most) continue;
       own.first_wrong = std::min(own.first_wrong, i);
       ++own.wrong;
@@ -204,11 +216,10 @@ std::optional<std::string> Expected::compare_sums(std::span<const std::byte> got
                                        : apart % (__int128_t{1} << std::max<size_t>(8 * type.bytes, 32)) == 0;
     const double error =
         std::abs(type.kind == 'f' ? static_cast<double>(found.real - wanted.real) : static_cast<double>(apart));
-    if (same ||
-        (std::isfinite(error) && error <= allowed(type, expected, static_cast<double>(std::sqrt(wanted.squares)))))
-      continue;
+    const auto scale = static_cast<double>(std::sqrt(wanted.squares));
+    if (same || (std::isfinite(error) && error <= allowed(type, expected, scale))) continue;
     Differences differences;
-    differences.add(error, expected);
+    differences.add(type, error, expected, scale);
     const auto text_of = [&](const Total& total) {
       return type.kind == 'f' ? fmt::format("{:.{}g}", static_cast<double>(total.real), 2 * type.bytes + 1)
                               : fmt::format("{}", total.whole);
@@ -222,14 +233,14 @@ std::optional<std::string> Expected::compare_sums(std::span<const std::byte> got
   return std::nullopt;
 }
 
-std::optional<std::string> find_unwritten(const std::string& name, const Layout& layout,
-                                          std::span<const std::byte> output) {
-  for (size_t i = 0, count = layout.numbers_in(output.size()); i < count; ++i) {
-    if (!is_poison(output.data(), layout.place(i))) continue;
-    return fmt::format(
-        "{}{} was not written (if the kernel is meant to read that vector, or to write only a part, it must be "
-        "ReadWrite, or have a Count in its Check)",
-        name, layout.subscript(i));
+std::optional<std::string> Expected::find_poison(std::span<const std::byte> got) const {
+  for (size_t i = 0, count = layout_->numbers_in(got.size()); i < count; ++i) {
+    if (!is_poison(got.data(), layout_->place(i))) continue;
+    return name_ + layout_->subscript(i) +
+           (access_ == Access::write_only
+                ? " was not written (if the kernel is meant to read that vector, or to write only a part, it must be "
+                  "ReadWrite, or have a Count in its Check)"
+                : " came from scratch or a WriteOnly vector, at a place that was not written");
   }
   return std::nullopt;
 }

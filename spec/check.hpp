@@ -29,11 +29,13 @@ std::string describe(const Check& check, const Layout& layout);
 /// The expected contents of one output, as far as they are compared.
 class Expected {
  public:
-  /// Copies `data`, and keeps the other two, which must outlive it.
-  Expected(std::string name, const Layout& layout, const Check& check, std::span<const std::byte> data);
+  /// Copies `data`, and keeps `layout` and `check`, which must outlive it.
+  Expected(std::string name, Access access, const Layout& layout, const Check& check, std::span<const std::byte> data);
 
   /// What is wrong with these contents, and which tolerance would have passed them.
   [[nodiscard]] std::optional<std::string> fault_in(std::span<const std::byte> got) const;
+  /// The first number of four bytes or more that holds the poison, in words.
+  [[nodiscard]] std::optional<std::string> find_poison(std::span<const std::byte> got) const;
   [[nodiscard]] std::span<const std::byte> data() const { return data_.span(); }
 
  private:
@@ -45,14 +47,11 @@ class Expected {
   [[nodiscard]] double allowed(ScalarType type, double expected, double scale) const;
 
   std::string name_;
+  Access access_;
   const Layout* layout_;
   const Check* check_;
   Bytes data_;
   std::vector<double> typical_;  ///< for each slot of a struct, or for all numbers
 };
-
-/// The first number of four bytes or more that still holds the poison, in words.
-std::optional<std::string> find_unwritten(const std::string& name, const Layout& layout,
-                                          std::span<const std::byte> output);
 
 }  // namespace hnstune::spec

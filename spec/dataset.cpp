@@ -154,7 +154,7 @@ void Dataset::make_references() {
     const bool is_whole = argument.check.compare == Check::Compare::sum && !reads_data(argument.check.count);
     const auto part =
         is_whole ? given[i].span() : located(argument.reference->where, [&] { return counted(i, outputs); });
-    data_[i].expected.emplace(argument.name, argument.layout, data_[i].check, part);
+    data_[i].expected.emplace(argument.name, argument.access, argument.layout, data_[i].check, part);
   }
 }
 
@@ -204,9 +204,9 @@ std::optional<std::string> Dataset::expect_results() try {
     const Argument& argument = arguments_[i];
     if (!argument.checked || argument.reference) continue;
     const std::span<const std::byte> part = counted(i, outputs);
-    const Expected& expected = data_[i].expected.emplace(argument.name, argument.layout, data_[i].check, part);
-    auto fault =
-        argument.access == Access::write_only ? find_unwritten(argument.name, argument.layout, part) : std::nullopt;
+    const Expected& expected =
+        data_[i].expected.emplace(argument.name, argument.access, argument.layout, data_[i].check, part);
+    auto fault = argument.access == Access::write_only ? expected.find_poison(part) : std::nullopt;
     if (!fault) fault = expected.fault_in(part);  // Only NaN can differ from itself.
     if (fault) return fault;
   }
@@ -215,15 +215,18 @@ std::optional<std::string> Dataset::expect_results() try {
   return error.what();
 }
 
-std::optional<std::string> Dataset::fault() const try {
+std::optional<std::string> Dataset::fault() const {
   const DataScope outputs = results();
+  std::vector<std::string> faults;
   for (size_t i = 0; i < data_.size(); ++i) {
-    const std::optional<Expected>& expected = data_[i].expected;
-    if (auto found = expected ? expected->fault_in(counted(i, outputs)) : std::nullopt) return found;
+    try {
+      const std::optional<Expected>& expected = data_[i].expected;
+      if (auto found = expected ? expected->fault_in(counted(i, outputs)) : std::nullopt) faults.push_back(*found);
+    } catch (const Error& error) {  // A Count has read a wrong output.
+      faults.emplace_back(error.what());
+    }
   }
-  return std::nullopt;
-} catch (const Error& error) {  // A Count has read a wrong output.
-  return error.what();
+  return faults.empty() ? std::nullopt : std::optional(fmt::format("{}", fmt::join(faults, ", and ")));
 }
 
 bool Dataset::may_hide_poison() const {

@@ -17,7 +17,7 @@ class Dataset {
   Part part(Plan plan);
   /// Takes the last part's results as the expected ones, where no data gives those. Returns what is wrong with them.
   std::optional<std::string> expect_results();
-  /// What is wrong with the last part's results.
+  /// What is wrong with each of the last part's results.
   [[nodiscard]] std::optional<std::string> fault() const;
 
   /// Whether an expected output could hold poison that does not show as such.

@@ -73,6 +73,18 @@ def test_tolerance_follows_the_size(hnstune):
     assert "out[3] is 1.01, not 1" in hnstune.check(spec, "--size", 16, status=4, FAULT=1)
 
 
+def test_mismatch_tells_of_every_output_and_of_what_is_more_than_rounding(hnstune):
+    source = """kernel void two(global float* near, global float* far, global int* whole) {
+      near[get_global_id(0)] = 1.001f, far[get_global_id(0)] = 2, whole[get_global_id(0)] = 3;
+    }"""
+    kinds = {"near": "float", "far": "float", "whole": "int"}
+    arguments = [array(name, kind, AccessType="WriteOnly") for name, kind in kinds.items()]
+    references = [expected(name, "1") for name in kinds]
+    spec = hnstune.write_own_spec(source, KernelName="two", Arguments=arguments, ReferenceArguments=references)
+    faults = re.findall(r"(\w+)\[0\] is .*? would have passed(, but that is more)?", hnstune.check(spec, status=4))
+    assert [(name, bool(gross)) for name, gross in faults] == [("near", False), ("far", True), ("whole", True)]
+
+
 def test_mismatch_names_the_tolerance_that_would_have_passed(hnstune):
     message = hnstune.check(roots(hnstune, EqualNaN=True), status=4, FAULT=1)
     assert "out[3] is 1.01, not 1 (61 of 64 differ" in message

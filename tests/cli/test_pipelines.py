@@ -71,6 +71,11 @@ def test_offsets_place_a_fill_and_each_end_of_a_copy(hnstune):
     assert "AT" not in hnstune.run("tune", spec, "--dry-run").stderr
 
 
+def test_unwritten_scratch_in_a_result_is_not_blamed_on_its_access(hnstune):
+    spec = pipeline(hnstune, [launch("add", "b", 0, "out")], Arguments=[*ARGUMENTS[:2], array("out")])
+    assert "out[0] came from scratch" in hnstune.check(spec, status=4)
+
+
 def test_scratch_is_sized_by_the_configuration_and_the_device_and_is_guarded(hnstune):
     scratch = array("b", Output=0, Size="n + SPARE * CL_DEVICE_MAX_COMPUTE_UNITS")
     steps = [launch("add", "a", 1, "b"), launch("add", "b", 1, "out")]
