@@ -115,8 +115,9 @@ void check_other_sizes(Result& result, const std::vector<Candidate>& others, con
     return;
   }
   if (const auto fault = checks.first_faults.find(result.plan.config); fault != checks.first_faults.end()) {
-    device.control().inform(fmt::format("The winner of {} fails at {}, so it is offered only where {}.",
-                                        result.question.kernel, fault->second, reach.condition));
+    device.control().inform(fmt::format("The winner of {} for {} fails at {}, so it is offered only where {}.",
+                                        result.question.kernel, to_string(result.question.shape), fault->second,
+                                        reach.condition));
   }
 
   std::vector<Fallback>& fallbacks = result.fallbacks;

@@ -86,6 +86,12 @@ struct Argument {
   Sampler sampler;
 };
 
+/// Where a fill or a copy of a part starts in one of its buffers.
+struct Start {
+  Rule offset = "0";  ///< in elements
+  int64_t element_bytes = 1;
+};
+
 struct Step {
   enum class Kind {
     launch,
@@ -102,11 +108,11 @@ struct Step {
   std::vector<Rule> global;  ///< rounded up to a multiple of the local size
   std::vector<Rule> local;   ///< empty for the driver's choice
   size_t program = 0;
-  Rule value;  ///< of the variable; the list of `each`; the bytes of a fill or a copy, or empty for all
+  Rule value;  ///< of the variable; the list of `each`; the elements of a fill or a copy, or empty for all
   Rule when;   ///< empty for always. A loop goes on while it holds
   std::vector<Step> steps;
   std::string where;          ///< its place in a spec, for messages; not stored
-  std::vector<Rule> offsets;  ///< in bytes, into each buffer of a fill or a copy that has a `value`; empty for none
+  std::vector<Start> starts;  ///< one for each buffer of a fill or a copy that has a `value`
 };
 
 struct Plan {

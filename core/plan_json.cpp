@@ -104,6 +104,8 @@ void from_json(const Json& in, Argument& value) {
                    named<Sampler::Addressing>(in.at("addressing"), addressing_names), in.at("normalized")};
 }
 
+HNSTUNE_DEFINE_JSON(Start, offset, element_bytes)
+
 void to_json(Json& out, const Step& value) {
   out = {{"do", name_of(value.kind, step_kinds)}};
   add_unless_empty(out, "when", value.when);
@@ -116,18 +118,20 @@ void to_json(Json& out, const Step& value) {
       [[fallthrough]];
     default: out["arguments"] = value.arguments;
   }
-  add_unless_empty(out, "bytes", value.value);
-  if (!value.offsets.empty()) out["offsets"] = value.offsets;
+  if (!value.value.empty()) out.update({{"count", value.value}, {"starts", value.starts}});
 }
 
 void from_json(const Json& in, Step& value) {
   value.kind = named<Step::Kind>(in.at("do"), step_kinds);
   if (value.kind == Step::Kind::launch) in.at("entry").get_to(value.name);
   if (value.kind == Step::Kind::set || value.kind == Step::Kind::each) in.at("variable").get_to(value.name);
-  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(HNSTUNE_JSON_FROM, arguments, global, local, program, when, steps, offsets))
-  value.value = in.value("value", in.value("bytes", ""));
-  if ((value.kind == Step::Kind::fill || value.kind == Step::Kind::copy) && value.arguments.size() != 2)
-    refuse("A plan's {} has no two arguments.", dump(in));
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(HNSTUNE_JSON_FROM, arguments, global, local, program, when, steps, starts))
+  value.value = in.value("value", in.value("count", ""));
+  if (value.kind != Step::Kind::fill && value.kind != Step::Kind::copy) return;
+  const auto is_odd = [](const Start& start) { return start.element_bytes < 1 || start.element_bytes > 1 << 16; };
+  const size_t starts = value.value.empty() ? 0 : value.kind == Step::Kind::fill ? 1 : 2;
+  if (value.arguments.size() != 2 || value.starts.size() != starts || std::ranges::any_of(value.starts, is_odd))
+    refuse("A plan's {} is no valid fill or copy.", dump(in));
 }
 
 /// The members of a plan that stand in its JSON under their own names.

@@ -25,13 +25,16 @@ std::string build_options(const Program& program, const Scope& scope) {
   return options;
 }
 
+bool is_whole_within(const Value& value, double least, double most) {
+  return ScalarType{'i', 8}.holds(value) && as_real(value) >= least && as_real(value) <= most;
+}
+
 /// Fills in the global and the local size.
 template <class Rules, class Sizes>
 void size_launch(const Rules& rules, const Scope& scope, Sizes& sizes) {
   const auto size = [&](const Rule& rule) {
     const Value amount = scope.evaluate(rule);
-    if (!ScalarType{'i', 8}.holds(amount) || as_real(amount) < 1 || as_real(amount) > 0x1p48)
-      refuse("the launch size '{}' comes to {}", rule, to_string(amount));
+    if (!is_whole_within(amount, 1, 0x1p48)) refuse("the launch size '{}' comes to {}", rule, to_string(amount));
     return as_integer(amount);
   };
   for (size_t axis = 0; axis < rules.global.size(); ++axis) {
@@ -153,27 +156,37 @@ class Unroller {
     }
   }
 
-  [[nodiscard]] int64_t bytes_from(const Rule& rule, int64_t least) const {
-    const int64_t bytes = scope.integer(rule);
-    if (bytes < least) refuse("'{}' comes to {} bytes", rule, bytes);
-    return bytes;
+  [[nodiscard]] int64_t elements(const char* what, const Rule& rule, double least) const {
+    constexpr double most = 0x1p45;  // The bytes of twice as many of the largest struct fit in 64 bits.
+    const Value amount = scope.evaluate(rule);
+    if (!is_whole_within(amount, least, most)) refuse("the {} '{}' comes to {}", what, rule, to_string(amount));
+    return as_integer(amount);
   }
 
   void size_transfer(const Step& step, Command& command) const {
     if (step.value.empty() && step.kind == Step::Kind::fill) return;
     auto& [bytes, offsets] = command.extent;
-    if (!step.value.empty()) bytes = bytes_from(step.value, 1);
+    for (size_t i = 0; i < step.starts.size(); ++i) {
+      const Start& start = step.starts[i];
+      if (i == 0) bytes = elements("Count", step.value, 1) * start.element_bytes;
+      offsets.at(i) = elements("offset", start.offset, 0) * start.element_bytes;
+    }
     for (size_t i = 0; i < offsets.size(); ++i) {
-      if (i < step.offsets.size()) offsets[i] = bytes_from(step.offsets[i], 0);
       const Argument& argument = command.operands.at(i).argument;
       const auto buffer = std::ranges::find(plan_.memory, argument.name, &Buffer::name);
       if (argument.kind != Argument::Kind::buffer || buffer == plan_.memory.end() || buffer->bytes.empty()) continue;
       const int64_t room = scope.integer(buffer->bytes);
       if (bytes == 0 && i == 0) bytes = room;
       if (bytes <= room - offsets[i]) continue;
-      refuse("{} bytes{} are taken of '{}', which has {}; give a Count that fits", bytes,
-             offsets[i] > 0 ? fmt::format(" after the first {}", offsets[i]) : "", buffer->name, room);
+      if (step.starts.empty())
+        refuse("{} bytes are copied to '{}', which has {}; give a Count", bytes, buffer->name, room);
+      const int64_t each = step.starts.at(i).element_bytes;
+      refuse("the elements {} to {} are taken of '{}', which has {}", offsets[i] / each,
+             (offsets[i] + bytes - 1) / each, buffer->name, room / each);
     }
+    const std::string& source = command.operands[0].argument.name;
+    if (source == command.operands[1].argument.name && std::abs(offsets[0] - offsets[1]) < std::max<int64_t>(bytes, 1))
+      refuse("the two ends of the copy within '{}' overlap", source);
   }
 
   const Plan& plan_;

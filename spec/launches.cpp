@@ -124,42 +124,39 @@ class StepReader {
     return entry;
   }
 
-  /// Of so many of the vector's elements.
-  [[nodiscard]] Rule bytes_of(const Field& elements, const Entry& vector) const {
-    return fmt::format("({}) * {}", rule(elements), vector.choices[0]->layout.bytes());
-  }
-
   Step read_transfer(const Field& field) {
     const auto filled = field.find("Fill");
-    const Entry first = read_memory(filled ? *filled : field.at("Copy"), filled.has_value());
-    const Layout& layout = first.choices[0]->layout;
-    Step step{filled ? Step::Kind::fill : Step::Kind::copy, "", {first.passed}};
-    std::vector<const Argument*> all = first.choices;
-    const auto offset = field.find("Offset");
-    const auto target_offset = field.find("ToOffset");
-    if (offset || target_offset) step.offsets = {offset ? bytes_of(*offset, first) : "0"};
-    if (filled) {
-      if (!std::has_single_bit(layout.bytes()) || layout.bytes() > max_pattern_bytes)
-        filled->expected("a vector whose elements have 1, 2, 4 and so on up to 128 bytes");
-      const auto value = field.find("FillValue");
-      const auto values =
-          value ? read_values(*value, layout, [&](const Field& each) { return rule(each); }) : std::vector<Rule>{"0"};
-      if (values.size() > layout.numbers()) value->expected("the value of one element");
-      step.arguments.push_back(scalar_argument(pattern_name, layout, values));
-    } else {
-      const Entry target = read_memory(field.at("To"), true);
-      if (target.passed.name == first.passed.name)
-        field.at("To").expected("another vector than the one that is copied");
-      step.arguments.push_back(target.passed);
-      if (target_offset) step.offsets.push_back(bytes_of(*target_offset, target));
-      all.insert(all.end(), target.choices.begin(), target.choices.end());
-    }
     const auto count = field.find("Count");
-    if (count) step.value = bytes_of(*count, first);
-    if (!count && !step.offsets.empty()) refuse("{}.Count is missing; a step with an offset needs it.", field.where());
-    if ((filled || count) &&
-        std::any_of(all.begin(), all.end(), [](const Argument* a) { return a->image.has_value(); }))
-      refuse("{}: an image can only be copied, and only whole.", field.where());
+    Step step{filled ? Step::Kind::fill : Step::Kind::copy};
+    const auto add_vector = [&](const Field& named, bool is_written, const char* offset_key) -> const Layout& {
+      const Entry entry = read_memory(named, is_written);
+      const Layout& layout = entry.choices[0]->layout;
+      const auto offset = field.find(offset_key);
+      if (offset && !count) refuse("{}.Count is missing; {} needs it.", field.where(), offset_key);
+      if ((filled || count) &&
+          std::ranges::any_of(entry.choices, [](const Argument* a) { return a->image.has_value(); }))
+        refuse("{}: an image can only be copied, and only whole.", field.where());
+      step.arguments.push_back(entry.passed);
+      if (count) step.starts.push_back({offset ? rule(*offset) : "0", static_cast<int64_t>(layout.bytes())});
+      return layout;
+    };
+    if (count) {
+      step.value = rule(*count);
+      step.when = fmt::format("({}) != 0", step.value);
+    }
+    if (!filled) {
+      add_vector(field.at("Copy"), false, "FromOffset");
+      add_vector(field.at("To"), true, "ToOffset");
+      return step;
+    }
+    const Layout& layout = add_vector(*filled, true, "Offset");
+    if (!std::has_single_bit(layout.bytes()) || layout.bytes() > max_pattern_bytes)
+      filled->expected("a vector whose elements have 1, 2, 4 and so on up to 128 bytes");
+    const auto value = field.find("FillValue");
+    const auto values =
+        value ? read_values(*value, layout, [&](const Field& each) { return rule(each); }) : std::vector<Rule>{"0"};
+    if (values.size() > layout.numbers()) value->expected("the value of one element");
+    step.arguments.push_back(scalar_argument(pattern_name, layout, values));
     return step;
   }
 
@@ -287,17 +284,19 @@ class StepReader {
 
   /// What a step does each time that it is taken.
   std::vector<Step> read_body(const Field& field, size_t depth) {
-    const std::map<std::string, std::string> keys_of{
-        {"Launches", ""}, {"Fill", "fillvalue count offset"}, {"Copy", "to count offset tooffset"}, {"Set", "to"}};
+    const std::map<std::string, std::string> keys_of{{"Launches", "no more"},
+                                                     {"Fill", "FillValue, Count and Offset"},
+                                                     {"Copy", "To, Count, FromOffset and ToOffset"},
+                                                     {"Set", "To"}};
     const auto kind =
         std::find_if(keys_of.begin(), keys_of.end(), [&](const auto& k) { return field.find(k.first).has_value(); });
-    for (const std::string key : {"Launches", "Fill", "FillValue", "Copy", "Set", "To", "Count", "Offset", "ToOffset",
-                                  "KernelName", "KernelFile", "Arguments", "GlobalSize", "LocalSize"}) {
-      const bool fits = kind != keys_of.end() ? key == kind->first || mentions(kind->second, lower(key))
-                                              : !mentions("FillValue To Count Offset ToOffset", key);
-      if (!fits && field.find(key))
-        refuse("{}: {} has no meaning in {}; make it a step of its own.", field.where(), key,
-               kind != keys_of.end() ? "a step with " + kind->first : "a launch");
+    const std::string step = kind != keys_of.end() ? "a step with " + kind->first : "a launch";
+    const std::string keys =
+        kind != keys_of.end() ? kind->second : "KernelName, KernelFile, Arguments, GlobalSize and LocalSize";
+    for (const std::string key : {"Launches", "Fill", "FillValue", "Copy", "Set", "To", "Count", "Offset", "FromOffset",
+                                  "ToOffset", "KernelName", "KernelFile", "Arguments", "GlobalSize", "LocalSize"}) {
+      if (field.find(key) && !mentions(step, key) && !mentions(keys, key))
+        refuse("{}: {} has no meaning in {}, which takes {}.", field.where(), key, step, keys);
     }
     if (kind == keys_of.end()) return {read_launch(field)};
     if (kind->first == "Launches") return read_steps(field.at("Launches"), depth + 1);
@@ -324,7 +323,8 @@ class StepReader {
     if (variable) std::erase(variables_, step.name);
     if (condition) step.name = step.value = "";
     if (!variable && !condition && !field.find("Launches")) {
-      step.steps[0].when = step.when;
+      Rule& own = step.steps[0].when;
+      if (when) own = own.empty() ? step.when : fmt::format("({}) and {}", step.when, own);
       step = Step(step.steps[0]);
     }
     step.where = field.where();

@@ -63,8 +63,9 @@ void add_implicit(Kernel& kernel, const Document& document) {
 std::string run_rules(const Spec& spec) {
   std::string rules;
   for_each_step(spec.kernel.plan.steps, [&](const Step& step) {
-    rules += fmt::format(" {} {} {} {} {} {}", fmt::join(placeholders(step.name), " "), fmt::join(step.global, " "),
-                         fmt::join(step.local, " "), fmt::join(step.offsets, " "), step.value, step.when);
+    rules += fmt::format(" {} {} {} {} {}", fmt::join(placeholders(step.name), " "), fmt::join(step.global, " "),
+                         fmt::join(step.local, " "), step.value, step.when);
+    for (const Start& start : step.starts) rules += " " + start.offset;
     for (const hnstune::Argument& argument : step.arguments) rules += " " + argument.value;
   });
   for (const Argument& argument : spec.arguments)

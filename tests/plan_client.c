@@ -112,6 +112,12 @@ static void build(size_t count, char** files) {
     require((sources[i] = read_file(files[i], &bytes)) != NULL, "find a source");
     printf("tuned for %s: %d\n", files[i], hnstune_tuned_for(settings, sources[i]));
   }
+#ifndef STANDALONE
+  for (size_t i = 0; i < settings->step_count; ++i) {
+    const hnstune_step* step = settings->steps[i];
+    if (step->bytes > 0) printf("%zu bytes at %zu and %zu\n", step->bytes, step->offsets[0], step->offsets[1]);
+  }
+#endif
   check(API(build)(settings, queue, count, (const char* const*)sources, getenv("PLAN_OPTIONS"), &run));
 }
 

@@ -77,11 +77,12 @@ class PlanWriter {
   }
 
   std::string step(const Step& step) {
+    const auto start = [&](const Start& each) { return braces({rule(each.offset), each.element_bytes}); };
     return braces(
         {constant(step.kind, {"HNSTUNE_TUNED_LAUNCH", "HNSTUNE_TUNED_FILL", "HNSTUNE_TUNED_COPY", "HNSTUNE_TUNED_SET",
                               "HNSTUNE_TUNED_WHILE", "HNSTUNE_TUNED_EACH"}),
-         tables_.text(step.name), step.program, rule(step.when), rule(step.value), rules(step.offsets),
-         rules(step.global), rules(step.local),
+         tables_.text(step.name), step.program, rule(step.when), rule(step.value),
+         tables_.list("hnstune_tuned_start", step.starts, start), rules(step.global), rules(step.local),
          tables_.list("hnstune_tuned_argument", step.arguments, [&](const Argument& each) { return argument(each); }),
          steps(step.steps)});
   }
@@ -134,7 +135,8 @@ Step step_of(const Command& command) {
             command.program};
   const Extent& extent = command.extent;
   if (extent.bytes > 0) step.value = number_rule(extent.bytes);
-  if (extent.has_offset()) step.offsets = number_rules({extent.offsets.begin(), extent.offsets.end()});
+  for (size_t i = 0; extent.bytes > 0 && i < (command.kind == Step::Kind::fill ? 1 : 2); ++i)
+    step.starts.push_back({number_rule(extent.offsets.at(i))});
   for (const Operand& operand : command.operands) {
     Argument& argument = step.arguments.emplace_back(operand.argument);
     if (argument.kind == Argument::Kind::local) argument.value = std::to_string(operand.bytes);

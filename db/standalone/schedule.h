@@ -172,24 +172,39 @@ static inline int hnstune_tuned_work_out(hnstune_tuned_schedule* schedule, const
   return 1;
 }
 
-/* A fill or a copy must stay within its buffers. */
+/* Of the elements that a rule counts. */
+static inline int hnstune_tuned_bytes_in(hnstune_tuned_scope* scope, hnstune_tuned_rule rule, int64_t least,
+                                         size_t element_bytes, size_t* bytes) {
+  if (!hnstune_tuned_amount(scope, rule, least, bytes)) return 0;
+  if ((uint64_t)*bytes > (uint64_t)1 << 45 || *bytes > SIZE_MAX / element_bytes) return 0;
+  *bytes *= element_bytes;
+  return 1;
+}
+
+/* A fill or a copy must stay within its buffers, and a copy must not overlap itself. */
 static inline int hnstune_tuned_size_transfer(hnstune_tuned_schedule* schedule, hnstune_tuned_command* command) {
   const hnstune_tuned_step* step = command->step;
-  hnstune_tuned_extent* extent = &command->extent;
-  if (step->argument_count != 2 || !hnstune_tuned_amount(&schedule->scope, step->value, 1, &extent->bytes)) return 0;
+  hnstune_tuned_scope* scope = &schedule->scope;
+  size_t* bytes = &command->extent.bytes;
+  size_t* offsets = command->extent.offsets;
   if (!step->value && step->kind == HNSTUNE_TUNED_FILL) return 1;
-  for (size_t i = 0; i < step->argument_count; ++i) {
+  for (size_t i = 0; i < step->start_count; ++i) {
+    const hnstune_tuned_start* start = &step->starts[i];
+    if (i == 0 && !hnstune_tuned_bytes_in(scope, step->value, 1, start->element_bytes, bytes)) return 0;
+    if (!hnstune_tuned_bytes_in(scope, start->offset, 0, start->element_bytes, &offsets[i])) return 0;
+  }
+  for (size_t i = 0; i < 2; ++i) {
     const size_t at = command->operands[i].memory;
     size_t room = 0;
-    if (i < step->offset_count && !hnstune_tuned_amount(&schedule->scope, step->offsets[i], 0, &extent->offsets[i]))
-      return 0;
     if (step->arguments[i].kind != HNSTUNE_TUNED_BUFFER || at == schedule->plan->memory_count) continue;
     if (!schedule->plan->memory[at].bytes) continue;
-    if (!hnstune_tuned_amount(&schedule->scope, schedule->plan->memory[at].bytes, 0, &room)) return 0;
-    if (extent->bytes == 0 && i == 0) extent->bytes = room;
-    if (extent->bytes > room || extent->offsets[i] > room - extent->bytes) return 0;
+    if (!hnstune_tuned_amount(scope, schedule->plan->memory[at].bytes, 0, &room)) return 0;
+    if (*bytes == 0 && i == 0) *bytes = room;
+    if (*bytes > room || offsets[i] > room - *bytes) return 0;
   }
-  return 1;
+  if (step->kind == HNSTUNE_TUNED_FILL || command->operands[0].memory != command->operands[1].memory) return 1;
+  const size_t apart = offsets[0] > offsets[1] ? offsets[0] - offsets[1] : offsets[1] - offsets[0];
+  return apart > 0 && apart >= *bytes;
 }
 
 /* The command, or NULL. */

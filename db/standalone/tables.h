@@ -64,14 +64,20 @@ typedef enum {
   HNSTUNE_TUNED_EACH
 } hnstune_tuned_step_kind;
 
+/* Where a fill or a copy of a part starts in one of its buffers. */
+typedef struct {
+  hnstune_tuned_rule offset; /* in elements */
+  size_t element_bytes;
+} hnstune_tuned_start;
+
 typedef struct hnstune_tuned_step {
   hnstune_tuned_step_kind kind;
   const char* name; /* of the kernel function, or of the variable */
   size_t program;
   hnstune_tuned_rule when;
-  hnstune_tuned_rule value; /* of the variable; the list to loop over; the bytes of a fill or a copy */
-  size_t offset_count;
-  const hnstune_tuned_rule* offsets; /* in bytes, into the buffers of a fill or a copy */
+  hnstune_tuned_rule value; /* of the variable; the list to loop over; the elements of a fill or a copy */
+  size_t start_count;
+  const hnstune_tuned_start* starts;
   size_t global_count;
   const hnstune_tuned_rule* global;
   size_t local_count;

@@ -59,10 +59,11 @@ def write_pipeline(hnstune):
             {"When": "turns % 2", "Copy": "spare", "To": "data", "Count": "n"},
             {"Fill": "totals", "FillValue": 7},
             {"Fill": "totals", "FillValue": "n", "Offset": 1, "Count": 2},
-            {"Copy": "data", "Offset": "n - 1", "To": "totals", "ToOffset": 3, "Count": 1},
+            {"Copy": "data", "FromOffset": "n - 1", "To": "totals", "ToOffset": 3, "Count": 1},
             {"Set": "width", "To": 1},
             {"While": "width < n", "Launches": [tally(1, "width"), {"Set": "width", "To": "4 * width"}]},
             tally(2, "CL_DEVICE_MAX_COMPUTE_UNITS"),
+            {"Copy": "data", "FromOffset": "n - 1", "To": "data", "Count": "min(n - 1, 1)"},
         ],
     )
 
@@ -75,7 +76,7 @@ def pipeline_result(data, units, shift=1, factor=3):
     tallied = n
     for width in (4**power for power in range(n) if 4**power < n):
         tallied = 2 * tallied + width
-    return {"data": ints(*data), "totals": ints(7, tallied, 2 * n + units, data[-1])}
+    return {"data": ints(data[-1], *data[1:]), "totals": ints(7, tallied, 2 * n + units, data[-1])}
 
 
 class Client:

@@ -177,6 +177,12 @@ def test_failed_build_shows_the_log(client):
     assert "'nonsense'" in client.error("pipeline", 30, SOURCES, {}, options="-Dfactor=factor[nonsense]", status=1)
 
 
+def test_steps_tell_an_application_where_a_part_lies(shipped):
+    client = Client(shipped)
+    client.run("pipeline", 30, SOURCES, {"data": ints(*range(30))})
+    assert "8 bytes at 4 and 0\n4 bytes at 116 and 12\n" in client.said
+
+
 def test_size_that_the_conditions_exclude_gets_no_plan(client):
     assert "known to be safe" in client.error("pipeline", 1001, SOURCES, {}, status=4)
 
@@ -193,6 +199,7 @@ def test_device_properties_in_rules_pass_through_every_command(shipped, units):
         texts[form] = (shipped.folder / shipped.json("export", "--format", form)["files"][0]).read_text()
     jsonschema.validate(json.loads(texts["json"]), json.loads((ROOT / "docs/export.schema.json").read_text()))
     assert f"HNSTUNE_PIPELINE_RESIDENT_STEP_8_ARGUMENT_2_VALUE ({units})" in texts["header"]
+    assert "HNSTUNE_PIPELINE_RESIDENT_STEP_4_OFFSETS {116, 12}" in texts["header"]
     assert "HNSTUNE_PIPELINE_RESIDENT_GLOBAL := 32" in texts["flags"]
 
     server = shipped.start("serve", "--port", 0, "--json")

@@ -61,12 +61,14 @@ def test_offsets_place_a_fill_and_each_end_of_a_copy(hnstune):
     steps = [
         launch("add", "a", 100, "out"),
         {"Fill": "out", "FillValue": -1, "Offset": "n - 8", "Count": 8},
-        {"For": "row", "In": [0, 1], "Copy": "a", "Offset": "AT + row", "To": "out", "ToOffset": "8 * row", "Count": 8},
+        {"For": "r", "In": [0, 1], "Copy": "a", "FromOffset": "AT + r", "To": "out", "ToOffset": "8 * r", "Count": 8},
+        {"Copy": "out", "FromOffset": 1, "To": "out", "ToOffset": 16, "Count": 2},
+        {"Fill": "out", "Offset": "n", "Count": "n % 8", "When": "n > 1"},
     ]
-    answer = "20 + i // 8 + i % 8 if i < 16 else -1 if i >= n - 8 else i + 100"
+    answer = "20 + i // 8 + i % 8 if i < 16 else i + 5 if i < 18 else -1 if i >= n - 8 else i + 100"
     spec = pipeline(hnstune, steps, answer, {"AT": [20, 21]})
     placed = [step.get("offsets") for step in hnstune.check(spec)["launch"]["steps"]]
-    assert placed == [None, [224, 0], [80, 0], [84, 32]]
+    assert placed == [None, [224, 0], [80, 0], [84, 32], [4, 64]]
     assert "out[0] is 21, not 20" in hnstune.check(spec, status=4, AT=21)
     assert "AT" not in hnstune.run("tune", spec, "--dry-run").stderr
 
@@ -189,9 +191,14 @@ GOOD = launch("add", "a", 0, "out")
         ([launch("add", 1, 0, "out")], "Arguments[0]: '1' is a number, but add takes a vector of int there"),
         ([launch("add", "a", 40000, "out")], "40000, which no short holds"),
         ([GOOD, {"Fill": "a"}], "Launches[1].Fill: expected a vector that is not ReadOnly"),
-        ([GOOD, {"Copy": "a", "To": "out", "Count": "n + 1"}], "260 bytes are taken of 'a', which has 256"),
-        ([GOOD, {"Copy": "a", "To": "out", "ToOffset": 1, "Count": "n"}], "after the first 4 are taken of 'out'"),
-        ([GOOD, {"Fill": "out", "Offset": -1, "Count": 1}], "'(-1) * 4' comes to -4 bytes"),
+        ([GOOD, {"Copy": "a", "To": "out", "Count": "n + 1"}], "the elements 0 to 64 are taken of 'a', which has 64"),
+        ([GOOD, {"Copy": "a", "To": "out", "ToOffset": 1, "Count": "n"}], "the elements 1 to 64 are taken of 'out'"),
+        ([GOOD, {"Fill": "out", "Offset": -1, "Count": 1}], "the offset '-1' comes to -1"),
+        ([GOOD, {"Fill": "out", "Offset": "n / 256", "Count": 1}], "the offset 'n / 256' comes to 0.25"),
+        ([GOOD, {"Fill": "out", "Count": 1.5}], "the Count '1.5' comes to 1.5"),
+        ([GOOD, {"Copy": "out", "To": "out"}], "the copy within 'out' overlap"),
+        ([GOOD, {"Copy": "out", "To": "out", "ToOffset": 1, "Count": 2}], "the copy within 'out' overlap"),
+        ([GOOD, {"Copy": "a", "To": "out", "Offset": 1}], "which takes To, Count, FromOffset and ToOffset"),
         ([GOOD, {"Fill": "out", "Offset": 1}], "Launches[1].Count is missing"),
         ([GOOD, {"Fill": "out", "ToOffset": 1, "Count": 1}], "ToOffset has no meaning in a step with Fill"),
         ([{**GOOD, "Offset": 1}], "Offset has no meaning in a launch"),

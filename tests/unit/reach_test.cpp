@@ -31,6 +31,14 @@ TEST_CASE("a configuration that is right wherever its rules allow takes four che
   CHECK(tiled.checked.size() == 1 + 4 + 3);
 }
 
+TEST_CASE("a family's small size reaches as far down as it would alone") {
+  const SizeJudge judge{[](const Shape&) { return true; },
+                        [](const Shape& shape) { return shape.at("n") > 1 ? Finding::right : Finding::wrong; }};
+  const Rule condition = find_reach({{"n", 1000}}, {}, 1, judge, {{"n", 50000}}).condition;
+  CHECK(holds(condition, {{"n", 500}}));
+  CHECK_FALSE(holds(condition, {{"n", 1}}));
+}
+
 TEST_CASE("a family's further size takes one new check, which is beyond it") {
   std::set<Shape> asked;
   const SizeJudge judge{[](const Shape& shape) { return shape.at("n") % 4 == 0; },

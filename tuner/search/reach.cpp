@@ -142,7 +142,11 @@ class Survey {
       return terms.push_back(fmt::format("{} == {}", name, tuned));
     }
     if (step > 1) terms.push_back(fmt::format("{} % {} == 0", name, step));
-    if (!smallest_passes_ && !passes_at(step)) terms.push_back(fmt::format("{} >= {}", name, least));
+    const int64_t nearby = unremarkable(tuned, step, tuned / nearby_divisor);
+    if (!smallest_passes_ && !passes_at(step)) {
+      if (nearby < least) passes_at(nearby);  // The checks that a family shares may all be above this size.
+      terms.push_back(fmt::format("{} >= {}", name, least));
+    }
     const int64_t far = unremarkable(tuned, step, far_factor * tuned);
     const int64_t twice = unremarkable(tuned, step, 2 * tuned);
     if (!passes_at(goes_far_ && judge_.bytes(changed(name, far)) <= cheap_bytes ? far : twice)) {
@@ -150,8 +154,7 @@ class Survey {
       terms.push_back(fmt::format("{} <= {}", name, most));
     }
     // A fault may need two awkward sizes at once, as a forgotten corner does.
-    if (const int64_t nearby = unremarkable(tuned, step, tuned / nearby_divisor); steps_.empty() && passes_at(nearby))
-      base_[name] = nearby;
+    if (steps_.empty() && passes_at(nearby)) base_[name] = nearby;
   }
 
   [[nodiscard]] bool admits_a_fault(const Rule& condition) const {
@@ -211,6 +214,7 @@ struct StepBarrer {
       visit(step.steps, placed.at(i).steps, depends);
       if (!depends || sets || step.kind == Step::Kind::loop || taken.contains(placed[i].where)) continue;
       (step.kind == Step::Kind::launch ? step.global.at(0) : step.value) = "0";
+      if (step.kind != Step::Kind::launch) step.starts.resize(step.kind == Step::Kind::fill ? 1 : 2);
       barred.insert(placed[i].where);
     }
   }
