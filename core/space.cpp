@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "core/space_walk.hpp"
 
@@ -55,6 +56,7 @@ std::vector<std::vector<size_t>> independent_groups(const Space& space) {
 double estimate_count(SpaceWalk& walk, int64_t last_step) {
   Random random(0);
   double mean = 0;
+  int most_arrived = 0;
   for (const auto choice : {SpaceWalk::Choice::by_halving, SpaceWalk::Choice::among_all}) {
     double sum = 0;
     int paths = 0;
@@ -64,7 +66,7 @@ double estimate_count(SpaceWalk& walk, int64_t last_step) {
       sum += product;
       arrived += product > 0 ? 1 : 0;
     }
-    if (arrived > 0) mean = sum / paths;
+    if (arrived > std::exchange(most_arrived, arrived)) mean = sum / paths;
     if (arrived >= enough_arrivals) break;
   }
   return mean;

@@ -189,7 +189,11 @@ void SpaceWalk::add_open_parts(const Level& level, Stretch stretch, Choice choic
   for (size_t i = 0; i < stretch.parts(); ++i) {
     const Stretch part = stretch.part(i);
     if (!narrow(level, part)) continue;
-    choice == Choice::among_all&& part.size() > 1 ? add_open_parts(level, part, choice, open) : open.push_back(part);
+    if (choice == Choice::by_halving || part.size() == 1) {
+      open.push_back(part);
+    } else {
+      add_open_parts(level, part, choice, open);
+    }
   }
 }
 

@@ -100,35 +100,25 @@ Total total_of(std::span<const std::byte> data, const Layout& layout, size_t col
 struct Expected::Differences {
   size_t first_wrong = SIZE_MAX, wrong = 0;
   double sum = 0, absolute = 0, relative = 0;  ///< the last two are the largest
-  bool is_gross = false;
 
-  /// `scale` is the size of the output's terms.
-  void add(ScalarType type, double error, double expected, double scale) {
-    // Rounding explains a few digits at most, or one step of an integer.
-    constexpr double most_rounding = 0.05;
+  void add(double error, double expected) {
     if (std::isnan(error)) error = INFINITY;
-    is_gross = is_gross || error > (type.kind == 'f' ? most_rounding * std::max(std::abs(expected), scale) : 1);
     sum += error;
     absolute = std::max(absolute, error);
     relative = std::max(relative, std::isinf(error) ? error : error / std::abs(expected));
   }
 
   void add(const Differences& more) {
-    *this = {std::min(first_wrong, more.first_wrong),
-             wrong + more.wrong,
-             sum + more.sum,
-             std::max(absolute, more.absolute),
-             std::max(relative, more.relative),
-             is_gross || more.is_gross};
+    *this = {std::min(first_wrong, more.first_wrong), wrong + more.wrong, sum + more.sum,
+             std::max(absolute, more.absolute), std::max(relative, more.relative)};
   }
 
   [[nodiscard]] std::string remedy(const Tolerance& tolerance) const {
     if (std::isinf(absolute)) return "no tolerance would have passed";
-    const std::string needed = tolerance.method == Tolerance::Method::summed
-                                   ? "ValidationThreshold of " + rounded_up(sum)
-                                   : "tolerance of Absolute " + rounded_up(absolute) +
-                                         (std::isinf(relative) ? "" : " or Relative " + rounded_up(relative));
-    return fmt::format("a {} would have passed{}", needed, is_gross ? ", but that is more than rounding" : "");
+    if (tolerance.method == Tolerance::Method::summed)
+      return fmt::format("a ValidationThreshold of {} would have passed", rounded_up(sum));
+    return fmt::format("a tolerance of Absolute {}{} would have passed", rounded_up(absolute),
+                       std::isinf(relative) ? "" : " or Relative " + rounded_up(relative));
   }
 };
 
@@ -181,9 +171,8 @@ std::optional<std::string> Expected::compare_numbers(std::span<const std::byte> 
       if (check_->equal_nan && std::isnan(expected) && std::isnan(type.read(&got[place.offset])) &&
           !is_poison(got.data(), place))
         continue;
-      const double typical = typical_[i % typical_.size()];
-      own.add(type, error, expected, typical);
-      const double most = allowed(type, expected, typical / 10);
+      own.add(error, expected);
+      const double most = allowed(type, expected, typical_[i % typical_.size()] / 10);
       if (std::isfinite(error) && (summed ? own.sum : error) <= most) continue;
       own.first_wrong = std::min(own.first_wrong, i);
       ++own.wrong;
@@ -219,7 +208,7 @@ std::optional<std::string> Expected::compare_sums(std::span<const std::byte> got
     const auto scale = static_cast<double>(std::sqrt(wanted.squares));
     if (same || (std::isfinite(error) && error <= allowed(type, expected, scale))) continue;
     Differences differences;
-    differences.add(type, error, expected, scale);
+    differences.add(error, expected);
     const auto text_of = [&](const Total& total) {
       return type.kind == 'f' ? fmt::format("{:.{}g}", static_cast<double>(total.real), 2 * type.bytes + 1)
                               : fmt::format("{}", total.whole);
@@ -238,8 +227,8 @@ std::optional<std::string> Expected::find_poison(std::span<const std::byte> got)
     if (!is_poison(got.data(), layout_->place(i))) continue;
     return name_ + layout_->subscript(i) +
            (access_ == Access::write_only
-                ? " was not written (if the kernel is meant to read that vector, or to write only a part, it must be "
-                  "ReadWrite, or have a Count in its Check)"
+                ? " was not written, or came from scratch that was not (if the kernel is meant to read that vector, or "
+                  "to write only a part, it must be ReadWrite, or have a Count in its Check)"
                 : " came from scratch or a WriteOnly vector, at a place that was not written");
   }
   return std::nullopt;
@@ -257,9 +246,9 @@ std::string describe(const Check& check, const Layout& layout) {
     const ScalarType type = real != layout.slots.end() ? real->type : layout.type;
     return text + (type.kind == 'f' ? fmt::format("within a relative {}", usual_threshold(type)) : "exactly");
   }
-  if (tolerance.relative == 0) return text + fmt::format("within {}", tolerance.absolute);
-  return text + fmt::format("within {}a relative {}",
-                            tolerance.absolute > 0 ? fmt::format("{} plus ", tolerance.absolute) : "",
+  if (tolerance.relative == 0) return text + fmt::format("within {:g}", tolerance.absolute);
+  return text + fmt::format("within {}a relative {:g}",
+                            tolerance.absolute > 0 ? fmt::format("{:g} plus ", tolerance.absolute) : "",
                             tolerance.relative);
 }
 

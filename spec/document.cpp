@@ -142,7 +142,7 @@ Document::Document(const std::filesystem::path& path, const DeviceInfo* device) 
            odd_bytes ? "; save it as UTF-8, with straight quotes" : "");
   }
   warnings = ignored_keys(root());
-  std::ranges::move(repeated_keys(text, root().where()), std::back_inserter(warnings));
+  std::ranges::copy(repeated_keys(text, root().where()), std::back_inserter(warnings));
   with_hints(warnings, [&] { read_space(); });
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <set>
 #include <tuple>
 
 #include "core/text.hpp"
@@ -69,26 +68,29 @@ std::vector<std::string> ignored_keys(const Field& root) {
   return sentences;
 }
 
-std::vector<std::string> repeated_keys(const std::string& text, const std::string& root) {
+std::set<std::string> repeated_keys(const std::string& text, const std::string& root) {
   using enum Json::parse_event_t;
+  constexpr size_t most_named = 10;
   struct Container {
-    std::string path, member;  ///< no member in an array
-    std::set<std::string> keys;
+    std::set<std::string> keys;  ///< none in an array
+    std::string member;
     size_t elements = 0;
   };
   std::vector<Container> open;
-  std::vector<std::string> sentences;
-  const auto next_path = [&] {
-    Container& outer = open.back();
-    return outer.path + (outer.keys.empty() ? fmt::format("[{}]", outer.elements++) : "." + outer.member);
-  };
+  std::set<std::string> sentences;
+  size_t repeats = 0;
   const auto note = [&](int, Json::parse_event_t event, const Json& parsed) {
-    if (event == object_start || event == array_start) open.push_back({open.empty() ? root : next_path()});
+    const bool starts = event == object_start || event == array_start;
+    if ((starts || event == value) && !open.empty()) ++open.back().elements;
+    if (starts) open.emplace_back();
     if (event == object_end || event == array_end) open.pop_back();
-    if (event == value && !open.empty()) ++open.back().elements;
-    if (event == key && !open.back().keys.insert(open.back().member = parsed).second)
-      sentences.push_back(next_path() + " is given twice, and only the last counts.");
-    return event != object_end;  // The parser would search all that it has kept, at the end of each object.
+    if (event == key && !open.back().keys.insert(open.back().member = parsed).second && ++repeats <= most_named) {
+      std::string path = root;
+      for (const Container& outer : open)
+        path += outer.keys.empty() ? fmt::format("[{}]", outer.elements - 1) : "." + outer.member;
+      sentences.insert(path + " is given twice, and only the last counts.");
+    }
+    return starts || event == key;  // The parser would search all that it has kept, at the end of each object.
   };
   std::ignore = Json::parse(text, note, true, true);
   return sentences;

@@ -68,21 +68,19 @@ def test_check_that_a_wrong_kernel_would_pass_earns_a_warning(hnstune):
 
 
 def test_tolerance_follows_the_size(hnstune):
-    spec = roots(hnstune, EqualNaN=True, Relative="n / 3200")
-    assert hnstune.check(spec, FAULT=1)["checked"].endswith("within a relative 0.02")
+    spec = roots(hnstune, EqualNaN=True, Relative="n / 3000")
+    assert hnstune.check(spec, FAULT=1)["checked"].endswith("within a relative 0.0213333")
     assert "out[3] is 1.01, not 1" in hnstune.check(spec, "--size", 16, status=4, FAULT=1)
 
 
-def test_mismatch_tells_of_every_output_and_of_what_is_more_than_rounding(hnstune):
-    source = """kernel void two(global float* near, global float* far, global int* whole) {
-      near[get_global_id(0)] = 1.001f, far[get_global_id(0)] = 2, whole[get_global_id(0)] = 3;
+def test_mismatch_tells_of_every_output(hnstune):
+    source = """kernel void three(global float* near, global float* right, global float* far) {
+      near[get_global_id(0)] = 1.001f, right[get_global_id(0)] = 1, far[get_global_id(0)] = 2;
     }"""
-    kinds = {"near": "float", "far": "float", "whole": "int"}
-    arguments = [array(name, kind, AccessType="WriteOnly") for name, kind in kinds.items()]
-    references = [expected(name, "1") for name in kinds]
-    spec = hnstune.write_own_spec(source, KernelName="two", Arguments=arguments, ReferenceArguments=references)
-    faults = re.findall(r"(\w+)\[0\] is .*? would have passed(, but that is more)?", hnstune.check(spec, status=4))
-    assert [(name, bool(gross)) for name, gross in faults] == [("near", False), ("far", True), ("whole", True)]
+    arguments = [array(name, "float", AccessType="WriteOnly") for name in ("near", "right", "far")]
+    references = [expected(each["Name"], "1") for each in arguments]
+    spec = hnstune.write_own_spec(source, KernelName="three", Arguments=arguments, ReferenceArguments=references)
+    assert re.findall(r"(\w+)\[0\] is", hnstune.check(spec, status=4)) == ["near", "far"]
 
 
 def test_mismatch_names_the_tolerance_that_would_have_passed(hnstune):
