@@ -69,7 +69,7 @@ std::vector<std::string> ignored_keys(const Field& root) {
 }
 
 std::set<std::string> repeated_keys(const std::string& text, const std::string& root) {
-  using enum Json::parse_event_t;
+  using Event = Json::parse_event_t;
   constexpr size_t most_named = 10;
   struct Container {
     std::set<std::string> keys;  ///< none in an array
@@ -79,18 +79,19 @@ std::set<std::string> repeated_keys(const std::string& text, const std::string& 
   std::vector<Container> open;
   std::set<std::string> sentences;
   size_t repeats = 0;
-  const auto note = [&](int, Json::parse_event_t event, const Json& parsed) {
-    const bool starts = event == object_start || event == array_start;
-    if ((starts || event == value) && !open.empty()) ++open.back().elements;
+  const auto note = [&](int, Event event, const Json& parsed) {
+    const bool starts = event == Event::object_start || event == Event::array_start;
+    if ((starts || event == Event::value) && !open.empty()) ++open.back().elements;
     if (starts) open.emplace_back();
-    if (event == object_end || event == array_end) open.pop_back();
-    if (event == key && !open.back().keys.insert(open.back().member = parsed).second && ++repeats <= most_named) {
+    if (event == Event::object_end || event == Event::array_end) open.pop_back();
+    if (event == Event::key && !open.back().keys.insert(open.back().member = parsed).second &&
+        ++repeats <= most_named) {
       std::string path = root;
       for (const Container& outer : open)
         path += outer.keys.empty() ? fmt::format("[{}]", outer.elements - 1) : "." + outer.member;
       sentences.insert(path + " is given twice, and only the last counts.");
     }
-    return starts || event == key;  // The parser would search all that it has kept, at the end of each object.
+    return starts || event == Event::key;  // The parser would search all that it has kept, at the end of each object.
   };
   std::ignore = Json::parse(text, note, true, true);
   return sentences;
