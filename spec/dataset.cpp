@@ -37,8 +37,8 @@ std::string weakness(const Argument& argument, std::span<const std::byte> source
   if (by_sum && has_nan) return "sums to NaN, which hides every other element; give other inputs.";
   if (argument.access == Access::read_write && !source.empty() &&
       !wanted.fault_in(by_sum ? source : source.first(std::min(source.size(), expected.size()))))
-    return "matches what it held before the run, so a kernel that does nothing passes; give other inputs or less "
-           "tolerance, or mark it ReadOnly.";
+    return "is what it held before the run, within its tolerance, so a kernel that does nothing passes; give other "
+           "inputs or less tolerance, or mark it ReadOnly.";
   if (infinite > 0)
     return fmt::format("is infinite in {} of {} elements, where a wrong sum passes too; give smaller inputs.", infinite,
                        count);

@@ -24,7 +24,7 @@ void collect_members(const Field& object, const Json& rules, std::vector<std::st
   for (const auto& [key, member] : object.members()) {
     const auto found =
         std::find_if(known.begin(), known.end(), [&, &key = key](const auto& k) { return lower(k) == lower(key); });
-    if (const auto first = object.find(key); found != known.end() && first && first->where() != member.where()) {
+    if (found != known.end() && object.find(key).value_or(member).where() != member.where()) {
       sentences.push_back(fmt::format("{} is ignored, since it is given in another letter case too.", member.where()));
       continue;
     }
