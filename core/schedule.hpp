@@ -6,24 +6,9 @@
 
 #include "core/device_info.hpp"
 #include "core/plan.hpp"
+#include "core/scope.hpp"
 
 namespace hnstune {
-
-/// The names that rules may read, with their values.
-class Scope {
- public:
-  explicit Scope(const Config& values, const Shape& shape = {});
-
-  void set(const std::string& name, Value value);
-  [[nodiscard]] Value evaluate(const Rule& rule) const;
-  [[nodiscard]] int64_t integer(const Rule& rule) const;
-
- private:
-  std::vector<std::string> names_;
-  std::vector<Value> values_;
-};
-
-Config as_values(const Shape& shape);
 
 /// The plan's one launch for the whole problem, or else its first, and the memory that it takes.
 struct Launch {
