@@ -113,6 +113,9 @@ struct Step {
   std::vector<Step> steps;
   std::string where;          ///< its place in a spec, for messages; not stored
   std::vector<Start> starts;  ///< one for each buffer of a fill or a copy that has a `value`
+
+  /// Of a fill or a copy.
+  [[nodiscard]] size_t buffer_count() const { return kind == Kind::fill ? 1 : 2; }
 };
 
 struct Plan {

@@ -129,7 +129,7 @@ void from_json(const Json& in, Step& value) {
   value.value = in.value("value", in.value("count", ""));
   if (value.kind != Step::Kind::fill && value.kind != Step::Kind::copy) return;
   const auto is_odd = [](const Start& start) { return start.element_bytes < 1 || start.element_bytes > 1 << 16; };
-  const size_t starts = value.value.empty() ? 0 : value.kind == Step::Kind::fill ? 1 : 2;
+  const size_t starts = value.value.empty() ? 0 : value.buffer_count();
   if (value.arguments.size() != 2 || value.starts.size() != starts || std::ranges::any_of(value.starts, is_odd))
     refuse("A plan's {} is no valid fill or copy.", dump(in));
 }

@@ -135,7 +135,7 @@ Step step_of(const Command& command) {
             command.program};
   const Extent& extent = command.extent;
   if (extent.bytes > 0) step.value = number_rule(extent.bytes);
-  for (size_t i = 0; extent.bytes > 0 && i < (command.kind == Step::Kind::fill ? 1 : 2); ++i)
+  for (size_t i = 0; extent.bytes > 0 && i < step.buffer_count(); ++i)
     step.starts.push_back({number_rule(extent.offsets.at(i))});
   for (const Operand& operand : command.operands) {
     Argument& argument = step.arguments.emplace_back(operand.argument);

@@ -214,7 +214,7 @@ struct StepBarrer {
       visit(step.steps, placed.at(i).steps, depends);
       if (!depends || sets || step.kind == Step::Kind::loop || taken.contains(placed[i].where)) continue;
       (step.kind == Step::Kind::launch ? step.global.at(0) : step.value) = "0";
-      if (step.kind != Step::Kind::launch) step.starts.resize(step.kind == Step::Kind::fill ? 1 : 2);
+      if (step.kind != Step::Kind::launch) step.starts.resize(step.buffer_count());
       barred.insert(placed[i].where);
     }
   }
