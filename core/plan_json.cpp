@@ -128,6 +128,10 @@ void from_json(const Json& in, Step& value) {
   NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(HNSTUNE_JSON_FROM, arguments, global, local, program, when, steps, starts))
   value.value = in.value("value", in.value("count", ""));
   if (value.kind != Step::Kind::fill && value.kind != Step::Kind::copy) return;
+  if (in.contains("bytes")) {  // A count of single bytes, from the start.
+    value.value = in["bytes"];
+    value.starts.resize(value.buffer_count());
+  }
   const auto is_odd = [](const Start& start) { return start.element_bytes < 1 || start.element_bytes > 1 << 16; };
   const size_t starts = value.value.empty() ? 0 : value.buffer_count();
   if (value.arguments.size() != 2 || value.starts.size() != starts || std::ranges::any_of(value.starts, is_odd))

@@ -36,6 +36,18 @@ TEST_CASE("a size at which an integer would lose its fraction or its high bits i
   CHECK(broken_rule(halving_plan(), {{"n", int64_t{1} << 34}}).find("count") != std::string::npos);
 }
 
+TEST_CASE("a stored copy of so many bytes takes no more, and one without its starts is refused") {
+  Plan plan = halving_plan();
+  plan.steps = {{.kind = Step::Kind::copy, .arguments = {buffer_argument("data"), buffer_argument("other")}}};
+  Json stored = plan;
+  Json& copy = stored["steps"][0];
+  copy["bytes"] = "(n - 5) * 4";
+  CHECK(unroll(stored.get<Plan>(), {{"n", 8}}).commands.at(0).extent.bytes == 12);
+  copy.erase("bytes");
+  copy["count"] = "3";
+  CHECK_THROWS_WITH(stored.get<Plan>(), doctest::Contains("no valid fill or copy"));
+}
+
 TEST_CASE("an endless plan is refused") {
   Plan plan = halving_plan();
   plan.steps[1].steps.pop_back();
