@@ -70,7 +70,7 @@ def test_offsets_place_a_fill_and_each_end_of_a_copy(hnstune):
     placed = [step.get("offsets") for step in hnstune.check(spec)["launch"]["steps"]]
     assert placed == [None, [224, 0], [80, 0], [84, 32], [4, 64]]
     assert "out[0] is 21, not 20" in hnstune.check(spec, status=4, AT=21)
-    assert "AT" not in hnstune.run("tune", spec, "--dry-run").stderr
+    assert "parameter AT" not in hnstune.run("bench", "--spec", spec, "--default", "--rounds", 0).stderr
 
 
 def test_unwritten_scratch_in_a_result_is_not_blamed_on_its_access(hnstune):
