@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "api/c_errors.hpp"
+#include "core/json.hpp"
 #include "core/text.hpp"
 #include "opencl/pipeline.hpp"
 
@@ -147,6 +149,16 @@ const char* OwnedSettings::parameter(const char* name) const {
 
 const char* hnstune_parameter(const hnstune_settings* settings, const char* name) {
   return settings == nullptr || name == nullptr ? nullptr : hnstune::OwnedSettings::of(settings).parameter(name);
+}
+
+const char* hnstune_config(const hnstune_settings* settings) {
+  using namespace hnstune;
+  thread_local std::string text;
+  const hnstune_status status = guarded([&] {
+    if (settings == nullptr) refuse("hnstune_config was given a null pointer.");
+    text = dump(OwnedSettings::of(settings).plan().config);
+  });
+  return status == HNSTUNE_OK ? text.c_str() : nullptr;
 }
 
 int hnstune_tuned_for(const hnstune_settings* settings, const char* source) {

@@ -32,6 +32,10 @@ void stop_if_disk_is_full(const Trial& failure) {
 }  // namespace
 
 void DeviceEvaluator::examine() {
+  if (workload_.traits().needs_judge && !device_.control().judge) {
+    refuse("{} has a Checker, so only a program that answers for it can run it; tune it from there.",
+           workload_.traits().spec);
+  }
   try {
     for (const std::string& warning : device_.call(remote::Examine{problem_})) device_.control().warn(warning);
   } catch (const remote::WorkerLost& lost) {

@@ -9,7 +9,7 @@
 
 namespace hnstune {
 
-Replay replay(const ReplayOptions& options, const std::function<void(double done)>& observe) {
+Replay replay(const ReplayOptions& options, const std::function<void(const Trial&, double done)>& observe) {
   Recording recording(options.file);
   Brief brief{.space = recording.space(),
               .budget = {{0, static_cast<int64_t>(options.trials)}, true},
@@ -33,9 +33,9 @@ Replay replay(const ReplayOptions& options, const std::function<void(double done
           best = std::max(best, optimum / cost_of(trial));
           replay.by_trial.resize(std::max(replay.by_trial.size(), ++trials));
           replay.by_trial[trials - 1] += best / repeats;
+          observe(trial, static_cast<double>(repeat) / repeats);
         });
     replay.fractions.push_back(verdict.winner ? optimum / verdict.time.median : 0);
-    observe(static_cast<double>(repeat + 1) / repeats);
   }
   std::sort(replay.choice_seconds.begin(), replay.choice_seconds.end());
   return replay;

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "core/trial.hpp"
+
 namespace hnstune {
 
 struct ReplayOptions {
@@ -21,6 +23,7 @@ struct Replay {
   std::vector<double> choice_seconds;  ///< that the policy took for each trial, ascending
 };
 
-Replay replay(const ReplayOptions& options, const std::function<void(double done)>& observe);
+/// `observe` sees each trial, with the share of the repeats that is done.
+Replay replay(const ReplayOptions& options, const std::function<void(const Trial&, double done)>& observe);
 
 }  // namespace hnstune

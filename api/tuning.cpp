@@ -189,6 +189,7 @@ class Tuning {
     brief_.awkward_shapes = [this](const Config& config) { return workload_.awkward_shapes(config, question_.shape); };
     if (device.is_cpu()) brief_.noise = noise_on_cpu;
     brief_.seed = options_.seed;
+    brief_.samples = options_.samples;
     if (resident_ != nullptr) {
       const Config kernel = resident_->result.value_or(Result{}).plan.config;
       brief_.guesses = {with_transfers(workload_, with(kernel, workload_.transfer_guess(device)))};

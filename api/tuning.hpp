@@ -11,6 +11,7 @@ struct TuningOptions {
   std::string strategy;  ///< empty for the workload's
   uint64_t seed = 0;
   bool force = false;
+  int samples = 0;           ///< for every candidate; zero for as many as it deserves
   size_t build_workers = 0;  ///< zero for as many as suit the device and the workload
   Seconds timeout = remote::Deadlines{}.run;
 };

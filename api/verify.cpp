@@ -76,6 +76,8 @@ void verify(const Instance& instance, const Database& database, const VerifyOpti
                                                            : "the kernel has changed"});
     } else if (!workload) {
       report(result, {"stale", fmt::format("its spec {} cannot be read; give --spec", result.spec)});
+    } else if (workload->traits().needs_judge && !control.judge) {
+      report(result, {"stale", "only the program that answers for its Checker can check it"});
     } else if (result.revoked) {
       report(result, {"wrong", "it was withdrawn earlier"});
     } else {

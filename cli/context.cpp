@@ -1,5 +1,6 @@
 #include "cli/context.hpp"
 
+#include "cli/link.hpp"
 #include "cli/progress.hpp"
 #include "core/text.hpp"
 
@@ -16,8 +17,15 @@ void print(const std::string& text) {
 }
 
 void print_json(const Json& json) { print(dump(json, 2) + '\n'); }
-void warn(const std::string& sentence) { log_line(spdlog::level::warn, "warning: ", sentence); }
-void inform(const std::string& sentence) { log_line(spdlog::level::info, "", sentence); }
+
+void warn(const std::string& sentence) {
+  if (!send_event("warning", {{"text", sentence}})) log_line(spdlog::level::warn, "warning: ", sentence);
+}
+
+void inform(const std::string& sentence) {
+  if (!send_event("notice", {{"text", sentence}})) log_line(spdlog::level::info, "", sentence);
+}
+
 void complain(const std::string& sentence) { log_line(spdlog::level::err, "hnstune: ", sentence); }
 
 }  // namespace hnstune::cli

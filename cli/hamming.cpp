@@ -1,5 +1,6 @@
 // hnstune hamming: Hamming distances between two files of bit vectors.
 #include "cli/jobs.hpp"
+#include "core/text.hpp"
 
 namespace hnstune::cli {
 namespace {
@@ -12,6 +13,7 @@ struct HammingOptions {
 void run_hamming(Context& context, const HammingOptions& options) {
   hamming::Job search = options.search;
   search.json = context.json;
+  search.npy = lower(options.job.output).ends_with(".npy");
   const Shape shape = hamming::shape_of(search);
   const bool tiny = shape.at("n") * shape.at("queries") <= (1 << 28) / ceil_div<int64_t>(shape.at("bits"), 64);
   run_and_tell(context, search, place(context, options.job, tiny, "xor-hamming", shape), options.job.output, "pairs");

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "cli/commands.hpp"
+#include "cli/link.hpp"
 #include "core/os/process.hpp"
 #include "tuner/remote/supervisor.hpp"
 
@@ -41,6 +42,9 @@ int run_command_line(int argc, char** argv, Context& context) {
       "-v,--verbose", [] { spdlog::set_level(spdlog::level::debug); }, "Log each trial");
   app.add_flag_callback(
       "-q,--quiet", [] { spdlog::set_level(spdlog::level::err); }, "Log only errors");
+  app.add_option_function<int>(
+      "--link", [&](int socket) { open_link(socket, context.control); },
+      "For a calling program: an inherited socket for events and checks");
   app.fallthrough()->require_subcommand(0, 1);
   for (const auto add : {add_probe, add_init, add_tune, add_best, add_trials, add_bench, add_verify, add_export,
                          add_weights, add_hamming, add_hns, add_replay, add_report, add_merge, add_serve}) {

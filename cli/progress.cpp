@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cli/link.hpp"
 #include "core/os/host.hpp"
 #include "core/text.hpp"
 
@@ -17,9 +18,10 @@ bool draws_bars() { return os::terminal_columns(os::standard_error) && spdlog::g
 
 void ProgressBar::show(double done, const std::string& label) {
   const double elapsed = watch_.seconds();
-  if (elapsed < next_draw_ || !draws_bars()) return;
+  if (elapsed < next_draw_) return;
   next_draw_ = elapsed + 0.1;
   done = done > 0 ? std::min(done, 1.0) : 0;
+  if (send_event("progress", {{"done", done}, {"label", label}}) || !draws_bars()) return;
   constexpr int cells = 20;
   const std::string left =
       done > 0 ? duration_text(std::max(std::ceil(elapsed * (1 - done) / done), 1.0)) + " left" : "starting";

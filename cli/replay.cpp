@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "cli/commands.hpp"
+#include "cli/link.hpp"
 #include "cli/progress.hpp"
 
 namespace hnstune::cli {
@@ -11,7 +12,10 @@ namespace {
 
 void run_replay(Context& context, const ReplayOptions& options) {
   ProgressBar bar;
-  const auto [fractions, curve, choices] = replay(options, [&](double done) { bar.show(done, options.file); });
+  const auto [fractions, curve, choices] = replay(options, [&](const Trial& trial, double done) {
+    send_event("trial", {{"trial", trial}});
+    bar.show(done, options.file);
+  });
   const double mean = std::accumulate(fractions.begin(), fractions.end(), 0.0) / static_cast<double>(options.repeats);
   if (!context.json)
     return print(fmt::format("{:.4f} of the optimum's speed after {} trials ({} strategy, mean of {})\n", mean,

@@ -32,6 +32,7 @@ void run_trials(Context& context, const TrialsOptions& options) {
         row.update({{"kernel", question.kernel},
                     {"device", device.title()},
                     {"driver", question.driver},
+                    {"hash", question.hash},
                     {"size", question.shape},
                     {"scenario", question.scenario},
                     {"stale", stale},

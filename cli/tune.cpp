@@ -3,6 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/family.hpp"
+#include "cli/link.hpp"
 #include "cli/present.hpp"
 #include "cli/progress.hpp"
 #include "core/text.hpp"
@@ -139,6 +140,9 @@ void run_tune(Context& context, const TuneOptions& options) {
                       to_string(trial.outcome),
                       trial.ok() ? duration_text(trial.seconds()) : printable(first_line(trial.cause)),
                       trial.build_seconds);
+        Json row = trial;
+        row.update({{"kernel", question.kernel}, {"size", question.shape}, {"scenario", question.scenario}});
+        send_event("trial", {{"trial", row}});
         bar.show(done, heading(question));
       },
       [&](const Tuned& tuned, const DeviceInfo& device) { show_tuned(context, tuned, device, results); },
@@ -167,6 +171,8 @@ void add_tune(CLI::App& app, Context& context) {
       ->add_option("--build-workers", options->tuning.build_workers,
                    "Programs to build at once; else as suits the device")
       ->check(CLI::Range(1, 64));
+  command->add_option("--samples", options->tuning.samples, "Timings of every candidate; else as many as it deserves")
+      ->check(CLI::Range(1, 10000));
   command->add_option("--seed", options->tuning.seed, "Of the search and the inputs");
   command->add_option("--strategy", options->tuning.strategy, "How to search; model unless a spec says otherwise")
       ->check(CLI::IsMember(std::vector<std::string>(strategy_names.begin(), strategy_names.end())));

@@ -47,6 +47,7 @@ HNSTUNE_DEFINE_JSON(Trial, config, outcome, samples, cause, checked, clock, buil
 HNSTUNE_DEFINE_JSON(Worth, parameter, value, share, alone, raced)
 HNSTUNE_DEFINE_JSON(Effort, seconds, trials)
 HNSTUNE_DEFINE_JSON(Fallback, plan, seconds, checked_sizes)
+HNSTUNE_DEFINE_JSON(Outputs, config, size, outputs)
 HNSTUNE_DEFINE_JSON(Rival, config, outcome, slowdown)
 
 #define HNSTUNE_SNAPSHOT_MEMBERS(action) \

@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/control.hpp"
 #include "core/result.hpp"
 #include "core/schedule.hpp"
 
@@ -31,6 +32,7 @@ HNSTUNE_DECLARE_JSON(Argument);
 HNSTUNE_DECLARE_JSON(Plan);
 HNSTUNE_DECLARE_JSON(Launch);
 HNSTUNE_DECLARE_JSON(Trial);
+HNSTUNE_DECLARE_JSON(Outputs);
 HNSTUNE_DECLARE_JSON(Rival);
 HNSTUNE_DECLARE_JSON(Result);
 void to_json(Json& out, const Schedule& value);

@@ -65,6 +65,7 @@ struct Request {
   int samples = usual_samples;  ///< at most; zero only checks
   /// Fresh inputs of this shape, in place of those that the search uses.
   std::optional<Shape> fresh;
+  bool exact = false;  ///< it gets all its samples, however slow it is
 };
 
 /// How a trial's cause starts when a small part of its work showed that the whole is not worth waiting for.

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "core/error.hpp"
+#include "core/files.hpp"
 #include "core/text.hpp"
 
 namespace hnstune {
@@ -100,10 +101,28 @@ std::string read_npy_data(std::istream& in, const NpyHeader& header, const std::
   return data;
 }
 
-std::string npy_float_header(uint64_t rows, uint64_t columns) {
-  const std::string dictionary =
-      fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}", rows, columns);
+std::string NpyWriter::header() const {
+  const std::string dictionary = fmt::format("{{'descr': '<{}{}', 'fortran_order': False, 'shape': ({}, {}), }}",
+                                             type_.kind, type_.bytes, rows_, columns_);
   return std::string("\x93NUMPY\x01\x00\x76\x00", 10) + fmt::format("{:<117}\n", dictionary);
+}
+
+void NpyWriter::write(const void* rows, size_t count) {
+  constexpr size_t block = 1 << 20;
+  const std::string_view bytes(static_cast<const char*>(rows), count * columns_ * type_.bytes);
+  rows_ += count;
+  if (waiting_.size() + bytes.size() < block) {
+    waiting_ += bytes;
+  } else {
+    write_all(fd_, std::exchange(waiting_, {}));
+    write_all(fd_, bytes);
+  }
+}
+
+void NpyWriter::finish() {
+  write_all(fd_, waiting_);
+  if (!seek_to_start(fd_)) refuse("A .npy output must be a plain file.");
+  write_all(fd_, header());
 }
 
 }  // namespace hnstune

@@ -30,7 +30,24 @@ std::string read_npy_data(std::istream& in, const NpyHeader& header, const std::
 /// Reads `rows` rows from row `first` of a matrix, little-endian and in C order. Rows must be asked for in order.
 void read_npy_rows(std::istream& in, const NpyHeader& header, uint64_t first, size_t rows, char* to,
                    const std::string& name);
-/// The header of a float32 matrix, of the same length for any number of rows.
-std::string npy_float_header(uint64_t rows, uint64_t columns);
+
+/// A matrix whose rows come in turn. The descriptor must be seekable, since the header is written last.
+class NpyWriter {
+ public:
+  NpyWriter(int fd, ScalarType type, size_t columns) : fd_(fd), type_(type), columns_(columns), waiting_(header()) {}
+
+  void write(const void* rows, size_t count);
+  void finish();
+
+ private:
+  /// Of the same length for any number of rows.
+  [[nodiscard]] std::string header() const;
+
+  int fd_;
+  ScalarType type_;
+  size_t columns_;
+  uint64_t rows_ = 0;
+  std::string waiting_;
+};
 
 }  // namespace hnstune

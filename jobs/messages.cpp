@@ -6,7 +6,7 @@ HNSTUNE_DEFINE_JSON(JobProgress, done, operations, seconds, slices, counts, warn
 HNSTUNE_DEFINE_JSON(JobReply, config, end)
 
 namespace hamming {
-HNSTUNE_DEFINE_JSON(Job, vectors, queries, top, radius, json)
+HNSTUNE_DEFINE_JSON(Job, vectors, queries, top, radius, json, npy)
 }
 
 namespace hns {

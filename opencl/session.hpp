@@ -35,6 +35,8 @@ class Session {
 
   /// Whether a work-group beyond CL_KERNEL_WORK_GROUP_SIZE is refused without asking the driver.
   bool group_limit_binds = false;
+  /// Asks the program that started the tuning.
+  Judge judge;
 
  private:
   cl::Device device_;

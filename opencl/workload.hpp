@@ -37,6 +37,7 @@ struct Traits {
   std::string spec;                                  ///< the file of a user's kernel
   std::map<std::string, int64_t> device_properties;  ///< whose values are written into its space and plans
   bool weak_check = false;                           ///< the reference is only the default configuration's output
+  bool needs_judge = false;                          ///< the calling program checks the outputs
   /// Its author vouches for that. Otherwise a winner is offered at other sizes only as far as checks there support it.
   bool right_at_every_size = false;
 

@@ -57,13 +57,14 @@ class ArgumentReader {
       if (field.json().is_object() && find_argument(arguments_, field.at("Name").text()) == nullptr) add(field);
     }
     const std::vector<Field> references = kernel.list("ReferenceArguments");
+    const bool only_data_references = !references.empty() && !reference_kernel && !kernel.find("Checker");
     for (Argument& argument : arguments_) {
-      argument.checked = argument.access != Access::read_only && (references.empty() || reference_kernel) &&
-                         !is_marked_scratch(field_of(argument));
+      argument.checked =
+          argument.access != Access::read_only && !only_data_references && !is_marked_scratch(field_of(argument));
       if (reference_kernel) argument.check.tolerance = read_validation(*reference_kernel);
     }
     for (const Field& field : references) add_reference(field);
-    for (Argument& argument : arguments_) add_check(argument, !references.empty() && !reference_kernel);
+    for (Argument& argument : arguments_) add_check(argument, only_data_references);
     for (Argument& argument : arguments_) settle(argument);
     return std::move(arguments_);
   }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/files.hpp"
 #include "opencl/errors.hpp"
 
 namespace hnstune::spec {
@@ -229,6 +230,19 @@ std::optional<std::string> Dataset::fault() const {
   return faults.empty() ? std::nullopt : std::optional(fmt::format("{}", fmt::join(faults, ", and ")));
 }
 
+std::optional<std::string> Dataset::fault_by(const Judge& judge) const {
+  Outputs outputs{config_, shape_};
+  std::vector<MemoryFile> files;
+  for (size_t i = 0; i < data_.size(); ++i) {
+    if (!arguments_[i].checked) continue;
+    const Bytes& result = data_[i].result;
+    outputs.outputs[arguments_[i].name] =
+        files.emplace_back(std::string_view(reinterpret_cast<const char*>(result.data()), result.size())).path;
+  }
+  const std::string fault = judge(outputs);
+  return fault.empty() ? std::nullopt : std::optional(fault);
+}
+
 bool Dataset::may_hide_poison() const {
   return std::any_of(arguments_.begin(), arguments_.end(), [](const Argument& argument) {
     return argument.checked && !argument.reference && argument.access == Access::write_only &&
@@ -240,7 +254,7 @@ std::string Dataset::comparisons() const {
   std::set<std::string> distinct;
   std::vector<std::string> each;
   for (size_t i = 0; i < data_.size(); ++i) {
-    if (const Argument& argument = arguments_[i]; argument.checked)
+    if (const Argument& argument = arguments_[i]; data_[i].expected)
       each.push_back(argument.name + " " + *distinct.insert(describe(data_[i].check, argument.layout)).first);
   }
   return distinct.size() == 1 ? *distinct.begin() : fmt::format("{}", fmt::join(each, "; "));

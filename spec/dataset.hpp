@@ -1,6 +1,7 @@
 // The data of a user's kernel at one size, and the output that candidates must match.
 #pragma once
 
+#include "core/control.hpp"
 #include "spec/spec.hpp"
 
 namespace hnstune::spec {
@@ -19,10 +20,12 @@ class Dataset {
   std::optional<std::string> expect_results();
   /// What is wrong with each of the last part's results.
   [[nodiscard]] std::optional<std::string> fault() const;
+  /// What the judge finds wrong with them.
+  [[nodiscard]] std::optional<std::string> fault_by(const Judge& judge) const;
 
   /// Whether an expected output could hold poison that does not show as such.
   [[nodiscard]] bool may_hide_poison() const;
-  /// How the outputs are compared, in words.
+  /// How the outputs are compared, in words; empty if only a judge sees them.
   [[nodiscard]] std::string comparisons() const;
   /// Warnings of expected outputs that wrong kernels would give too.
   [[nodiscard]] std::vector<std::string> weaknesses() const;

@@ -38,7 +38,10 @@ class SpecProblem : public Problem {
     return {make_part(workload_.plan(config, shape_))};
   }
 
-  [[nodiscard]] std::optional<std::string> check() const override { return data_.fault(); }
+  [[nodiscard]] std::optional<std::string> check() const override {
+    const auto fault = data_.fault();
+    return fault || !spec_.traits.needs_judge ? fault : data_.fault_by(session_.judge);
+  }
 
   [[nodiscard]] std::string reference() const override {
     std::string name = "the spec's reference arguments";
@@ -48,7 +51,10 @@ class SpecProblem : public Problem {
                           : "the default configuration's output only (the weaker check)";
     }
     if (spec_.reference) name = reference_kernels();
-    return fmt::format("{}, {}", name, data_.comparisons());
+    const std::string comparisons = data_.comparisons();
+    if (!spec_.traits.needs_judge) return fmt::format("{}, {}", name, comparisons);
+    return "the calling program's function" +
+           (comparisons.empty() ? "" : fmt::format(", and {}, {}", name, comparisons));
   }
 
  private:
@@ -150,7 +156,7 @@ class SpecProblem : public Problem {
   void repeat_reference() {
     if (!reference_ || std::exchange(repeated_, true)) return;
     std::string fault = run_reference(*reference_, ~poison_word);
-    if (fault.empty()) fault = check().value_or("");
+    if (fault.empty()) fault = data_.fault().value_or("");
     if (fault.empty()) return;
     repeated_ = false;
     reject_reference(*std::exchange(reference_, std::nullopt),

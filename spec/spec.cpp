@@ -72,7 +72,10 @@ void settle_checks(Spec& spec) {
     if (argument.meant_as_output) refuse(R"({} cannot be checked; pass it to one, or mark it "Output": 0.)", cause);
     spec.document.warnings.push_back(cause + R"( is not checked; if it is scratch, mark it "Output": 0.)");
   }
-  if (std::none_of(spec.arguments.begin(), spec.arguments.end(), std::mem_fn(&Argument::checked))) {
+  const auto checker = kernel.find("Checker");
+  spec.traits.needs_judge = checker && !checker->text().empty();
+  if (checker && !spec.traits.needs_judge) checker->expected("a text that names the check");
+  if (!checker && std::none_of(spec.arguments.begin(), spec.arguments.end(), std::mem_fn(&Argument::checked))) {
     refuse(
         "{}.Arguments: expected a WriteOnly or ReadWrite vector that is compared, since a kernel without output cannot "
         "be checked.",
@@ -224,7 +227,8 @@ Spec read_spec(const std::filesystem::path& path, const DeviceInfo* device) {
   traits.source = spec.kernel.units[0].file.source;
   traits.hash = spec_hash(spec);
   traits.spec = std::filesystem::absolute(path);
-  traits.weak_check = !spec.reference && spec.document.kernel().list("ReferenceArguments").empty();
+  traits.weak_check =
+      !spec.reference && !traits.needs_judge && spec.document.kernel().list("ReferenceArguments").empty();
   traits.device_properties = spec.document.properties;
   traits.is_family = spec.document.family.size() > 1;
   // Nothing is known of its space, and nearly every trial takes a build.

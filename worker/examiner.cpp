@@ -89,7 +89,8 @@ std::optional<std::string> Examiner::run_resident(Problem& problem, std::vector<
   resident.bind(std::move(parts));
   // Twice, since the first launch may include a late compile.
   const auto hopeless = [&] { return resident.time_sample() > std::max(request.best_seconds, least_telling_seconds); };
-  if (request.check && request.best_seconds > 0 && hopeless() && hopeless()) {  // NOLINT(misc-redundant-expression)
+  if (request.check && !request.exact && request.best_seconds > 0 && hopeless() &&
+      hopeless()) {  // NOLINT(misc-redundant-expression)
     trial.outcome = Outcome::timeout;
     trial.cause = fmt::format("{}: a small part of its work took longer than a whole run of the leader", given_up);
     return std::nullopt;
@@ -107,7 +108,7 @@ std::optional<std::string> Examiner::run_resident(Problem& problem, std::vector<
     }
   }
   const Timer timer(session_, order.by_events);
-  trial.samples = take_samples(request.samples, request.best_seconds, [&] {
+  trial.samples = take_samples(request.samples, request, [&] {
     resident.restore();
     return timer.time([&](Launcher& launcher) { resident.enqueue(launcher); }, resident.is_repeatable());
   });
@@ -131,8 +132,8 @@ std::optional<std::string> Examiner::run_round_trip(Problem& problem, std::vecto
   };
   time(request.check);
   if (auto fault = request.check ? problem.check() : std::nullopt) return fault;
-  trial.samples = take_samples(std::min(request.samples, most_round_trip_samples), request.best_seconds,
-                               [&] { return time(reads_outputs); });
+  trial.samples =
+      take_samples(std::min(request.samples, most_round_trip_samples), request, [&] { return time(reads_outputs); });
   trial.clock = "host";
   if (!request.check) return std::nullopt;
   // Only a later run shows whether reused buffers really carry the data.

@@ -97,9 +97,14 @@ class Worker {
     const auto ordinal = static_cast<size_t>(envelope_.ordinal);
     const DeviceInfo info = ordinal < devices.size() ? describe_device(devices[ordinal]()).instance.info : DeviceInfo{};
     if (info.model() != envelope_.model) fail(Status::no_device, "The device is gone; check it with 'hnstune probe'.");
-    return session_.emplace(devices[ordinal], info, [](Activity activity, const std::string& culprit) {
+    session_.emplace(devices[ordinal], info, [](Activity activity, const std::string& culprit) {
       tell({.kind = Note::Kind::activity, .activity = activity, .text = culprit});
     });
+    session_->judge = [](const Outputs& outputs) {
+      tell({Note::Kind::question, outputs});
+      return receive_json(os::child_channel).value().get<std::string>();
+    };
+    return *session_;
   }
 
   /// Left alone, two threads of a CPU runtime may share a core for seconds, which doubles every time.

@@ -1,6 +1,7 @@
 #include "core/os/files.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -101,6 +102,11 @@ PlainName::PlainName(const std::filesystem::path& folder)
   if (name.find_first_of(" \t\n\"'\\") == std::string::npos) return;
   opened = Descriptor(open(name.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
   name = fmt::format("/proc/{}/fd/{}", getpid(), opened.get());
+}
+
+MemoryFile::MemoryFile(std::string_view bytes)
+    : file(memfd_create("bytes", MFD_CLOEXEC)), path(fmt::format("/proc/{}/fd/{}", getpid(), file.get())) {
+  write_all(file.get(), bytes);
 }
 
 bool is_write_protected(const fs::path& path) {

@@ -42,6 +42,14 @@ struct PlainName {
   std::string name;
 };
 
+/// Bytes that another process can read by `path`, while this object lives.
+struct MemoryFile {
+  explicit MemoryFile(std::string_view bytes);
+
+  Descriptor file;
+  std::string path;
+};
+
 /// Whether the path exists and this process may not write to it.
 bool is_write_protected(const std::filesystem::path& path);
 /// False for a device, a pipe or an open descriptor, which are written to as they are.

@@ -1,7 +1,6 @@
 #include "core/os/process.hpp"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sched.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -21,20 +20,6 @@
 
 namespace hnstune::os {
 namespace {
-
-constexpr uint32_t largest_frame = 1U << 28;
-
-template <class Byte, class Transport>
-bool move_all(Byte* at, size_t size, Transport transport) {
-  while (size > 0) {
-    const ssize_t count = transport(at, size);
-    if (count < 0 && errno == EINTR) continue;
-    if (count <= 0) return false;
-    at += count;
-    size -= count;
-  }
-  return true;
-}
 
 /// Above the descriptors that the child is given, so that handing one over cannot close another.
 Descriptor high_copy(int fd) { return Descriptor(fcntl(fd, F_DUPFD_CLOEXEC, 10)); }
@@ -63,21 +48,6 @@ sigset_t set_of(std::initializer_list<int> signals) {
 
 }  // namespace
 
-bool send_frame(int channel, const Frame& frame) {
-  const auto size = static_cast<uint32_t>(frame.size());
-  const auto put = [&](const uint8_t* at, size_t count) { return send(channel, at, count, MSG_NOSIGNAL); };
-  return move_all(reinterpret_cast<const uint8_t*>(&size), sizeof size, put) && move_all(frame.data(), size, put);
-}
-
-std::optional<Frame> receive_frame(int channel) {
-  const auto get = [&](uint8_t* at, size_t count) { return recv(channel, at, count, 0); };
-  uint32_t size = 0;
-  if (!move_all(reinterpret_cast<uint8_t*>(&size), sizeof size, get) || size > largest_frame) return std::nullopt;
-  Frame frame(size);
-  if (!move_all(frame.data(), size, get)) return std::nullopt;
-  return frame;
-}
-
 Child::Child(const std::filesystem::path& program, const std::string& argument,
              const std::map<std::string, std::string>& variables, int output_fd)
     : log_(high_copy(Descriptor(memfd_create("log", MFD_CLOEXEC)).get())) {
@@ -105,11 +75,6 @@ Child::Child(const std::filesystem::path& program, const std::string& argument,
   }
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) fail(Status::failed, "Cannot start {}: {}.", program.string(), std::strerror(error));
-}
-
-bool Child::has_news_within(Seconds patience) const {
-  pollfd waiting{channel_.get(), POLLIN, 0};
-  return poll(&waiting, 1, static_cast<int>(1000 * patience.count())) > 0;
 }
 
 Ending Child::kill() {

@@ -1,27 +1,17 @@
 // Child processes with a channel to their parent, and the signals that ask a program to end.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
-#include <optional>
-#include <vector>
 
-#include "core/clock.hpp"
 #include "core/files.hpp"
+#include "core/os/channel.hpp"
 
 namespace hnstune::os {
 
-using Frame = std::vector<uint8_t>;
-
 /// In a child: its channel, on a descriptor that no driver prints to, and where its bulk results go.
 inline constexpr int child_channel = 3, child_output = 4;
-
-/// False if the other side is gone.
-bool send_frame(int channel, const Frame& frame);
-/// Nothing if the other side is gone.
-std::optional<Frame> receive_frame(int channel);
 
 struct Ending {
   bool reader_left = false;  ///< it wrote to a pipe that nobody reads
@@ -39,8 +29,6 @@ class Child {
   ~Child() { kill(); }
 
   [[nodiscard]] int channel() const { return channel_.get(); }
-  /// Whether there is a frame to receive, or the channel has closed.
-  [[nodiscard]] bool has_news_within(Seconds patience) const;
   /// Tells how it ended, which is by this call only if it was still running.
   Ending kill();
   /// The end of what it has printed since `forget_printed`.

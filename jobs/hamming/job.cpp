@@ -4,6 +4,7 @@
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "formats/lines.hpp"
+#include "formats/npy.hpp"
 #include "formats/vector_file.hpp"
 #include "kernels/hamming/nearest.hpp"
 #include "kernels/hamming/scan.hpp"
@@ -43,6 +44,7 @@ class Searcher {
         filters_(job.top > 0 || job.radius >= 0),
         writer_(engine.output_fd, job.json ? "results" : ""),
         scan_(make_scan()) {
+    if (job.npy) npy_.emplace(engine.output_fd, ScalarType{'i', 8}, 3);
     if (engine.session == nullptr) return;
     const HammingWorkload workload;
     Shape small{{"n", 301}, {"bits", files.bits}, {"queries", 3}};
@@ -69,7 +71,7 @@ class Searcher {
         first_query_ += scan_.query_count;
       }
     }
-    writer_.finish();
+    npy_ ? npy_->finish() : writer_.finish();
     return totals_;
   }
 
@@ -175,7 +177,9 @@ class Searcher {
 
   void write_found(size_t query) {
     for (const Neighbour& found : std::exchange(found_[query], {})) {
-      if (writer_.is_json()) {
+      if (npy_) {
+        npy_->write(std::array<uint64_t, 3>{first_query_ + query, found.index(), found.distance()}.data(), 1);
+      } else if (writer_.is_json()) {
         writer_.row(FMT_COMPILE("{{\"query\": {}, \"index\": {}, \"distance\": {}}}"), first_query_ + query,
                     found.index(), found.distance());
       } else {
@@ -190,6 +194,7 @@ class Searcher {
   uint32_t limit_;
   bool filters_;
   RowWriter writer_;
+  std::optional<NpyWriter> npy_;
   Scan scan_;
   std::optional<Pipeline> pipeline_;
   std::vector<Nearest> nearest_;

@@ -13,7 +13,7 @@ struct Job {
   std::string vectors, queries;
   uint64_t top = 0;     ///< zero for no limit
   int64_t radius = -1;  ///< negative for no limit
-  bool json = false;
+  bool json = false, npy = false;
 };
 
 /// The job's size, for choosing a configuration. Refuses files that do not go together.

@@ -77,14 +77,12 @@ double NumberReader::share_read() {
   return static_cast<double>(file_.tellg()) / static_cast<double>(std::filesystem::file_size(path_));
 }
 
-NumberWriter::NumberWriter(int fd, Format format)
-    : fd_(fd), npy_(format == Format::npy), rows_(fd, format == Format::json ? "values" : "") {
-  if (npy_) write_all(fd, npy_float_header(0, 4));
+NumberWriter::NumberWriter(int fd, Format format) : rows_(fd, format == Format::json ? "values" : "") {
+  if (format == Format::npy) npy_.emplace(fd, ScalarType{'f', 4}, 4);
 }
 
 void NumberWriter::write(std::span<const Number> numbers) {
-  count_ += numbers.size();
-  if (npy_) return write_all(fd_, {reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes()});
+  if (npy_) return npy_->write(numbers.data(), numbers.size());
   for (const Number& number : numbers) {
     if (rows_.is_json()) {
       rows_.row(FMT_COMPILE("\"{}\""), decode(number).value());
@@ -94,10 +92,6 @@ void NumberWriter::write(std::span<const Number> numbers) {
   }
 }
 
-void NumberWriter::finish() {
-  if (!npy_) return rows_.finish();
-  if (!seek_to_start(fd_)) refuse("A .npy output must be a plain file.");
-  write_all(fd_, npy_float_header(count_, 4));
-}
+void NumberWriter::finish() { npy_ ? npy_->finish() : rows_.finish(); }
 
 }  // namespace hnstune::hns

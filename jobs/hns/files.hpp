@@ -38,16 +38,13 @@ enum class Format { text, json, npy };
 
 class NumberWriter {
  public:
-  /// For .npy the descriptor must be seekable, since the header is written last.
   NumberWriter(int fd, Format format);
   void write(std::span<const Number> numbers);
   void finish();
 
  private:
-  int fd_;
-  bool npy_;
+  std::optional<NpyWriter> npy_;
   RowWriter rows_;
-  uint64_t count_ = 0;
 };
 
 }  // namespace hnstune::hns

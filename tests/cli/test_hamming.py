@@ -95,3 +95,10 @@ def test_packed_forms_hold_the_same_vectors(hnstune):
         assert (
             hnstune.run("hamming", DATA / "forms" / name, plain).stdout == hnstune.run("hamming", plain, plain).stdout
         )
+
+
+def test_output_named_npy_is_an_array_of_the_same_rows(hnstune):
+    np.save(hnstune.folder / "set.npy", np.random.default_rng(0).integers(0, 256, (300, 8), np.uint8))
+    hnstune.run("hamming", "set.npy", "set.npy", "-o", "all.npy")
+    rows = np.loadtxt(hnstune.run("hamming", "set.npy", "set.npy").stdout.splitlines(), np.int64)
+    assert np.array_equal(np.load(hnstune.folder / "all.npy"), rows)

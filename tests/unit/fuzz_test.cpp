@@ -89,9 +89,15 @@ TEST_CASE("no text harms the matrix readers") {
 }
 
 TEST_CASE("no bytes harm the .npy reader") {
-  std::string fortran = npy_float_header(2, 3) + std::string(24, '\0');
+  const auto zeros = [](size_t columns) {
+    return std::string("\x93NUMPY\x01\x00\x76\x00", 10) +
+           fmt::format("{:<117}\n",
+                       fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': (2, {}), }}", columns)) +
+           std::string(8 * columns, '\0');
+  };
+  std::string fortran = zeros(3);
   fortran.replace(fortran.find("False"), 5, "True ").replace(fortran.find("<f4"), 1, ">");
-  fuzz({npy_float_header(2, 4) + std::string(32, '\0'), fortran}, parse_well_formed_matrix);
+  fuzz({zeros(4), fortran}, parse_well_formed_matrix);
 }
 
 }  // namespace

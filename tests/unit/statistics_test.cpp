@@ -10,7 +10,7 @@ namespace {
 
 std::vector<double> sampled_from(const std::vector<double>& times, double best_seconds) {
   size_t next = 0;
-  return take_samples(9, best_seconds, [&] { return times[std::min(next++, times.size() - 1)]; });
+  return take_samples(9, {.best_seconds = best_seconds}, [&] { return times[std::min(next++, times.size() - 1)]; });
 }
 
 TEST_CASE("the median's interval comes from order statistics") {

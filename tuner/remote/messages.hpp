@@ -110,9 +110,10 @@ struct Envelope {
   Json body;
 };
 
-/// What a worker sends: any number of activities and reports, and then a reply or an error.
+/// What a worker sends: any number of activities, reports and questions, and then a reply or an error. A question
+/// holds Outputs, and is answered with their fault.
 struct Note {
-  enum class Kind { activity, report, reply, error };
+  enum class Kind { activity, report, question, reply, error };
 
   Kind kind = Kind::reply;
   Json body;

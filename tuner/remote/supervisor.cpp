@@ -55,7 +55,7 @@ Json Supervisor::next_reply(const Deadlines& deadlines, const Listener& listener
   Seconds grace{0};  // Some drivers finish compiling at the first launch.
   for (Stopwatch watch;;) {
     control_.throw_if_stopped();
-    if (!child_.has_news_within(poll_period)) {
+    if (!os::has_news(child_.channel(), poll_period)) {
       if (watch.seconds() < allowed.count()) continue;
       child_.kill();
       const char* what = std::array{"the driver", "the build", "the run"}.at(static_cast<size_t>(doing.activity));
@@ -71,6 +71,7 @@ Json Supervisor::next_reply(const Deadlines& deadlines, const Listener& listener
       case Note::Kind::report:
         if (listener) listener(note.body);
         break;
+      case Note::Kind::question: send_json(child_.channel(), control_.judge(note.body)); break;
       case Note::Kind::activity:
         if (doing.activity == Activity::build) grace += Seconds(watch.seconds());
         doing = note;

@@ -31,6 +31,7 @@ struct Brief {
   bool guesses_are_near = false;  ///< the optimum is likely to be a few steps from one
   std::vector<std::string> grid;  ///< two parameters whose grid explains a winner, the weightier first
   double noise = 0.01;  ///< the share by which two timings on this kind of device differ without meaning anything
+  int samples = 0;      ///< that every candidate gets; zero for as many as it deserves
   Inheritance inherited;
 
   std::string strategy = "model";

@@ -65,7 +65,9 @@ double Search::time_left(double least, double most) const {
 
 void Search::attempt(const Config& config) {
   if (!has_trials_left() || ledger.trials().contains(config) || !brief.space.allows(config)) return;
-  const Trial trial = evaluator.evaluate({config, ledger.best_seconds()});
+  Request request{.config = config, .best_seconds = ledger.best_seconds(), .exact = brief.samples > 0};
+  if (request.exact) request.samples = brief.samples;
+  const Trial trial = evaluator.evaluate(request);
   record(trial);
   if (const auto point = brief.space.point(config)) strategy_->tell(*point, cost_of(trial));
   if (clock() >= next_drift_check_ && brief.transfers.empty()) check_drift();

@@ -148,6 +148,8 @@ HNSTUNE_API hnstune_status hnstune_lookup(const hnstune_store* store, cl_device_
                                           const hnstune_settings** settings);
 /* The value of a tuned parameter as text, or NULL. */
 HNSTUNE_API const char* hnstune_parameter(const hnstune_settings* settings, const char* name);
+/* All of them as a JSON object, which lasts until this thread calls again; NULL on a failure. */
+HNSTUNE_API const char* hnstune_config(const hnstune_settings* settings);
 HNSTUNE_API void hnstune_free(const hnstune_settings* settings);
 
 /* 1 if the text is one of the kernel files that were tuned, 0 if it is not, and -1 if the store does not tell. Line
