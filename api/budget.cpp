@@ -1,5 +1,7 @@
 #include "api/budget.hpp"
 
+#include <thread>
+
 namespace hnstune {
 namespace {
 
@@ -12,6 +14,12 @@ constexpr double other_sizes_share = 0.2;
 constexpr double other_sizes_least = 3, other_sizes_most = 30;
 /// A near size's leaders and their neighbours hold most winners, so the strategy only looks for a better region.
 constexpr int64_t follower_strategy_trials = 20;
+/// Starting a builder takes as long as some builds, so a search of fewer new trials does without.
+constexpr int64_t fewest_trials_for_builders = 8;
+/// With more under way, the strategy would choose without knowing the latest results.
+constexpr int64_t most_builders = 32;
+/// Generously, for a compiler or a GPU's context.
+constexpr int64_t bytes_a_builder = 1 << 29;
 
 }  // namespace
 
@@ -43,6 +51,20 @@ double seconds_for_other_sizes(const Budget& budget, double spent) {
   if (seconds == 0) return other_sizes_most;
   if (budget.asked) return std::max(seconds / (1 - other_sizes_share) - spent, other_sizes_least);
   return std::clamp(other_sizes_share * seconds, other_sizes_least, other_sizes_most);
+}
+
+size_t builders_for(const DeviceInfo& device, const Workload& workload, const Brief& brief, size_t asked) {
+  if (asked > 0) return asked == 1 ? 0 : asked;
+  const int64_t enough = std::ssize(brief.inherited.trials) + fewest_trials_for_builders;
+  const int64_t trials = brief.budget.effort.trials;
+  if ((trials > 0 && trials < enough) || std::ssize(brief.space.list(enough).points) < enough) return 0;
+  const int64_t cores = std::thread::hardware_concurrency();
+  // The data may be there three times: as it is, as it was, and as it should be.
+  const int64_t data =
+      3 * memory_bytes(workload.plan(brief.default_config.value_or(Config{}), brief.shape), brief.shape);
+  // On a CPU they take turns with the timings. Elsewhere the worker that times keeps a core.
+  const int64_t idle = device.is_cpu() && cores > 1 ? cores : cores - 1;
+  return std::clamp<int64_t>(std::min(idle, (device.global_bytes - data) / bytes_a_builder), 0, most_builders);
 }
 
 bool has_had(const Result& stored, const Budget& budget) {

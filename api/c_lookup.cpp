@@ -5,6 +5,7 @@
 #include "api/c_errors.hpp"
 #include "api/c_settings.hpp"
 #include "api/lookup.hpp"
+#include "api/workspace.hpp"
 #include "core/error.hpp"
 #include "opencl/errors.hpp"
 
@@ -109,11 +110,11 @@ class OpenStore {
 hnstune_status hnstune_open(const char* path, hnstune_store** store) {
   using namespace hnstune;
   return guarded([&] {
-    if (path == nullptr || store == nullptr) refuse("hnstune_open needs a path and a place for the store.");
+    if (store == nullptr) refuse("hnstune_open needs a place for the store.");
     *store = nullptr;
-    const std::filesystem::path file = path;
+    const std::filesystem::path file = path != nullptr ? path : Workspace{}.db_path();
     if (!std::filesystem::exists(file))
-      fail(Status::no_result, "There is no {}; name a database or a folder of exported files.", path);
+      fail(Status::no_result, "There is no {}; name a database or a folder of exported files.", file.string());
     *store = reinterpret_cast<hnstune_store*>(new OpenStore(read_store(file)));
   });
 }

@@ -1,5 +1,9 @@
 #include "api/device_evaluator.hpp"
 
+#include <fmt/ranges.h>
+
+#include <set>
+
 #include "core/os/host.hpp"
 #include "core/text.hpp"
 #include "tuner/search/policy.hpp"
@@ -9,8 +13,10 @@ namespace {
 
 /// Ceilings are measured, and a kernel may beat a microbenchmark, but not by this factor.
 constexpr double beyond_belief = 1.5;
-/// A program that takes this share of its first build again has not come from a cache.
-constexpr double uncached_share = 0.7;
+/// Programs that take this share of their first builds again, and so many seconds in all, do not come from a cache.
+constexpr double uncached_share = 0.7, uncached_seconds = 5;
+/// A run is stopped at this multiple of the leader's time, plus what stopping costs and what a stall may take.
+constexpr double hopeless_factor = 20, longest_stall = 1;
 
 /// A worker that was lost to the reference is no candidate's fault, and ends the search.
 void rethrow_unless_candidates(const remote::WorkerLost& lost) {
@@ -37,7 +43,9 @@ void DeviceEvaluator::examine() {
            workload_.traits().spec);
   }
   try {
+    const Stopwatch watch;
     for (const std::string& warning : device_.call(remote::Examine{problem_})) device_.control().warn(warning);
+    restart_seconds_ = watch.seconds();
   } catch (const remote::WorkerLost& lost) {
     stop_if_disk_is_full({.outcome = lost.outcome, .cause = lost.what()});
     rethrow_unless_candidates(lost);  // Otherwise it was the default's build, which its trial will show.
@@ -48,27 +56,31 @@ void DeviceEvaluator::examine() {
   }
 }
 
-Trial DeviceEvaluator::ask_worker(const Request& request) {
+Trial DeviceEvaluator::ask_worker(const Request& request, Seconds patience) {
   const bool by_events = scenario_ == Scenario::resident && device_.events_are_true();
   const bool was_binding = device_.group_limit_binds();
   try {
     const remote::Evaluation reply =
-        device_.call(remote::Evaluate{problem_, scenario_, request, by_events, was_binding});
+        device_.call(remote::Evaluate{problem_, scenario_, request, by_events, was_binding}, patience);
     if (reply.damaged) device_.replace_worker();
     if (!reply.over_group_limit || !was_binding) return reply.trial;
     device_.doubt_group_limit();
-    return device_.group_limit_binds() ? reply.trial : ask_worker(request);
+    return device_.group_limit_binds() ? reply.trial : ask_worker(request, patience);
   } catch (const remote::WorkerLost& lost) {
     Trial trial{request.config, lost.outcome, {}, lost.what()};
     stop_if_disk_is_full(trial);
+    if (patience < device_.timeout() && lost.in_run()) {
+      if (!lost.culprit.empty()) return ask_worker(request, Seconds::max());  // The reference may take longer.
+      trial.cause += fmt::format(", and was stopped, since the leader takes {}", duration_text(request.best_seconds));
+    }
     rethrow_unless_candidates(lost);
     return trial;
   }
 }
 
-Trial DeviceEvaluator::evaluate(const Request& request) {
+Trial DeviceEvaluator::run_trial(const Request& request, Seconds patience) {
   const auto attempt = [&] {
-    Trial trial = ask_worker(request);
+    Trial trial = ask_worker(request, patience);
     stop_if_disk_is_full(trial);
     if (trial.ok() && request.samples > 0) judge_plausibility(trial);
     return trial;
@@ -78,25 +90,54 @@ Trial DeviceEvaluator::evaluate(const Request& request) {
   const bool has_passed = !request.check || request.fresh;
   const bool by_driver = trial.outcome == Outcome::launch_failed || trial.outcome == Outcome::implausible;
   if (has_passed && by_driver && blame_for(trial) == Blame::unclear) trial = attempt();
-  if (trial.ok() && build_workers_ > 1 && !request.fresh) {
-    const bool built_ahead = !note_program(request.config) && ahead_seconds_ > 0;
-    if (built_ahead && trial.build_seconds > uncached_share * ahead_seconds_) build_workers_ = 1;
-  }
   return trial;
 }
 
-bool DeviceEvaluator::note_program(const Config& config) {
-  return built_.insert(resolve(workload_.plan(config, problem_.shape), problem_.shape).options).second;
+Trial DeviceEvaluator::first_trial(const Request& request) {
+  while (!is_ready(request.config)) wait();
+  const bool compiled = device_.builders().knows(build_key(request.config));
+  const Builders::Built ahead = device_.builders().take(build_key(request.config));
+  // A runtime that may still be compiling at the launch gets the whole timeout.
+  const bool may_stop = request.best_seconds > 0 && !request.exact && (compiled || !device_.info().is_cpu());
+  const Seconds patience(hopeless_factor * request.best_seconds + restart_seconds_ + longest_stall + ahead.seconds);
+  Trial trial =
+      ahead.timed_out
+          ? Trial{request.config, Outcome::timeout, {}, remote::overdue(Activity::build, remote::Deadlines{}.build)}
+          : run_trial(request, may_stop ? patience : Seconds::max());
+  if (ahead.seconds == 0) return trial;
+  built_ahead_seconds_ += ahead.seconds;
+  built_again_seconds_ += trial.build_seconds;
+  trial.build_seconds += ahead.seconds;
+  trial.ahead_seconds = ahead.seconds / static_cast<double>(std::max<size_t>(builders_, 1));
+  if (built_again_seconds_ > std::max(uncached_seconds, uncached_share * built_ahead_seconds_)) builders_ = 0;
+  return trial;
 }
 
-void DeviceEvaluator::announce(const std::vector<Config>& configs) {
-  std::vector<remote::Build> builds;
-  for (const Config& config : configs) {
-    if (configs.size() > 1 && note_program(config)) builds.push_back({problem_, config});
+Trial DeviceEvaluator::evaluate(const Request& request) {
+  const bool is_new = request.check && !request.fresh && scenario_ == Scenario::resident;
+  return is_new ? first_trial(request) : run_trial(request, Seconds::max());
+}
+
+const std::string& DeviceEvaluator::build_key(const Config& config) {
+  std::string& key = build_keys_[config];
+  if (!key.empty()) return key;
+  const Schedule schedule = unroll_if_possible(workload_.plan(config, problem_.shape), problem_.shape);
+  std::set<std::string> forms;
+  for (const Command& command : schedule.commands) {
+    if (command.kind == Step::Kind::launch)
+      forms.insert(device_.info().is_cpu() ? compiled_form(command) : std::to_string(command.program));
   }
-  const Stopwatch watch;
-  if (builds.size() > 1) device_.build_ahead(builds);
-  ahead_seconds_ = builds.size() > 1 ? watch.seconds() : 0;
+  return key = digest(fmt::format("{} {} {}", problem_.kernel.hash, schedule.options, forms));
+}
+
+void DeviceEvaluator::build_ahead(size_t builders) {
+  builders_ = builders;
+  device_.builders().warm_up(builders);
+}
+
+void DeviceEvaluator::announce(const Config& config) {
+  if (has_room() && !device_.builders().knows(build_key(config)))
+    device_.builders().start(build_key(config), {problem_, config});
 }
 
 Trial DeviceEvaluator::time_in_rounds(const Config& config, int rounds) {

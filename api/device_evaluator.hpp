@@ -1,8 +1,6 @@
 // The evaluator that has a device's worker check and time candidates.
 #pragma once
 
-#include <set>
-
 #include "api/remote_device.hpp"
 #include "probe/ceilings.hpp"
 #include "tuner/search/evaluator.hpp"
@@ -11,21 +9,19 @@ namespace hnstune {
 
 class DeviceEvaluator : public Evaluator {
  public:
-  /// Up to `build_workers` programs are built at once, ahead of their trials.
-  DeviceEvaluator(RemoteDevice& device, const Workload& workload, const Shape& shape, Scenario scenario, uint64_t seed,
-                  size_t build_workers = 1)
-      : device_(device),
-        workload_(workload),
-        problem_{id_of(workload), shape, seed},
-        scenario_(scenario),
-        build_workers_(build_workers) {}
+  DeviceEvaluator(RemoteDevice& device, const Workload& workload, const Shape& shape, Scenario scenario, uint64_t seed)
+      : device_(device), workload_(workload), problem_{id_of(workload), shape, seed}, scenario_(scenario) {}
 
+  /// From now on up to so many programs are built at once, ahead of their trials.
+  void build_ahead(size_t builders);
   /// Before any candidate: passes on the warnings of the problem's examination, and throws if no check could be
   /// trusted.
   void examine();
   Trial evaluate(const Request& request) override;
-  [[nodiscard]] size_t batch_size() const override { return build_workers_; }
-  void announce(const std::vector<Config>& configs) override;
+  bool has_room() override { return device_.builders().has_room(builders_); }
+  void announce(const Config& config) override;
+  bool is_ready(const Config& config) override { return !device_.builders().is_building(build_key(config)); }
+  void wait() override { device_.builders().wait(); }
 
   /// Checks a configuration, and times it in rounds that take about a second in all. The trial's samples are the
   /// medians of the rounds.
@@ -36,18 +32,22 @@ class DeviceEvaluator : public Evaluator {
   Plan inspected_plan(const Config& config);
 
  private:
-  Trial ask_worker(const Request& request);
+  Trial ask_worker(const Request& request, Seconds patience);
+  Trial run_trial(const Request& request, Seconds patience);
+  /// Of a candidate that is new to the search.
+  Trial first_trial(const Request& request);
   void judge_plausibility(Trial& trial);
-  /// Whether its program is one that no worker was asked for before.
-  bool note_program(const Config& config);
+  /// The same for configurations that need the same compiling.
+  const std::string& build_key(const Config& config);
 
   RemoteDevice& device_;
   const Workload& workload_;
   remote::ProblemId problem_;
   Scenario scenario_;
-  size_t build_workers_;
-  std::set<std::string> built_;  ///< options of the programs that were announced or evaluated
-  double ahead_seconds_ = 0;     ///< that the last batch took to build
+  size_t builders_ = 0;
+  std::map<Config, std::string> build_keys_;
+  double restart_seconds_ = 0;  ///< that a fresh worker needs for the problem
+  double built_ahead_seconds_ = 0, built_again_seconds_ = 0;
 };
 
 }  // namespace hnstune

@@ -43,7 +43,7 @@ class SizeChecks {
   Reach narrow(Plan& plan, double seconds, const std::vector<Shape>& known = {}) {
     SizeJudge judge{[&](const Shape& shape) { return allows(plan.config, shape); },
                     [&](const Shape& shape) { return check(plan.config, shape); }};
-    judge.bytes = [&](const Shape& shape) { return memory_bytes(plan.config, shape); };
+    judge.bytes = [&](const Shape& shape) { return memory_bytes(workload_.plan(plan.config, shape), shape); };
     for (const auto& [tried, finding] : findings_.checks) {
       if (tried.first == plan.config && finding == Finding::wrong) judge.faults.push_back(tried.second);
     }
@@ -80,15 +80,6 @@ class SizeChecks {
   std::map<Config, std::string> first_barred;  ///< the place of a step
 
  private:
-  [[nodiscard]] int64_t memory_bytes(const Config& config, const Shape& shape) const try {
-    int64_t bytes = 0;
-    for (const Allocation& buffer : allocations(workload_.plan(config, shape), Scope(config, shape)))
-      bytes += buffer.bytes;
-    return bytes;
-  } catch (const Error&) {  // It cannot run there, which the survey finds out too.
-    return 0;
-  }
-
   const Workload& workload_;
   const DeviceInfo& device_;
   DeviceEvaluator& evaluator_;

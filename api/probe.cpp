@@ -46,7 +46,7 @@ Status probe(const Workspace& workspace, const ProbeOptions& options, const Prob
     std::optional<Measured> measured = database.measured(snapshot.instance.info);
     if (snapshot.instance.unusable.empty()) {
       RemoteDevice device(snapshot.instance, options.timeout, database, control);
-      inspect(device, snapshot, observer);
+      if (!options.brief) inspect(device, snapshot, observer);
       try {
         if (options.measure) {
           const os::HostLock turn = take_turn(snapshot.instance, control);

@@ -9,6 +9,7 @@ namespace hnstune {
 struct ProbeOptions {
   std::string device = "all";
   bool measure = false;
+  bool brief = false;  ///< nothing is built or tried, and what an earlier probe found of that stands
   Seconds timeout = survey_deadline;
 };
 

@@ -21,21 +21,6 @@ void RemoteDevice::with_worker(const std::function<void(remote::Supervisor&)>& u
   }
 }
 
-void RemoteDevice::build_ahead(const std::vector<remote::Build>& builds) {
-  while (builders_.size() < builds.size()) builders_.emplace_back(instance_.runtime, control_);
-  auto builder = builders_.begin();
-  for (const remote::Build& build : builds) (builder++)->send(instance_, build);
-  builder = builders_.begin();
-  for (size_t i = 0; i < builds.size(); ++i) {
-    try {
-      builder->await<remote::Build>({});
-      ++builder;
-    } catch (const Error&) {
-      builder = builders_.erase(builder);
-    }
-  }
-}
-
 bool RemoteDevice::events_are_true() {
   if (!events_are_true_) events_are_true_ = call(remote::TryEvents{});
   return *events_are_true_;

@@ -1,11 +1,9 @@
 // A device as the process that tunes sees it: through a worker, which is replaced when it is lost or may be harmed.
 #pragma once
 
-#include <list>
-
+#include "api/builders.hpp"
 #include "db/database.hpp"
 #include "opencl/workload.hpp"
-#include "tuner/remote/supervisor.hpp"
 
 namespace hnstune {
 
@@ -19,25 +17,26 @@ class RemoteDevice {
 
   [[nodiscard]] const Instance& instance() const { return instance_; }
   [[nodiscard]] const DeviceInfo& info() const { return instance_.info; }
+  [[nodiscard]] Seconds timeout() const { return timeout_; }
   [[nodiscard]] const Control& control() const { return control_; }
 
   /// Throws WorkerLost, once a fresh worker has been lost too for a reason of its own: an earlier candidate's stray
-  /// write, or somebody's kill, may be what ended the first.
+  /// write, or somebody's kill, may be what ended the first. `patience` shortens the timeout.
   template <class Message>
-  typename Message::Reply call(const Message& message) {
+  typename Message::Reply call(const Message& message, Seconds patience = Seconds::max()) {
     constexpr bool runs_users_code =
         std::is_same_v<Message, remote::Evaluate> || std::is_same_v<Message, remote::Examine>;
+    if (info().is_cpu()) builders_.pause();  // They would take the cores that are timed.
     typename Message::Reply reply{};
     with_worker([&](remote::Supervisor& worker) {
-      reply = worker.call(instance_, message,
-                          {.run = runs_users_code ? timeout_ : std::max(timeout_, remote::Deadlines{}.run)});
+      reply = worker.call(
+          instance_, message,
+          {.run = runs_users_code ? std::min(timeout_, patience) : std::max(timeout_, remote::Deadlines{}.run)});
     });
     return reply;
   }
   void replace_worker() { worker_.reset(); }
-
-  /// Has further workers build these at once, so that the driver's cache holds them. Failures show later.
-  void build_ahead(const std::vector<remote::Build>& builds);
+  Builders& builders() { return builders_; }
 
   /// Tried once, so that all timings are by one clock.
   bool events_are_true();
@@ -60,7 +59,7 @@ class RemoteDevice {
   const Database& database_;
   const Control& control_;
   std::optional<remote::Supervisor> worker_;
-  std::list<remote::Supervisor> builders_;
+  Builders builders_{instance_, control_};
   std::optional<bool> events_are_true_, understates_group_limit_;
   std::optional<Measured> measured_;
   bool ceilings_doubted_ = false;

@@ -1,7 +1,6 @@
 #include "api/tuning.hpp"
 
 #include <cmath>
-#include <thread>
 
 #include "api/budget.hpp"
 #include "api/lookup.hpp"
@@ -17,8 +16,6 @@ constexpr size_t most_relatives = 3;
 constexpr size_t leaders_lent = 8;
 /// Timings on a CPU, which it shares with the host, vary by about this much.
 constexpr double noise_on_cpu = 0.07;
-/// More compilers than this wait for each other inside the driver.
-constexpr unsigned most_build_workers = 5;
 constexpr double notable_drift = 0.25;
 /// So few are all timed again in turns, which drift cannot bias.
 constexpr size_t few_candidates = 5;
@@ -34,12 +31,6 @@ std::vector<Question> relatives_of(const Database& database, const Question& que
                    [&](const Question& a, const Question& b) { return remoteness(a) < remoteness(b); });
   others.resize(std::min(others.size(), most_relatives));
   return others;
-}
-
-size_t build_workers_for(const DeviceInfo& device, const Workload& workload) {
-  // CPU runtimes leave most of a build until the launch.
-  if (!workload.traits().builds_dominate || device.is_cpu()) return 1;
-  return std::clamp(std::thread::hardware_concurrency() / 2, 1U, most_build_workers);
 }
 
 std::map<std::string, int64_t> count_outcomes(const Ledger& ledger) {
@@ -61,8 +52,7 @@ class Tuning {
         question_(question_for(device.info(), workload, shape,
                                resident != nullptr ? Scenario::roundtrip : Scenario::resident)),
         stored_(database.result(question_)),
-        evaluator_(device, workload, shape, question_.scenario, options.seed,
-                   options.build_workers > 0 ? options.build_workers : build_workers_for(device.info(), workload)),
+        evaluator_(device, workload, shape, question_.scenario, options.seed),
         brief_{space_for(workload, device.info(), shape), shape,
                budget_for(device.info(), workload, options.effort, question_.scenario)},
         whole_budget_(brief_.budget) {
@@ -83,7 +73,10 @@ class Tuning {
     complete_brief();
     // A candidate that has passed at last only needs a new final.
     if (stands) brief_.budget.effort.trials = std::ssize(brief_.inherited.trials);
-    if (resident_ == nullptr) evaluator_.examine();
+    if (resident_ == nullptr) {
+      evaluator_.build_ahead(builders_for(device_.info(), workload_, brief_, options_.build_workers));
+      evaluator_.examine();
+    }
     evaluator_.bound(usual_);  // Measuring the ceilings on first need is no part of the budget.
     const Stopwatch watch;
     const Verdict verdict = run_policy(watch, observe);
@@ -122,12 +115,14 @@ class Tuning {
   Verdict run_policy(const Stopwatch& watch, const TrialObserver& observe) {
     const std::string run = database_.start_run(device_.instance());
     brief_.space.may_go_on = [this, watch] { return has_time(watch); };
-    return search(
+    Verdict verdict = search(
         question_.scenario, brief_, evaluator_, [&] { return watch.seconds(); },
         [&](Trial& trial, double done) {
           database_.add_trial(run, question_, trial);
           observe(question_, trial, done);
         });
+    device_.builders().cancel();
+    return verdict;
   }
 
   Tuned reuse(Result result) {
@@ -167,11 +162,12 @@ class Tuning {
   bool any_retry_passes(const TrialObserver& observe) {
     if (brief_.inherited.retries.empty()) return false;
     const std::string run = database_.start_run(device_.instance());
+    const double leader = options_.samples == 0 && stored_ ? stored_->time.median : 0;
     bool passes = false;
     const Stopwatch watch;
     for (const Config& config : std::exchange(brief_.inherited.retries, {})) {
       if (!has_time(watch)) break;
-      Trial& trial = brief_.inherited.trials.emplace_back(evaluator_.evaluate({config}));
+      Trial& trial = brief_.inherited.trials.emplace_back(evaluator_.evaluate({config, leader}));
       database_.add_trial(run, question_, trial);
       observe(question_, trial, 0);
       passes = passes || trial.ok();

@@ -87,6 +87,7 @@ void add_probe(CLI::App& app, Context& context) {
       add_command(app, context, "probe", "What each device reports, and really does", run_probe);
   add_device_option(*command, options->device);
   command->add_flag("--measure", options->measure, "Measure bandwidth, popcounts, atomics, latency and transfers");
+  command->add_flag("--brief", options->brief, "Only what the drivers report, without building or trying anything");
   add_timeout_option(*command, options->timeout, "Seconds that a runtime may take to list its devices");
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -21,6 +22,18 @@ void parallel_blocks(size_t count, size_t grain, const Body& body) {
   for (size_t i = 1; i < std::min(cores, count / grain); ++i) helpers.push_back(std::async(std::launch::async, drain));
   drain();
   for (auto& helper : helpers) helper.get();
+}
+
+/// The lowest index below `count` that passes the test.
+template <class Test>
+std::optional<size_t> parallel_find(size_t count, const Test& test) {
+  std::atomic<size_t> first = count;
+  parallel_blocks(count, 1 << 16, [&](size_t begin, size_t end) {
+    if (begin > first) return;
+    while (begin < end && !test(begin)) ++begin;
+    for (size_t known = first; begin < std::min(end, known) && !first.compare_exchange_weak(known, begin);) continue;
+  });
+  return first < count ? std::optional<size_t>(first) : std::nullopt;
 }
 
 }  // namespace hnstune

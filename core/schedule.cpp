@@ -352,6 +352,19 @@ std::optional<Layout> layout_if_safe(const Plan& plan, const Shape& shape, const
   return Layout{resolve(plan, shape), unroll_if_possible(plan, shape)};
 }
 
+int64_t memory_bytes(const Plan& plan, const Shape& shape) try {
+  int64_t bytes = 0;
+  for (const Allocation& buffer : allocations(plan, Scope(plan.config, shape))) bytes += buffer.bytes;
+  return bytes;
+} catch (const Error&) {
+  return 0;
+}
+
+std::string compiled_form(const Command& launch) {
+  return fmt::format("{} {} {} {}", launch.program, launch.entry, launch.local.empty() ? "global" : "local",
+                     fmt::join(launch.local.empty() ? launch.global : launch.local, " "));
+}
+
 std::string define_option(const std::string& name, const Value& value) {
   const std::string text = std::holds_alternative<bool>(value) ? std::to_string(as_integer(value)) : to_string(value);
   if (std::holds_alternative<List>(value) || std::any_of(text.begin(), text.end(), [](unsigned char c) {

@@ -49,6 +49,10 @@ struct Command {
   std::string where;  ///< of its step
 };
 
+/// Launches of one plan that have the same form need only one compilation, even where a runtime compiles for each
+/// local size.
+std::string compiled_form(const Command& launch);
+
 struct Allocation {
   std::string name;
   Access access = Access::read_only;
@@ -68,6 +72,8 @@ struct Schedule {
 
 /// Throws where a size cannot be worked out, or leaves a scratch buffer or an image empty.
 std::vector<Allocation> allocations(const Plan& plan, const Scope& scope);
+/// Of all that they take, as far as the plan tells; zero where it cannot run.
+int64_t memory_bytes(const Plan& plan, const Shape& shape);
 /// `values` are the sizes, and any variables that are to differ from the plan's. Throws where a rule cannot be worked
 /// out, or an integer argument would lose its fraction or its high bits.
 Schedule unroll(const Plan& plan, const Config& values);

@@ -46,7 +46,8 @@ struct Trial {
   double build_seconds = 0;
   std::string run;  ///< with `sequence`, the trial's key once it is stored
   int64_t sequence = 0;
-  int64_t finished = 0;  ///< microseconds since 1970, in a trial that was read from the database
+  int64_t finished = 0;      ///< microseconds since 1970, in a trial that was read from the database
+  double ahead_seconds = 0;  ///< its share of the time in which several were prepared at once; not stored
 
   [[nodiscard]] bool ok() const { return outcome == Outcome::ok; }
   /// The median sample, or zero without any.

@@ -1,5 +1,7 @@
 hnstune_library(opencl
-  errors.cpp interpreter.cpp memory.cpp pipeline.cpp resident.cpp session.cpp timer.cpp word.cpp workload.cpp)
+  errors.cpp expectation.cpp interpreter.cpp memory.cpp pipeline.cpp resident.cpp session.cpp timer.cpp word.cpp
+  workload.cpp)
+hnstune_embed(hnstune_opencl expectation.cl)
 target_link_libraries(hnstune_opencl PUBLIC hnstune_core OpenCL::OpenCL)
 target_include_directories(hnstune_opencl SYSTEM PUBLIC ${OPENCL_HPP_DIR})
 # With its default of 3.0, opencl.hpp makes calls that hang some 1.2 runtimes.

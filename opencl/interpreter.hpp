@@ -31,6 +31,8 @@ class Interpreter {
   /// For every scalar argument of that name, in place of the plan's value.
   void set_scalar(const std::string& name, std::vector<std::byte> bytes) { part_.scalars[name] = std::move(bytes); }
   void enqueue(Launcher& launcher, const Buffers& buffers);
+  /// One of its launches alone.
+  void launch(Launcher& launcher, const Command& command, const Buffers& buffers);
 
  private:
   cl::Kernel& kernel_for(const Command& command);
@@ -38,7 +40,6 @@ class Interpreter {
   [[nodiscard]] std::vector<std::byte> bytes_of(const Operand& scalar) const;
   [[nodiscard]] Extent extent_of(const Command& transfer) const;
   void set_argument(cl::Kernel& kernel, cl_uint position, const Operand& operand, const Buffers& buffers);
-  void launch(Launcher& launcher, const Command& command, const Buffers& buffers);
 
   Session* session_;
   Part part_;

@@ -8,10 +8,21 @@
 
 namespace hnstune {
 
+/// Contents that are surely right: these bytes, or floats that are off by less than `absolute` plus `relative` times
+/// the larger of their size and `least_size`.
+struct Expectation {
+  std::span<const std::byte> bytes;
+  size_t float_bytes = 0;  ///< 4 or 8; zero where the bytes must be equal
+  double absolute = 0, relative = 0, least_size = 0;
+  size_t free_from = 0, free_to = 0;  ///< bytes that may hold anything
+};
+
 /// An input has only a source, an output only a result, and an in-place array has both.
 struct Array {
   std::string name;  ///< of its buffer in the plan
   std::span<std::byte> source, result;
+  std::optional<Expectation> expectation;  ///< of the result
+  bool is_checked = true;                  ///< else nobody reads the result
 
   [[nodiscard]] size_t size() const { return std::max(source.size(), result.size()); }
   [[nodiscard]] bool is_input() const { return result.empty(); }

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "core/clock.hpp"
+#include "opencl/expectation.hpp"
+#include "opencl/host_array.hpp"
 
 namespace hnstune {
 namespace {
@@ -66,6 +68,7 @@ void Resident::bind(std::vector<Part> parts) {
       });
       part.buffers[array.name] =
           slots_.emplace_back(kept == old.end() ? allocate(array, size, image) : std::move(*kept)).body;
+      slots_.back().array = array;
       if (kept != old.end()) old.erase(kept);
     };
     for (const Array& array : part.interpreter.part().arrays) add(array, array.size());
@@ -83,9 +86,28 @@ bool Resident::may_read_poison() const {
          std::any_of(slots_.begin(), slots_.end(), [](const Slot& slot) { return slot.array.is_output(); });
 }
 
+bool Resident::deserves_copies(const Slot& slot) const {
+  // Less crosses a bus in the time of a launch. With both copies of all, a quarter of the memory stays free.
+  constexpr size_t least_bytes = 1 << 20, share_of_memory = 4;
+  size_t total = 0;
+  for (const Slot& any : slots_) total += any.size;
+  const DeviceInfo& device = session_.info();
+  return !device.is_cpu() && !slot.image && slot.size >= least_bytes &&
+         total <= static_cast<size_t>(device.global_bytes) / share_of_memory;
+}
+
+const cl::Memory& Resident::on_device(cl::Memory& copy, std::span<const std::byte> bytes) {
+  if (copy() != nullptr) return copy;
+  const cl::Buffer made(session_.context(), CL_MEM_READ_ONLY, bytes.size());
+  upload(queue_, made, bytes.data());
+  return copy = made;
+}
+
 void Resident::restore(bool for_check) {
-  for (const Slot& slot : slots_) {
-    if (slot.array.is_in_place()) {
+  for (Slot& slot : slots_) {
+    if (slot.array.is_in_place() && deserves_copies(slot)) {
+      enqueue_copy(queue_, on_device(slot.source_copy, slot.array.source), slot.body, {});
+    } else if (slot.array.is_in_place()) {
       upload(queue_, slot.body, slot.array.source.data());
     } else if (slot.array.is_output() && (for_check || !keeps_to_access_)) {
       fill_words(queue_, slot.body, poison_);
@@ -98,13 +120,14 @@ void Resident::enqueue(Launcher& launcher) {
   for (auto& [interpreter, buffers] : parts_) interpreter.enqueue(launcher, buffers);
 }
 
-void Resident::run_once(bool for_check) {
+double Resident::run_once(bool for_check) {
   restore(for_check);
   session_.announce(Activity::run);
   Launcher launcher{queue_};
   enqueue(launcher);
   launcher.wait();
   session_.announce(Activity::prepare);
+  return launcher.event_seconds();
 }
 
 double Resident::time_sample() {
@@ -135,21 +158,44 @@ std::optional<StrayWrite> Resident::look_at_guards(const Slot& slot) const {
   return std::nullopt;
 }
 
-std::optional<StrayWrite> Resident::collect(size_t watched_bytes) {
-  std::vector<std::byte> seen;
-  for (const Slot& slot : slots_) {
+bool Resident::is_unchanged(Slot& input) {
+  const Expectation same{input.array.source};
+  if (deserves_copies(input) && input.size <= usually_watched_bytes &&
+      meets_on_device(session_, input.body, on_device(input.source_copy, same.bytes), same))
+    return true;
+  const HostArray<std::byte> seen(input.size);
+  download(queue_, input.body, seen.data());
+  return meets_on_host(seen.span(), same);
+}
+
+std::optional<StrayWrite> Resident::find_stray_write(size_t watched_bytes) {
+  if (keeps_to_access_) watched_bytes = usually_watched_bytes;
+  for (Slot& slot : slots_) {
     if (auto stray = slot.image ? std::nullopt : look_at_guards(slot)) return stray;
-    const Array& array = slot.array;
-    if (!array.is_input()) {
-      download(queue_, slot.body, array.result.data());
-    } else if (!slot.is_scratch() && slot.size <= (keeps_to_access_ ? usually_watched_bytes : watched_bytes)) {
-      seen.resize(slot.size);
-      download(queue_, slot.body, seen.data());
-      if (std::memcmp(seen.data(), array.source.data(), slot.size) != 0)
-        return StrayWrite{fmt::format("wrote to the read-only '{}'", array.name)};
-    }
+    if (slot.array.is_input() && !slot.is_scratch() && slot.size <= watched_bytes && !is_unchanged(slot))
+      return StrayWrite{fmt::format("wrote to the read-only '{}'", slot.array.name)};
   }
   return std::nullopt;
+}
+
+bool Resident::meets_expectations() {
+  const auto pays = [&](const Slot& slot) { return slot.array.expectation && deserves_copies(slot); };
+  return std::any_of(slots_.begin(), slots_.end(), pays) && std::all_of(slots_.begin(), slots_.end(), [&](Slot& slot) {
+           const std::optional<Expectation>& wanted = slot.array.expectation;
+           if (!wanted) return true;
+           if (pays(slot))
+             return meets_on_device(session_, slot.body, on_device(slot.expected_copy, wanted->bytes), *wanted);
+           download(queue_, slot.body, slot.array.result.data());
+           return meets_on_host(slot.array.result, *wanted);
+         });
+}
+
+void Resident::download_results(bool only_the_rest) {
+  for (const Slot& slot : slots_) {
+    const Array& array = slot.array;
+    if (!array.is_input() && array.is_checked && !(only_the_rest && array.expectation))
+      download(queue_, slot.body, array.result.data());
+  }
 }
 
 }  // namespace hnstune

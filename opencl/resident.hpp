@@ -31,12 +31,16 @@ class Resident {
   /// Undoes what a run has changed and the next could see. `for_check` poisons every output.
   void restore(bool for_check = false);
   void enqueue(Launcher& launcher);
-  /// Restores, and runs to the end.
-  void run_once(bool for_check);
+  /// Restores, and runs to the end. Returns the seconds by the driver's events, or zero.
+  double run_once(bool for_check);
   /// Host seconds for the parts' samples of their work; zero where they have none.
   double time_sample();
-  /// Downloads the results, and looks at the guard zones and at the read-only inputs of up to `watched_bytes`.
-  std::optional<StrayWrite> collect(size_t watched_bytes = usually_watched_bytes);
+  /// Looks at the guard zones, and at the read-only inputs of up to `watched_bytes`.
+  std::optional<StrayWrite> find_stray_write(size_t watched_bytes);
+  /// Whether the device finds that all results which have an expectation meet it. False where asking would not pay.
+  bool meets_expectations();
+  /// All that are checked, or only those without an expectation.
+  void download_results(bool only_the_rest = false);
 
  private:
   struct Slot {
@@ -45,7 +49,8 @@ class Resident {
     std::optional<Image<int64_t>> image;
     cl::Buffer whole;  ///< with the guard zones
     cl::Memory body;
-    std::vector<uint32_t> zone;  ///< what each guard zone holds
+    std::vector<uint32_t> zone;             ///< what each guard zone holds
+    cl::Memory source_copy, expected_copy;  ///< on the device, made on first need
 
     [[nodiscard]] bool is_scratch() const { return array.size() == 0; }
   };
@@ -55,6 +60,10 @@ class Resident {
   };
 
   Slot allocate(const Array& array, size_t size, const std::optional<Image<int64_t>>& image);
+  /// Whether copies on the device would spare its bus, and have room.
+  [[nodiscard]] bool deserves_copies(const Slot& slot) const;
+  const cl::Memory& on_device(cl::Memory& copy, std::span<const std::byte> bytes);
+  bool is_unchanged(Slot& input);
   [[nodiscard]] std::optional<StrayWrite> look_at_guards(const Slot& slot) const;
 
   Session& session_;

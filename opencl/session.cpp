@@ -93,4 +93,13 @@ void Launcher::wait() {
   if (status < 0) throw cl::Error(status, "the kernel");
 }
 
+double Launcher::event_seconds() const {
+  cl_ulong start = 0;
+  cl_ulong end = 0;
+  const bool told =
+      clGetEventProfilingInfo(first(), CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr) == CL_SUCCESS &&
+      clGetEventProfilingInfo(last(), CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr) == CL_SUCCESS;
+  return told && end > start ? static_cast<double>(end - start) * 1e-9 : 0;
+}
+
 }  // namespace hnstune

@@ -70,6 +70,8 @@ struct Launcher {
   void note(cl::Event event);
   /// Throws if the last command ended abnormally.
   void wait();
+  /// From the start of the first to the end of the last, once they have ended; zero if the driver does not tell.
+  [[nodiscard]] double event_seconds() const;
 };
 
 }  // namespace hnstune

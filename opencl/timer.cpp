@@ -20,16 +20,8 @@ Reading read_clocks(Session& session, const Timer::Launches& launches, int runs)
   const Stopwatch watch;
   for (int i = 0; i < runs; ++i) launches(launcher);
   launcher.wait();
-  Reading reading{0, watch.seconds(), runs};
-  cl_ulong start = 0;
-  cl_ulong end = 0;
-  if (clGetEventProfilingInfo(launcher.first(), CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr) ==
-          CL_SUCCESS &&
-      clGetEventProfilingInfo(launcher.last(), CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr) == CL_SUCCESS &&
-      end > start) {
-    reading.events = static_cast<double>(end - start) * 1e-9;
-  }
-  return reading;
+  const double host = watch.seconds();
+  return {launcher.event_seconds(), host, runs};
 }
 
 Reading read_batch(Session& session, const Timer::Launches& launches, double seconds) {

@@ -20,6 +20,8 @@ class Problem {
   virtual std::vector<Part> prepare(const Config& config) = 0;
   /// What is wrong with the results of the work prepared last.
   [[nodiscard]] virtual std::optional<std::string> check() const = 0;
+  /// The same, once all arrays that have an expectation have met it, and were not downloaded.
+  [[nodiscard]] virtual std::optional<std::string> check_the_rest() const { return check(); }
   /// What `check` compares with.
   [[nodiscard]] virtual std::string reference() const = 0;
 };
@@ -47,7 +49,6 @@ struct Traits {
   std::string strategy = "model";
   double time_factor = 1;         ///< how much more time than an element-wise kernel a search without limits deserves
   int64_t strategy_trials = 8;    ///< how many trials the strategy gets in such a search
-  bool builds_dominate = false;   ///< nearly every trial needs a program of its own
   std::vector<std::string> grid;  ///< two parameters whose grid explains a winner, the weightier first
 };
 
@@ -92,6 +93,11 @@ class Workload {
 
   /// Only the names in `shape` count, since they may tell which work is meant.
   [[nodiscard]] virtual Plan plan(const Config& config, const Shape& shape) const = 0;
+  /// The plan that the problem of this seed runs, where that differs in its programs or its arguments' types.
+  [[nodiscard]] virtual Plan plan_as_run(Session& /*session*/, const Config& config, const Shape& shape,
+                                         uint64_t /*seed*/) const {
+    return plan(config, shape);
+  }
   /// The plan with what only the compiler can tell: the extensions and the local memory that it needs.
   [[nodiscard]] virtual Plan inspected_plan(Session& /*session*/, const Config& config, const Shape& shape) const {
     return plan(config, shape);

@@ -8,7 +8,7 @@
 #include "core/expression.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
-#include "opencl/part.hpp"
+#include "opencl/expectation.hpp"
 
 namespace hnstune::spec {
 namespace {
@@ -129,7 +129,8 @@ Expected::Expected(std::string name, Access access, const Layout& layout, const 
     data_ = sorted_elements(data, layout);
   } else {
     data_ = Bytes(data.size());
-    std::copy(data.begin(), data.end(), data_.data());
+    parallel_blocks(data.size(), 1 << 22,
+                    [&](size_t begin, size_t end) { std::memcpy(&data_[begin], &data[begin], end - begin); });
   }
   for (size_t slot = 0; slot < std::max<size_t>(layout.slots.size(), 1); ++slot)
     typical_.push_back(typical_size(data, layout, slot));
@@ -139,6 +140,19 @@ double Expected::allowed(ScalarType type, double expected, double scale) const {
   const Tolerance& tolerance = check_->tolerance;
   if (tolerance.method != Tolerance::Method::usual) return tolerance.absolute + tolerance.relative * std::abs(expected);
   return type.kind == 'f' ? usual_threshold(type) * std::max(std::abs(expected), scale) : 0;
+}
+
+std::optional<Expectation> Expected::expectation() const {
+  const ScalarType type = layout_->type;
+  if (layout_->is_struct() || check_->compare == Check::Compare::sum || (type.kind == 'f' && type.bytes < 4))
+    return std::nullopt;
+  if (type.kind != 'f') return Expectation{data()};
+  const Tolerance& tolerance = check_->tolerance;
+  switch (tolerance.method) {
+    case Tolerance::Method::usual: return Expectation{data(), type.bytes, 0, usual_threshold(type), typical_[0] / 10};
+    case Tolerance::Method::mixed: return Expectation{data(), type.bytes, tolerance.absolute, tolerance.relative};
+    default: return Expectation{data(), type.bytes};
+  }
 }
 
 std::optional<std::string> Expected::fault_in(std::span<const std::byte> got) const {
@@ -156,6 +170,7 @@ std::optional<std::string> Expected::fault_in(std::span<const std::byte> got) co
 }
 
 std::optional<std::string> Expected::compare_numbers(std::span<const std::byte> got) const {
+  if (const auto quick = expectation(); quick && meets_on_host(got, *quick)) return std::nullopt;
   const bool summed = check_->tolerance.method == Tolerance::Method::summed;
   const size_t count = layout_->numbers_in(got.size());
   Differences all;
@@ -223,15 +238,14 @@ std::optional<std::string> Expected::compare_sums(std::span<const std::byte> got
 }
 
 std::optional<std::string> Expected::find_poison(std::span<const std::byte> got) const {
-  for (size_t i = 0, count = layout_->numbers_in(got.size()); i < count; ++i) {
-    if (!is_poison(got.data(), layout_->place(i))) continue;
-    return name_ + layout_->subscript(i) +
-           (access_ == Access::write_only
-                ? " was not written, or came from scratch that was not (if the kernel is meant to read that vector, or "
-                  "to write only a part, it must be ReadWrite, or have a Count in its Check)"
-                : " came from scratch or a WriteOnly vector, at a place that was not written");
-  }
-  return std::nullopt;
+  const auto first = parallel_find(layout_->numbers_in(got.size()),
+                                   [&](size_t i) { return is_poison(got.data(), layout_->place(i)); });
+  if (!first) return std::nullopt;
+  return name_ + layout_->subscript(*first) +
+         (access_ == Access::write_only
+              ? " was not written, or came from scratch that was not (if the kernel is meant to read that vector, or "
+                "to write only a part, it must be ReadWrite, or have a Count in its Check)"
+              : " came from scratch or a WriteOnly vector, at a place that was not written");
 }
 
 std::string describe(const Check& check, const Layout& layout) {

@@ -1,7 +1,7 @@
 // How an output is compared with the expected one, and comparing it.
 #pragma once
 
-#include "core/plan.hpp"
+#include "opencl/part.hpp"
 #include "spec/layout.hpp"
 
 namespace hnstune::spec {
@@ -36,6 +36,8 @@ class Expected {
   [[nodiscard]] std::optional<std::string> fault_in(std::span<const std::byte> got) const;
   /// The first number of four bytes or more that holds the poison, in words.
   [[nodiscard]] std::optional<std::string> find_poison(std::span<const std::byte> got) const;
+  /// Nothing where only the full check can tell.
+  [[nodiscard]] std::optional<Expectation> expectation() const;
   [[nodiscard]] std::span<const std::byte> data() const { return data_.span(); }
 
  private:

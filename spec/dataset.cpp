@@ -6,7 +6,9 @@
 #include <set>
 
 #include "core/files.hpp"
+#include "core/parallel.hpp"
 #include "opencl/errors.hpp"
+#include "spec/words.hpp"
 
 namespace hnstune::spec {
 namespace {
@@ -24,26 +26,24 @@ std::string weakness(const Argument& argument, std::span<const std::byte> source
   const std::span<const std::byte> expected = wanted.data();
   const bool by_sum = argument.check.compare == Check::Compare::sum;
   const size_t count = argument.layout.numbers_in(expected.size());
-  size_t infinite = 0;
-  size_t zero = 0;
-  bool has_nan = false;
-  for (size_t i = 0; i < count; ++i) {
+  const auto value = [&](size_t i) {
     const Place place = argument.layout.place(i);
-    const double value = place.type.read(&expected[place.offset]);
-    infinite += std::isinf(value) ? 1 : 0;
-    has_nan = has_nan || std::isnan(value);
-    zero += value == 0 || std::isnan(value) ? 1 : 0;
-  }
+    return place.type.read(&expected[place.offset]);
+  };
   if (count == 0) return "is empty, so a kernel that finds nothing passes; give other inputs.";
-  if (by_sum && has_nan) return "sums to NaN, which hides every other element; give other inputs.";
+  if (by_sum && parallel_find(count, [&](size_t i) { return std::isnan(value(i)); }))
+    return "sums to NaN, which hides every other element; give other inputs.";
   if (argument.access == Access::read_write && !source.empty() &&
       !wanted.fault_in(by_sum ? source : source.first(std::min(source.size(), expected.size()))))
     return "is what it held before the run, within its tolerance, so a kernel that does nothing passes; give other "
            "inputs or less tolerance, or mark it ReadOnly.";
-  if (infinite > 0)
+  if (const auto first = parallel_find(count, [&](size_t i) { return std::isinf(value(i)); })) {
+    size_t infinite = 0;
+    for (size_t i = *first; i < count; ++i) infinite += std::isinf(value(i)) ? 1 : 0;
     return fmt::format("is infinite in {} of {} elements, where a wrong sum passes too; give smaller inputs.", infinite,
                        count);
-  if (zero == count && count > 1)
+  }
+  if (count > 1 && !parallel_find(count, [&](size_t i) { return std::abs(value(i)) > 0; }))
     return fmt::format("is all zeros{}, which most wrong kernels give too; give other inputs.",
                        argument.check.equal_nan ? " or NaN" : "");
   return {};
@@ -190,7 +190,7 @@ Part Dataset::part(Plan plan) try {
     total += data.source.size();
     part.arrays.push_back({argument.name,
                            argument.access == Access::write_only ? std::span<std::byte>() : data.source.bytes(),
-                           data.result.bytes()});
+                           data.result.bytes(), std::nullopt, argument.checked || is_a_count(i)});
   }
   if (total > static_cast<size_t>(device_.global_bytes))
     refuse("the vectors take {} bytes, and the device has {}", total, device_.global_bytes);
@@ -216,10 +216,29 @@ std::optional<std::string> Dataset::expect_results() try {
   return error.what();
 }
 
-std::optional<std::string> Dataset::fault() const {
+bool Dataset::is_a_count(size_t position) const {
+  return std::any_of(arguments_.begin(), arguments_.end(),
+                     [&](const Argument& other) { return mentions(other.check.count, data_variable(position)); });
+}
+
+std::optional<Expectation> Dataset::expectation(size_t position) const {
+  const Data& data = data_[position];
+  if (!data.expected || data.check.compare != Check::Compare::elements || !data.check.count.empty() ||
+      is_a_count(position))
+    return std::nullopt;
+  return data.expected->expectation();
+}
+
+void Dataset::add_expectations(Part& part) const {
+  for (Array& array : part.arrays)
+    array.expectation = expectation(find_argument(arguments_, array.name) - arguments_.data());
+}
+
+std::optional<std::string> Dataset::faults(bool only_the_rest) const {
   const DataScope outputs = results();
   std::vector<std::string> faults;
   for (size_t i = 0; i < data_.size(); ++i) {
+    if (only_the_rest && expectation(i)) continue;
     try {
       const std::optional<Expected>& expected = data_[i].expected;
       if (auto found = expected ? expected->fault_in(counted(i, outputs)) : std::nullopt) faults.push_back(*found);

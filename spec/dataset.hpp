@@ -19,7 +19,11 @@ class Dataset {
   /// Takes the last part's results as the expected ones, where no data gives those. Returns what is wrong with them.
   std::optional<std::string> expect_results();
   /// What is wrong with each of the last part's results.
-  [[nodiscard]] std::optional<std::string> fault() const;
+  [[nodiscard]] std::optional<std::string> fault() const { return faults(false); }
+  /// Lets the outputs of a part that allow it be tested where they lie.
+  void add_expectations(Part& part) const;
+  /// What is wrong with the other results.
+  [[nodiscard]] std::optional<std::string> fault_in_the_rest() const { return faults(true); }
   /// What the judge finds wrong with them.
   [[nodiscard]] std::optional<std::string> fault_by(const Judge& judge) const;
 
@@ -43,6 +47,10 @@ class Dataset {
   [[nodiscard]] Bytes make(size_t position, const Fill& fill, size_t bytes, DataScope scope) const;
   void make_source(size_t position);
   void make_references();
+  /// Whether the Count of some output reads that argument.
+  [[nodiscard]] bool is_a_count(size_t position) const;
+  [[nodiscard]] std::optional<Expectation> expectation(size_t position) const;
+  [[nodiscard]] std::optional<std::string> faults(bool only_the_rest) const;
   /// What its Count leaves of the argument's contents in `scope`. Throws where there is less.
   [[nodiscard]] std::span<const std::byte> counted(size_t position, const DataScope& scope) const;
 

@@ -18,24 +18,24 @@ Bytes read_data(const Fill& fill, const std::filesystem::path& path, const Layou
   const std::string name = path.string();
   std::ifstream file = open_input(path);
   const ScalarType type = layout.type;
-  std::string data;
+  Bytes bytes;
   if (path.extension() == ".npy") {
     const NpyHeader header = read_npy_header(file, name);
     if (header.type.bytes != type.bytes || (header.type.kind == 'f') != (type.kind == 'f')) {
       refuse("{}: {} holds {}, which is not the argument's type.", fill.where, name, header.description);
     }
-    data = read_npy_data(file, header, name);
+    const std::string data = read_npy_data(file, header, name);
+    bytes = Bytes(data.size());
+    std::memcpy(bytes.data(), data.data(), data.size());
   } else {
-    data.resize(std::filesystem::file_size(path));
-    read_exactly(file, data.data(), data.size(), name);
+    bytes = Bytes(std::filesystem::file_size(path));
+    read_exactly(file, bytes.data(), bytes.size(), name);
   }
   const size_t unit = layout.is_struct() ? layout.bytes() : type.bytes;
-  if (data.empty() || (size != 0 && data.size() != size) || data.size() % unit != 0) {
+  if (bytes.size() == 0 || (size != 0 && bytes.size() != size) || bytes.size() % unit != 0) {
     refuse("{}: expected {}{} bytes of data in {}, not {}.", fill.where, size == 0 ? "a multiple of " : "",
-           std::max(size, unit), name, data.size());
+           std::max(size, unit), name, bytes.size());
   }
-  Bytes bytes(data.size());
-  std::memcpy(bytes.data(), data.data(), data.size());
   return bytes;
 }
 

@@ -35,13 +35,17 @@ class SpecProblem : public Problem {
 
   std::vector<Part> prepare(const Config& config) override {
     expect();
-    return {make_part(workload_.plan(config, shape_))};
+    Part part = make_part(workload_.plan(config, shape_));
+    if (!spec_.traits.needs_judge) data_.add_expectations(part);
+    return {part};
   }
 
   [[nodiscard]] std::optional<std::string> check() const override {
     const auto fault = data_.fault();
     return fault || !spec_.traits.needs_judge ? fault : data_.fault_by(session_.judge);
   }
+
+  [[nodiscard]] std::optional<std::string> check_the_rest() const override { return data_.fault_in_the_rest(); }
 
   [[nodiscard]] std::string reference() const override {
     std::string name = "the spec's reference arguments";
@@ -120,7 +124,8 @@ class SpecProblem : public Problem {
       Resident resident(session_, poison);
       resident.bind({make_part(plan)});
       resident.run_once(true);
-      if (const auto stray = resident.collect(SIZE_MAX)) reject_reference(plan, "it " + stray->description);
+      if (const auto stray = resident.find_stray_write(SIZE_MAX)) reject_reference(plan, "it " + stray->description);
+      resident.download_results();
     } catch (const BuildFailure& failure) {
       obstacle = failure.what();
     } catch (const LaunchRefused& refusal) {
@@ -198,6 +203,12 @@ class SpecProblem : public Problem {
 };
 
 }  // namespace
+
+Plan SpecWorkload::plan_as_run(Session& session, const Config& config, const Shape& shape, uint64_t /*seed*/) const {
+  Plan typed = plan(config, shape);
+  find_mismatch(session, typed, shape, spec_.arguments, Scrutiny::scalars);
+  return typed;
+}
 
 std::unique_ptr<Problem> SpecWorkload::problem(Session& session, const Shape& shape, uint64_t seed) const {
   return std::make_unique<SpecProblem>(session, *this, shape, seed);

@@ -219,22 +219,21 @@ void require_files(const Spec& spec, const Shape& shape) {
   for (const Fill& fill : file_fills(spec)) require_file(fill, shape);
 }
 
-Spec read_spec(const std::filesystem::path& path, const DeviceInfo* device) {
+Spec read_spec(const std::filesystem::path& path, const DeviceInfo* device, Hash hash) {
   Spec spec{Document(path, device)};
   with_hints(spec.document.warnings, [&] { read_kernels(spec); });
   Traits& traits = spec.traits;
   traits.name = read_name(spec);
   traits.source = spec.kernel.units[0].file.source;
-  traits.hash = spec_hash(spec);
+  if (hash == Hash::computed) traits.hash = spec_hash(spec);
   traits.spec = std::filesystem::absolute(path);
   traits.weak_check =
       !spec.reference && !traits.needs_judge && spec.document.kernel().list("ReferenceArguments").empty();
   traits.device_properties = spec.document.properties;
   traits.is_family = spec.document.family.size() > 1;
-  // Nothing is known of its space, and nearly every trial takes a build.
+  // Nothing is known of its space.
   traits.time_factor = 15;
   traits.strategy_trials = 100;
-  traits.builds_dominate = true;
   return spec;
 }
 

@@ -6,6 +6,8 @@
 
 namespace hnstune::spec {
 
+enum class Hash { computed, skipped };
+
 struct Spec {
   Document document;
   Arguments arguments;
@@ -19,7 +21,7 @@ struct Spec {
 };
 
 /// Reads the file and all that it names. Refuses a kernel that is not OpenCL.
-Spec read_spec(const std::filesystem::path& path, const DeviceInfo* device = nullptr);
+Spec read_spec(const std::filesystem::path& path, const DeviceInfo* device = nullptr, Hash hash = Hash::computed);
 /// Refuses a size for which a data file is missing.
 void require_files(const Spec& spec, const Shape& shape);
 

@@ -21,6 +21,8 @@ class SpecWorkload : public Workload {
   [[nodiscard]] Config default_config(const DeviceInfo& device, const Shape& shape) const override;
   [[nodiscard]] Plan plan(const Config& config, const Shape& shape) const override;
   [[nodiscard]] Plan inspected_plan(Session& session, const Config& config, const Shape& shape) const override;
+  [[nodiscard]] Plan plan_as_run(Session& session, const Config& config, const Shape& shape,
+                                 uint64_t seed) const override;
   [[nodiscard]] Work work(const Shape& shape) const override;
   [[nodiscard]] Demand demand(const Config& config, const Shape& shape) const override;
   [[nodiscard]] std::unique_ptr<Problem> problem(Session& session, const Shape& shape, uint64_t seed) const override;

@@ -13,14 +13,21 @@ constexpr double least_telling_seconds = 0.01;
 /// Each takes as long as the copies of all its data.
 constexpr int most_round_trip_samples = 5;
 
+/// What is wrong with the results. The host has the last word on any that the device does not pass.
+std::optional<std::string> fault_in_results(Resident& resident, const Problem& problem, bool device_may_pass) {
+  const bool passed = device_may_pass && resident.meets_expectations();
+  resident.download_results(passed);
+  return passed ? problem.check_the_rest() : problem.check();
+}
+
 /// The usual poison is NaN and nearly the largest int, which a minimum or a maximum passes over. These it does not.
 std::optional<std::string> fault_with_other_poisons(Resident& resident, const Problem& problem) {
   std::optional<std::string> fault;
   for (const uint32_t word : {0U, 0xfeffffffU, 0x7effffffU}) {
     resident.set_poison(word);
     resident.run_once(true);
-    const auto stray = resident.collect(0);
-    fault = stray ? stray->description : problem.check();
+    const auto stray = resident.find_stray_write(0);
+    fault = stray ? stray->description : fault_in_results(resident, problem, true);
     if (!fault) continue;
     *fault += fmt::format(", once scratch and WriteOnly memory start as {:#010x}; fill what is read", word);
     break;
@@ -95,23 +102,27 @@ std::optional<std::string> Examiner::run_resident(Problem& problem, std::vector<
     trial.cause = fmt::format("{}: a small part of its work took longer than a whole run of the leader", given_up);
     return std::nullopt;
   }
-  resident.run_once(request.check);
+  const double first_run = resident.run_once(request.check);
   if (request.check) {
-    if (const auto stray = resident.collect(request.fresh ? SIZE_MAX : Resident::usually_watched_bytes)) {
+    if (const auto stray = resident.find_stray_write(request.fresh ? SIZE_MAX : Resident::usually_watched_bytes)) {
       evaluation.damaged = !stray->contained;
       return stray->description;
     }
-    if (auto fault = problem.check()) return fault;
+    // The device alone never passes a winner.
+    if (auto fault = fault_in_results(resident, problem, request.best_seconds > 0)) return fault;
     // For one that stands alone, as a winner does, but not at each of its other sizes.
     if (request.best_seconds == 0 && (!request.fresh || request.samples > 0) && resident.may_read_poison()) {
       if (auto fault = fault_with_other_poisons(resident, problem)) return fault;
     }
   }
   const Timer timer(session_, order.by_events);
-  trial.samples = take_samples(request.samples, request, [&] {
+  const auto time = [&] {
     resident.restore();
     return timer.time([&](Launcher& launcher) { resident.enqueue(launcher); }, resident.is_repeatable());
-  });
+  };
+  // Events leave out a late compile, so the first run is time enough for a clear loser.
+  trial.samples = order.by_events && has_lost({first_run}, request) ? std::vector{first_run}
+                                                                    : take_samples(request.samples, request, time);
   trial.clock = order.by_events ? "events" : "host";
   return std::nullopt;
 }

@@ -12,6 +12,7 @@
 #include "spec/draft/draft.hpp"
 #include "spec/workload.hpp"
 #include "worker/examiner.hpp"
+#include "worker/rehearsal.hpp"
 
 namespace hnstune::remote {
 namespace {
@@ -23,7 +24,7 @@ class Worker {
   Json serve(Envelope envelope) {
     envelope_ = std::move(envelope);
     return dispatch<Enumerate, TryMemoryFlags, MeasureDevice, TryEvents, TryLargestGroup, InspectKernel, Examine,
-                    Evaluate, Build, InspectPlan, DraftSpec, RunJob<hns::Job>, RunJob<hamming::Job>,
+                    Evaluate, Open, Build, InspectPlan, DraftSpec, RunJob<hns::Job>, RunJob<hamming::Job>,
                     RunJob<weights::Job>>();
   }
 
@@ -59,14 +60,18 @@ class Worker {
     return examiner().problem(workload(request.problem.kernel), request.problem).examine();
   }
 
+  bool answer(Open /*request*/) { return session().context()() != nullptr; }
+
   bool answer(const Build& request) {
-    const Plan plan = workload(request.problem.kernel)->plan(request.config, request.problem.shape);
-    const Schedule schedule = unroll_if_possible(plan, request.problem.shape);
+    const ProblemId& id = request.problem;
     try {
-      for (size_t i = 0; i < schedule.options.size(); ++i)
-        session().program(*plan.programs[i].source, schedule.options[i]);
-    } catch (const BuildFailure&) {
-      return false;
+      // Every builder would read all the data for its hash, and what is built for other files is merely not used.
+      rehearse(session(),
+               workload(id.kernel, spec::Hash::skipped)->plan_as_run(session(), request.config, id.shape, id.seed),
+               id.shape);
+    } catch (const BuildFailure&) {  // Its trial will tell.
+    } catch (const LaunchRefused&) {
+    } catch (const cl::Error&) {
     }
     return true;
   }
@@ -115,18 +120,22 @@ class Worker {
 
   Examiner& examiner() { return examiner_ ? *examiner_ : examiner_.emplace(timing_session()); }
 
-  const std::shared_ptr<const Workload>& workload(const KernelId& id) {
-    if (!workload_ || workload_->traits().hash != id.hash)
-      workload_ = id.spec.empty() ? find_builtin(id.name)
-                                  : std::make_shared<spec::SpecWorkload>(spec::read_spec(id.spec, &session().info()));
-    if (!workload_ || workload_->traits().hash != id.hash)
+  const std::shared_ptr<const Workload>& workload(const KernelId& id, spec::Hash hash = spec::Hash::computed) {
+    if (workload_ && hash_ == id.hash) return workload_;
+    hash_.clear();
+    workload_ = id.spec.empty()
+                    ? find_builtin(id.name)
+                    : std::make_shared<spec::SpecWorkload>(spec::read_spec(id.spec, &session().info(), hash));
+    if (!workload_ || (hash == spec::Hash::computed && workload_->traits().hash != id.hash))
       fail(Status::failed, "The kernel's files changed during the run; start it again.");
+    hash_ = id.hash;
     return workload_;
   }
 
   Envelope envelope_;
   std::optional<Session> session_;
   std::shared_ptr<const Workload> workload_;
+  std::string hash_;  ///< under which `workload_` was asked for
   std::optional<Examiner> examiner_;
 };
 

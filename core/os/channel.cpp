@@ -42,7 +42,10 @@ bool adopt_socket(int fd) {
 
 bool send_frame(int channel, const Frame& frame) {
   const auto size = static_cast<uint32_t>(frame.size());
-  return send_all(channel, &size, sizeof size) && send_all(channel, frame.data(), size);
+  // In one piece, so that a sender which is paused leaves no reader waiting within a short frame.
+  std::string whole(reinterpret_cast<const char*>(&size), sizeof size);
+  whole.append(frame.begin(), frame.end());
+  return send_all(channel, whole.data(), whole.size());
 }
 
 std::optional<Frame> receive_frame(int channel) {

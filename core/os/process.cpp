@@ -49,8 +49,8 @@ sigset_t set_of(std::initializer_list<int> signals) {
 }  // namespace
 
 Child::Child(const std::filesystem::path& program, const std::string& argument,
-             const std::map<std::string, std::string>& variables, int output_fd)
-    : log_(high_copy(Descriptor(memfd_create("log", MFD_CLOEXEC)).get())) {
+             const std::map<std::string, std::string>& variables, int output_fd, Priority priority)
+    : log_(high_copy(Descriptor(memfd_create("log", MFD_CLOEXEC)).get())), leads_group_(priority == Priority::idle) {
   std::array<int, 2> ends{-1, -1};
   socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
   channel_ = high_copy(Descriptor(ends[0]).get());
@@ -69,20 +69,33 @@ Child::Child(const std::filesystem::path& program, const std::string& argument,
   }
   std::vector<std::string> arguments{program, argument, std::to_string(getpid())};
   std::vector<std::string> environment = environment_with(variables);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, leads_group_ ? POSIX_SPAWN_SETPGROUP : 0);
   if (error == 0) {
-    error = posix_spawn(&id_, program.c_str(), &actions, nullptr, pointers_to(arguments).data(),
+    error = posix_spawn(&id_, program.c_str(), &actions, &attributes, pointers_to(arguments).data(),
                         pointers_to(environment).data());
   }
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) fail(Status::failed, "Cannot start {}: {}.", program.string(), std::strerror(error));
+  if (priority == Priority::idle) setpriority(PRIO_PROCESS, id_, PRIO_MAX - 1);
 }
+
+void Child::signal(int number) const {
+  if (id_ > 0) ::kill(leads_group_ ? -id_ : id_, number);
+}
+
+void Child::pause() const { signal(SIGSTOP); }
+void Child::resume() const { signal(SIGCONT); }
+void Child::doom() const { signal(SIGKILL); }
 
 Ending Child::kill() {
   if (id_ < 0) return {};
   int status = 0;
   // An application that reaps all children may have taken it already, and then the id is no longer ours.
   if (waitpid(id_, &status, WNOHANG) == 0) {
-    ::kill(id_, SIGKILL);
+    doom();
     while (waitpid(id_, &status, 0) < 0 && errno == EINTR) continue;
   }
   id_ = -1;

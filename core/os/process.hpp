@@ -18,17 +18,24 @@ struct Ending {
   std::string description;
 };
 
+/// An idle child yields to other work, and can be paused together with the programs that it starts.
+enum class Priority { usual, idle };
+
 /// It ends with this object, or with the thread that started it.
 class Child {
  public:
   /// The program gets `argument` and the parent's id. `variables` replace this process's. What it prints is kept.
   Child(const std::filesystem::path& program, const std::string& argument,
-        const std::map<std::string, std::string>& variables, int output_fd);
+        const std::map<std::string, std::string>& variables, int output_fd, Priority priority);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child() { kill(); }
 
   [[nodiscard]] int channel() const { return channel_.get(); }
+  void pause() const;
+  void resume() const;
+  /// Kills it, and leaves the waiting to `kill`.
+  void doom() const;
   /// Tells how it ended, which is by this call only if it was still running.
   Ending kill();
   /// The end of what it has printed since `forget_printed`.
@@ -36,8 +43,11 @@ class Child {
   void forget_printed() const;
 
  private:
+  void signal(int number) const;
+
   Descriptor channel_, log_;
   int id_ = -1;
+  bool leads_group_;
 };
 
 /// Ties a child's life to its parent's, and leaves Ctrl-C to the parent. False if the parent is gone.

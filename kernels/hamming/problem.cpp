@@ -52,11 +52,17 @@ class HammingProblem : public Problem {
   std::vector<Part> prepare(const Config& config) override {
     Scan& scan = scan_at(stride_for(config, shape_["bits"]));
     current_ = &scan;
-    return {top_ == 0 ? scan.all_distances(workload_, config) : scan.near_pairs(workload_, config, top_)};
+    if (top_ > 0) return {scan.near_pairs(workload_, config, top_)};
+    Part part = scan.all_distances(workload_, config);
+    part.arrays.back().expectation = {distances_.bytes()};
+    return {part};
   }
 
   [[nodiscard]] std::optional<std::string> check() const override {
     return top_ == 0 ? check_distances() : check_nearest();
+  }
+  [[nodiscard]] std::optional<std::string> check_the_rest() const override {
+    return top_ == 0 ? std::nullopt : check_nearest();
   }
   [[nodiscard]] std::string reference() const override { return "every pair compared on the host"; }
 

@@ -2,7 +2,6 @@
 #include <fmt/ranges.h>
 
 #include <bit>
-#include <cstring>
 
 #include "core/parallel.hpp"
 #include "kernels/hns/batch.hpp"
@@ -40,22 +39,29 @@ class HnsProblem : public Problem {
     if (count > 1) plant_fault(count / 2 + Random(seed).below(count - count / 2), seed % 2 == 0);
   }
 
-  std::vector<Part> prepare(const Config& config) override { return batch_.parts(workload_, config); }
+  std::vector<Part> prepare(const Config& config) override {
+    std::vector<Part> parts = batch_.parts(workload_, config);
+    Expectation expectation{expected_.bytes()};
+    if (planted_)
+      std::tie(expectation.free_from, expectation.free_to) =
+          std::pair(*planted_ * sizeof(Number), (*planted_ + 1) * sizeof(Number));
+    for (Array& array : parts[0].arrays) {
+      if (array.result.data() == batch_.out.bytes().data() && parts.size() == 1) array.expectation = expectation;
+    }
+    return parts;
+  }
 
   [[nodiscard]] std::optional<std::string> check() const override {
-    std::atomic<size_t> wrong = SIZE_MAX;
-    parallel_blocks(expected_.size(), numbers_in_a_task, [&](size_t begin, size_t end) {
-      if (std::memcmp(expected_.bytes(begin, end - begin).data(), &batch_.out[begin], (end - begin) * sizeof(Number)) ==
-          0)
-        return;
-      for (size_t i = begin; i < end && i < wrong; ++i) {
-        if (i != planted_ && batch_.out[i] != expected_[i]) wrong = i;
-      }
-    });
-    if (const size_t i = wrong; i != SIZE_MAX) {
+    if (const auto wrong =
+            parallel_find(expected_.size(), [&](size_t i) { return batch_.out[i] != expected_[i] && i != planted_; })) {
+      const size_t i = *wrong;
       return fmt::format("element {} is [{}], not [{}]", i, fmt::join(batch_.out[i], ", "),
                          fmt::join(expected_[i], ", "));
     }
+    return check_the_rest();
+  }
+
+  [[nodiscard]] std::optional<std::string> check_the_rest() const override {
     if (batch_.first_bad() != planted_) return "the first bad element was not the one reported";
     if (operation_ == Operation::sum && batch_.total() != total_)
       return fmt::format("the total is {}, not {}", batch_.total(), total_);

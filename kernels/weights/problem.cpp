@@ -68,6 +68,11 @@ class WeightsProblem : public Problem {
 
 }  // namespace
 
+// The length of a row depends on how evenly the code folds.
+Plan WeightsWorkload::plan_as_run(Session& session, const Config& config, const Shape& shape, uint64_t seed) const {
+  return problem(session, shape, seed)->prepare(config)[0].plan;
+}
+
 std::unique_ptr<Problem> WeightsWorkload::problem(Session& session, const Shape& shape, uint64_t seed) const {
   return std::make_unique<WeightsProblem>(session, *this, shape.at("n"), shape.at("k"), seed);
 }

@@ -1,29 +1,51 @@
 #!/usr/bin/env python3
-"""The GEMM example in Kernel Tuner and, with a share of its wall time, in hnstune; then the rate beside a library's.
+"""A kernel in Kernel Tuner and, with a share of its wall time, in hnstune. PyOpenCL then times both winners in turns.
 
-Needs kernel_tuner and pyopencl from PyPI, and libclblast or PyTorch.
+Needs kernel_tuner and pyopencl from PyPI.
 """
 
 import argparse
-import ctypes
-import ctypes.util
 import json
+import math
 import random
 import statistics
 import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyopencl as cl
 from common import ROOT, Cold, giga, require, row
-from peers import fastest, optional
-
-SPEC = ROOT / "examples/gemm/gemm.json"
+from peers import optional
 
 
-def matrices(size: int) -> tuple[Any, Any, Any]:
+@dataclass
+class Problem:
+    spec: Path
+    entry: str
+    arguments: list[Any]  # the output is the last
+    answer: Any
+    divisors: list[list[str]]  # of the size, into work-groups
+
+    def source(self) -> str:
+        return self.spec.with_suffix(".cl").read_text()
+
+
+def gemm(size: int) -> Problem:
     a, b = np.random.default_rng(0).random((2, size, size), np.float32)
-    return a, b, a @ b
+    divisors = [["GROUP_X", "COLUMNS", "VECTOR"], ["GROUP_Y", "ROWS"]]
+    arguments = [*[np.int32(size)] * 3, a, b, np.zeros_like(a)]
+    return Problem(ROOT / "examples/gemm/gemm.json", "gemm", arguments, a @ b, divisors)
+
+
+def convolution(size: int) -> Problem:
+    image, taps = (np.random.default_rng(n).random((n, n), np.float32) for n in (size + 8, 9))
+    answer = optional("scipy.ndimage").correlate(image, taps)[4:-4, 4:-4].copy()
+    arguments = [np.int32(size), image, taps, np.zeros_like(answer)]
+    divisors = [["GROUP_X", "COLUMNS"], ["GROUP_Y", "ROWS"]]
+    return Problem(ROOT / "scripts/benchmarks/convolution.json", "convolve", arguments, answer, divisors)
 
 
 def find_device(name: str) -> tuple[int, int]:
@@ -35,18 +57,19 @@ def find_device(name: str) -> tuple[int, int]:
     )
 
 
-def run_kernel_tuner(size: int, seed: int, name: str, parameters: list[Any]) -> None:
-    """Its genetic algorithm with its own defaults, checking each candidate as hnstune does."""
+def run_kernel_tuner(problem: Problem, size: int, seed: int, name: str, parameters: list[Any]) -> None:
+    """Its genetic algorithm with its own defaults, checking each candidate as hnstune does. Only the call is timed."""
     random.seed(seed)
     np.random.seed(seed)
-    a, b, product = matrices(size)
-    conditions = [c["Expression"] for c in json.loads(SPEC.read_text())["ConfigurationSpace"]["Conditions"]]
+    conditions = [c["Expression"] for c in json.loads(problem.spec.read_text())["ConfigurationSpace"]["Conditions"]]
     platform, device = find_device(name)
-    results, _ = optional("kernel_tuner").tune_kernel(
-        "gemm",
-        SPEC.with_suffix(".cl").read_text(),
+    tune_kernel = optional("kernel_tuner").tune_kernel
+    start = time.perf_counter()
+    _, environment = tune_kernel(
+        problem.entry,
+        problem.source(),
         (size, size),
-        [np.int32(size)] * 3 + [a, b, np.zeros_like(a)],
+        problem.arguments,
         {p["name"]: p["values"] for p in parameters},
         lang="OpenCL",
         platform=platform,
@@ -56,89 +79,67 @@ def run_kernel_tuner(size: int, seed: int, name: str, parameters: list[Any]) -> 
             " ".join(str(size) if word in ("M", "N", "K") else word for word in c.split()) for c in conditions
         ],
         block_size_names=["GROUP_X", "GROUP_Y"],
-        grid_div_x=["GROUP_X", "COLUMNS", "VECTOR"],
-        grid_div_y=["GROUP_Y", "ROWS"],
-        answer=[None] * 5 + [product],
-        atol=1e-4 * size,
+        grid_div_x=problem.divisors[0],
+        grid_div_y=problem.divisors[1],
+        answer=[*[None] * (len(problem.arguments) - 1), problem.answer],
+        atol=1e-4 * float(problem.answer.max()),
         strategy="genetic_algorithm",
         strategy_options={"max_fevals": 100},
     )
-    best = min((r for r in results if isinstance(r.get("time"), float)), key=lambda r: r["time"])
-    print(json.dumps({p["name"]: int(best[p["name"]]) for p in parameters}))
+    winner = {p["name"]: int(environment["best_config"][p["name"]]) for p in parameters}
+    print(json.dumps([time.perf_counter() - start, winner]))
 
 
-def library_rates(size: int, name: str) -> None:
-    a, b, product = matrices(size)
-
-    def report(library: str, seconds: float, got: Any) -> None:
-        require(np.allclose(got, product, rtol=1e-4), f"{library} is right")
-        row(library, f"{giga(2 * size**3 / seconds)} GFLOP/s")
-
-    platform, number = find_device(name)
-    device = cl.get_platforms()[platform].get_devices()[number]
-    if library := ctypes.util.find_library("clblast"):
-        queue: Any = cl.CommandQueue(cl.Context([device]))
-        buffers = [cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=m) for m in (a, b, np.zeros_like(a))]
-        n, handle = ctypes.c_size_t(size), ctypes.c_void_p(queue.int_ptr)
-        x, y, z = ([ctypes.c_void_p(buffer.int_ptr), ctypes.c_size_t(0), n] for buffer in buffers)
-        arguments = [
-            101,
-            111,
-            111,
-            n,
-            n,
-            n,
-            ctypes.c_float(1),
-            *x,
-            *y,
-            ctypes.c_float(0),
-            *z,
-            ctypes.byref(handle),
-            None,
-        ]  # row-major, untransposed
-        sgemm = ctypes.CDLL(library).CLBlastSgemm
-        seconds, _ = fastest(lambda: (sgemm(*arguments), queue.finish()), 10)
-        got = np.empty_like(a)
-        cl.enqueue_copy(queue, got, buffers[2])
-        report("CLBlast, as shipped", seconds, got)
-    if device.type & cl.device_type.GPU and (torch := optional("torch")):
-        u, v = torch.from_numpy(a).cuda(), torch.from_numpy(b).cuda()
-        seconds, (got, _) = fastest(lambda: ([u @ v for _ in range(20)][-1], torch.cuda.synchronize()))
-        report("cuBLAS fp32, through PyTorch", seconds / 20, got.cpu().numpy())
+def time_in_turns(problem: Problem, size: int, name: str, configs: list[dict[str, int]]) -> list[float]:
+    platform, device = find_device(name)
+    context = cl.Context([cl.get_platforms()[platform].get_devices()[device]])
+    queue = cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE)
+    given = [cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=a) if a.ndim else a for a in problem.arguments]
+    launches = []
+    for config in configs:
+        program = cl.Program(context, problem.source()).build([f"-D{key}={value}" for key, value in config.items()])
+        local = [config[axis[0]] for axis in problem.divisors]
+        whole = [-(-size // math.prod(config[key] for key in axis)) * config[axis[0]] for axis in problem.divisors]
+        launches.append((cl.Kernel(program, problem.entry), whole, local))
+    rounds = []
+    for _ in range(40):
+        events = [kernel(queue, whole, local, *given) for kernel, whole, local in launches]
+        queue.finish()
+        rounds.append([(event.profile.end - event.profile.start) * 1e-9 for event in events])
+    got = np.empty_like(problem.answer)
+    cl.enqueue_copy(queue, got, given[-1])
+    require(np.allclose(got, problem.answer, rtol=1e-4), "our winner is right")
+    return [statistics.median(column) for column in zip(*rounds, strict=True)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", type=int, default=512)
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--share", type=float, default=0.47, help="hnstune's budget, as a share of Kernel Tuner's time")
+    parser.add_argument("kernel", choices=["gemm", "convolution"])
+    parser.add_argument("--size", type=int, default=4096)
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(5))
+    parser.add_argument("--share", type=float, default=0.18, help="hnstune's budget, as a share of Kernel Tuner's time")
     parser.add_argument("--child", help=argparse.SUPPRESS)
     options = parser.parse_args()
+    problem = (gemm if options.kernel == "gemm" else convolution)(options.size)
     if options.child:
-        return run_kernel_tuner(options.size, *json.loads(options.child))
-    problem = ("--spec", SPEC, "--size", options.size)
-    name = Cold().json("bench", *problem, "--default", "--rounds", 0)["results"][0]["device"]
-    parameters = Cold().json("tune", *problem, "--dry-run")["spaces"][0]["parameters"]
-    row("seed", "Kernel Tuner", "hnstune", "time", "its GFLOP/s", "ours", "rate")
-    for seed in range(options.seeds):
-        theirs, ours = Cold(), Cold()
-        printed = theirs.call(
-            sys.executable, __file__, "--size", options.size, "--child", json.dumps([seed, name, parameters])
-        ).stdout
-        (won,) = ours.json("tune", *problem, "--seed", seed, "--budget", options.share * theirs.seconds)["results"]
-        seconds = ours.seconds
-        configs = (json.loads(printed.splitlines()[-1]), won["config"])
-        rounds = [[ours.bench(*problem, config=config)["rate"] for config in configs] for _ in range(3)]
-        rates = [giga(statistics.median(column)) for column in zip(*rounds, strict=True)]
-        row(
-            seed,
-            f"{theirs.seconds:.0f} s",
-            f"{seconds:.0f} s, {sum(won['trials'].values())} trials",
-            f"{seconds / theirs.seconds:.2f}",
-            *rates,
-            f"{statistics.median(b / a for a, b in rounds):.2f}",
-        )
-    return library_rates(options.size, name)
+        return run_kernel_tuner(problem, options.size, *json.loads(options.child))
+    tune = ("tune", problem.spec, "--size", options.size)
+    name = Cold().json("probe", "--brief")["devices"][0]["name"]
+    parameters = Cold().json(*tune, "--dry-run")["spaces"][0]["parameters"]
+    row("seed", "Kernel Tuner", "hnstune", "trials", "time", "its GFLOP/s", "ours", "rate")
+    shares = []
+    for seed in options.seeds:
+        child = (__file__, options.kernel, "--size", options.size, "--child", json.dumps([seed, name, parameters]))
+        seconds, theirs = json.loads(Cold().call(sys.executable, *child).stdout.splitlines()[-1])
+        ours = Cold()
+        (won,) = ours.json(*tune, "--seed", seed, "--budget", options.share * seconds)["results"]
+        times = time_in_turns(problem, options.size, name, [theirs, won["config"]])
+        shares.append((ours.seconds / seconds, times[0] / times[1]))
+        rates = [giga(won["operations"] / each) for each in times]
+        walls = (f"{seconds:.1f} s", f"{ours.seconds:.1f} s")
+        row(seed, *walls, sum(won["trials"].values()), f"{shares[-1][0]:.3f}", *rates, f"{shares[-1][1]:.3f}")
+    row("median time and rate", *(f"{statistics.median(column):.3f}" for column in zip(*shares, strict=True)))
+    return None
 
 
 if __name__ == "__main__":

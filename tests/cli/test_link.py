@@ -36,7 +36,10 @@ def test_checker_judges_every_candidate_and_the_default_too(hnstune):
     (result,) = json.loads(out)["results"]
     assert (process.returncode, err, result["config"], result["weak_check"]) == (0, "", {"FACTOR": 2}, False)
     trials = [event["trial"] for event in events if event["event"] == "trial"]
-    assert [(t["outcome"], t["cause"], len(t["samples"])) for t in trials] == [("wrong", "not doubled", 0), ("ok", "", 11)]
+    assert [(t["outcome"], t["cause"], len(t["samples"])) for t in trials] == [
+        ("wrong", "not doubled", 0),
+        ("ok", "", 11),
+    ]
     assert any("gave a wrong result" in event["text"] for event in events if event["event"] == "warning")
     assert hnstune.json("verify", status=1)["results"][0]["status"] == "stale"
 

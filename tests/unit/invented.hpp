@@ -14,7 +14,9 @@ class Invented : public Evaluator {
 
   Trial evaluate(const Request& request) override {
     requests.push_back(request);
-    if (request.check && !request.fresh) now += build_seconds;
+    if (request.check && !request.fresh)
+      now = ready_at_.contains(request.config) ? std::max(now, ready_at_[request.config])
+                                               : now + build_seconds(request.config);
     const double time = seconds_(request.config);
     Trial trial{request.config, time > 0 && !fails(request) ? Outcome::ok : failure};
     for (int i = 0; trial.ok() && i < request.samples; ++i) {
@@ -24,8 +26,14 @@ class Invented : public Evaluator {
     return trial;
   }
 
-  [[nodiscard]] size_t batch_size() const override { return batch; }
-  void announce(const std::vector<Config>& configs) override { announced.push_back(configs); }
+  bool has_room() override {
+    return std::ranges::count_if(ready_at_, [&](const auto& entry) { return entry.second > now; }) < builders;
+  }
+  void announce(const Config& config) override {
+    if (has_room()) ready_at_[config] = now + build_seconds(config);
+  }
+  bool is_ready(const Config& config) override { return !ready_at_.contains(config) || ready_at_[config] <= now; }
+  void wait() override { now += 0.01; }
 
   Verdict tune(const Brief& brief, Scenario scenario = Scenario::resident) {
     return search(
@@ -36,14 +44,15 @@ class Invented : public Evaluator {
   std::function<double(double now)> stretch = [](double) { return 1.0; };
   std::function<bool(const Request&)> fails = [](const Request&) { return false; };
   Outcome failure = Outcome::wrong;
-  double now = 0, build_seconds = 0;
-  size_t batch = 1;
+  std::function<double(const Config&)> build_seconds = [](const Config&) { return 0.0; };
+  double now = 0;
+  ptrdiff_t builders = 0;
   std::vector<Request> requests;
   std::vector<Trial> recorded;
-  std::vector<std::vector<Config>> announced;
 
  private:
   std::function<double(const Config&)> seconds_;
+  std::map<Config, double> ready_at_;
 };
 
 inline Space lattice(const std::vector<std::string>& names, size_t values = 8) {

@@ -38,7 +38,7 @@ TEST_CASE("bursts of load do not let a slower variant win") {
   for (uint64_t seed = 0; seed < 100; ++seed) {
     Variants variants({0.010, 0.011, 0.020, 0.015, 0.013});
     variants.stretch = bursts(seed);
-    variants.build_seconds = 0.3;
+    variants.build_seconds = [](const Config&) { return 0.3; };
     CHECK(variants.winner() < 2);
   }
 }
@@ -101,7 +101,7 @@ TEST_CASE("a leader that fails on fresh inputs, in a drift check or in a race is
 
 TEST_CASE("a device that slows down during the search is noticed") {
   Variants variants({0.01, 0.02, 0.03, 0.04});
-  variants.build_seconds = 2;
+  variants.build_seconds = [](const Config&) { return 2; };
   variants.stretch = [](double now) { return now > 5 ? 1.5 : 1; };
   variants.winner();
   CHECK(variants.verdict.drift == doctest::Approx(0.5));
@@ -137,7 +137,7 @@ TEST_CASE("a budget of seconds is used and kept, and one of trials is met exactl
   const auto quick_bowl = [](const Config& c) { return bowl(c) / 1000; };
   Brief brief{.space = lattice({"a", "b", "c", "d"}), .budget = {{40}, true}};
   Invented by_time(quick_bowl);
-  by_time.build_seconds = 0.5;
+  by_time.build_seconds = [](const Config&) { return 0.5; };
   CHECK(by_time.tune(brief).out_of_time);
   CHECK(by_time.now > 32);
   CHECK(by_time.now < 40);
@@ -160,12 +160,38 @@ TEST_CASE("a stored search stands only for a budget that it has really had") {
   CHECK_FALSE(has_had(stored, {{usual.effort.seconds * 2}, true}));
 }
 
-TEST_CASE("candidates are announced in batches before their trials") {
-  Invented evaluator(bowl);
-  evaluator.batch = 4;
-  evaluator.tune({.space = lattice({"a", "b", "c"}), .budget = {{0, 12}, true}});
-  REQUIRE(evaluator.announced.size() >= 3);
-  for (size_t i = 0; i < 12; ++i) CHECK(evaluator.announced[i / 4].at(i % 4) == evaluator.recorded.at(i).config);
+TEST_CASE("builds overlap, and one that crawls neither holds the others up nor outlasts the budget") {
+  const Brief brief{.space = lattice({"a", "b", "c", "d"}),
+                    .budget = {{20, 0}, true},
+                    .default_config = {{{"a", 1}, {"b", 0}, {"c", 0}, {"d", 0}}},
+                    .guesses_are_near = true};
+  Invented alone([](const Config& c) { return 1e-4 * bowl(c); });
+  alone.build_seconds = [](const Config&) { return 1.0; };
+  Invented helped = alone;
+  helped.builders = 8;
+  helped.build_seconds = [](const Config& c) {
+    return c == Config{{"a", 1}, {"b", 1}, {"c", 0}, {"d", 0}} ? 1000.0 : 1.0;
+  };
+  alone.tune(brief);
+  CHECK(helped.tune(brief).time.median == doctest::Approx(1e-4));
+  CHECK(helped.recorded.size() > 5 * alone.recorded.size());
+  CHECK(helped.recorded[0].config == brief.default_config);
+  CHECK(helped.now < 21);
+}
+
+TEST_CASE("building ahead tries no configuration twice, misses none, and keeps to a count of trials") {
+  for (const Effort effort : {Effort{0, 12}, Effort{0, 100}, Effort{1000, 0}}) {
+    Invented evaluator([](const Config& c) { return 1e-3 * static_cast<double>(1 + number(c, "a") + number(c, "b")); });
+    evaluator.builders = 5;
+    evaluator.build_seconds = [](const Config& c) { return 0.1 * static_cast<double>(1 + number(c, "b") % 3); };
+    const Verdict verdict = evaluator.tune({.space = lattice({"a", "b"}),
+                                            .budget = {effort, true},
+                                            .default_config = {{{"a", 7}, {"b", 7}}},
+                                            .guesses_are_near = true});
+    CHECK(evaluator.recorded.size() == (effort.trials == 12 ? 12 : 64));
+    CHECK(verdict.ledger.trials().size() == evaluator.recorded.size());
+    CHECK(verdict.exhaustive == (effort.trials != 12));
+  }
 }
 
 TEST_CASE("a search ends after ten failed builds, but finds a way past one value that does not build") {

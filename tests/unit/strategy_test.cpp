@@ -24,7 +24,8 @@ TEST_CASE("every strategy tries each valid point once, and none that it was told
   brief.inherited.trials = {{{{"a", 2}, {"b", 2}}, Outcome::ok, {2}}};
   for (const char* name : strategy_names) {
     Invented evaluator([](const Config& c) { return static_cast<double>(number(c, "a")); });
-    evaluator.batch = 4;
+    evaluator.builders = 4;
+    evaluator.build_seconds = [](const Config&) { return 0.1; };
     brief.strategy = name;
     const Verdict verdict = evaluator.tune(brief);
     CHECK(evaluator.recorded.size() == 35);

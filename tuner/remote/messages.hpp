@@ -74,6 +74,11 @@ struct Evaluate {
   bool by_events = true, group_limit_binds = true;
 };
 
+struct Open {
+  static constexpr const char* task = "open";
+  using Reply = bool;
+};
+
 /// Only builds, for the driver's cache.
 struct Build {
   static constexpr const char* task = "build";

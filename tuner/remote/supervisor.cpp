@@ -30,8 +30,13 @@ std::map<std::string, std::string> variables_for(const Runtime& runtime) {
 
 }  // namespace
 
-Supervisor::Supervisor(const Runtime& runtime, const Control& control, int output_fd)
-    : control_(control), child_(worker_program(), HNSTUNE_VERSION, variables_for(runtime), output_fd) {}
+std::string overdue(Activity activity, Seconds allowed) {
+  const char* what = std::array{"the driver", "the build", "the run"}.at(static_cast<size_t>(activity));
+  return fmt::format("{} did not end within {}", what, duration_text(allowed.count()));
+}
+
+Supervisor::Supervisor(const Runtime& runtime, const Control& control, int output_fd, os::Priority priority)
+    : control_(control), child_(worker_program(), HNSTUNE_VERSION, variables_for(runtime), output_fd, priority) {}
 
 void Supervisor::post(const Envelope& envelope) {
   child_.forget_printed();
@@ -49,6 +54,21 @@ void Supervisor::report_death(const std::string& culprit) {
       culprit);
 }
 
+Note Supervisor::next_note(const std::string& culprit) {
+  const auto received = receive_json(child_.channel());
+  if (!received) report_death(culprit);
+  Note note = *received;
+  if (note.kind == Note::Kind::error) throw Error(note.status, note.text);
+  return note;
+}
+
+bool Supervisor::has_replied() {
+  while (os::has_news(child_.channel(), Seconds(0))) {
+    if (next_note("").kind == Note::Kind::reply) return true;
+  }
+  return false;
+}
+
 Json Supervisor::next_reply(const Deadlines& deadlines, const Listener& listener) {
   Note doing{Note::Kind::activity};
   Seconds allowed = deadlines.prepare;
@@ -58,21 +78,16 @@ Json Supervisor::next_reply(const Deadlines& deadlines, const Listener& listener
     if (!os::has_news(child_.channel(), poll_period)) {
       if (watch.seconds() < allowed.count()) continue;
       child_.kill();
-      const char* what = std::array{"the driver", "the build", "the run"}.at(static_cast<size_t>(doing.activity));
-      throw WorkerLost(Outcome::timeout, fmt::format("{} did not end within {}", what, duration_text(allowed.count())),
-                       doing.text);
+      throw WorkerLost(Outcome::timeout, overdue(doing.activity, allowed), doing.text);
     }
-    const auto received = receive_json(child_.channel());
-    if (!received) report_death(doing.text);
-    Note note = *received;
+    Note note = next_note(doing.text);
     switch (note.kind) {
       case Note::Kind::reply: return std::move(note.body);
-      case Note::Kind::error: throw Error(note.status, note.text);
       case Note::Kind::report:
         if (listener) listener(note.body);
         break;
       case Note::Kind::question: send_json(child_.channel(), control_.judge(note.body)); break;
-      case Note::Kind::activity:
+      default:
         if (doing.activity == Activity::build) grace += Seconds(watch.seconds());
         doing = note;
         allowed = note.activity == Activity::run     ? deadlines.run + std::exchange(grace, {})

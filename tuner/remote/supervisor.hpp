@@ -13,9 +13,15 @@ class WorkerLost : public Error {
   WorkerLost(Outcome outcome, const std::string& cause, std::string culprit)
       : Error(Status::failed, cause), outcome(outcome), culprit(std::move(culprit)) {}
 
+  /// Whether it passed the deadline of a run.
+  [[nodiscard]] bool in_run() const { return std::string_view(what()).starts_with("the run "); }
+
   Outcome outcome;
   std::string culprit;  ///< what it was running, if not the candidate or the job
 };
+
+/// The cause of a timeout.
+std::string overdue(Activity activity, Seconds allowed);
 
 struct Deadlines {
   Seconds prepare{600}, build{120}, run{20};
@@ -26,7 +32,10 @@ class Supervisor {
   using Listener = std::function<void(const Json& report)>;
 
   /// The worker sees only this runtime, or all if it names none. Its results, if any, go to `output_fd`.
-  Supervisor(const Runtime& runtime, const Control& control, int output_fd = -1);
+  Supervisor(const Runtime& runtime, const Control& control, int output_fd = -1,
+             os::Priority priority = os::Priority::usual);
+
+  [[nodiscard]] const os::Child& process() const { return child_; }
 
   template <class Message>
   void send(const Instance& device, const Message& message) {
@@ -41,6 +50,9 @@ class Supervisor {
     return next_reply(deadlines, listener).template get<typename Message::Reply>();
   }
 
+  /// Without waiting, where only the fact matters. Throws as `await` does.
+  bool has_replied();
+
   template <class Message>
   typename Message::Reply call(const Instance& device, const Message& message, const Deadlines& deadlines,
                                const Listener& listener = {}) {
@@ -50,6 +62,8 @@ class Supervisor {
 
  private:
   void post(const Envelope& envelope);
+  /// Throws in place of an error.
+  Note next_note(const std::string& culprit);
   Json next_reply(const Deadlines& deadlines, const Listener& listener);
   [[noreturn]] void report_death(const std::string& culprit);
 

@@ -15,10 +15,16 @@ class Evaluator {
   virtual ~Evaluator() = default;
   /// A failed candidate is a value. Only what ends the whole search is thrown.
   virtual Trial evaluate(const Request& request) = 0;
-  /// How many configurations are worth announcing at once.
-  [[nodiscard]] virtual size_t batch_size() const { return 1; }
-  /// These will be evaluated next.
-  virtual void announce(const std::vector<Config>& /*configs*/) {}
+
+  // An evaluator may prepare several candidates at once, ahead of their trials.
+
+  /// Whether it could start on another now.
+  virtual bool has_room() { return false; }
+  virtual void announce(const Config& /*config*/) {}
+  /// Whether evaluating it would not have to wait for that.
+  virtual bool is_ready(const Config& /*config*/) { return true; }
+  /// Until one more is ready, or for a moment.
+  virtual void wait() {}
 };
 
 }  // namespace hnstune

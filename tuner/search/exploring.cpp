@@ -1,5 +1,6 @@
 // The phases that try new configurations.
 #include <algorithm>
+#include <cmath>
 
 #include "tuner/search/phases.hpp"
 
@@ -28,39 +29,54 @@ std::vector<Value> nearest_first(const Parameter& parameter, const Config& confi
   return values;
 }
 
-/// The untried neighbours of `centre`, nearest first, until `take` has had enough.
-void offer_neighbours(const Search& search, const Config& centre, const std::function<bool(const Config&)>& take) {
-  const Brief& brief = search.brief;
-  std::multimap<size_t, std::pair<const std::string*, Value>> changes;
+/// Each item once, with `make` giving its configuration.
+template <class Item, class Make = std::identity>
+Supply in_turn(std::vector<Item> items, Make make = {}) {
+  return [items = std::move(items), make, next = size_t{0}]() mutable -> std::optional<Config> {
+    if (next == items.size()) return std::nullopt;
+    return make(items[next++]);
+  };
+}
+
+/// Nearest first.
+Supply neighbours_of(const Config& centre, const Brief& brief) {
+  struct Change {
+    size_t remoteness;
+    const std::string* name;
+    Value value;
+  };
+  std::vector<Change> changes;
   for (const Parameter& parameter : brief.space.parameters) {
     const bool weighty = !brief.grid.empty() && parameter.name == brief.grid[0];
     size_t remoteness = 0;
     for (const Value& value : nearest_first(parameter, centre))
-      changes.emplace(weighty ? 0 : remoteness++, std::pair(&parameter.name, value));
+      changes.push_back({weighty ? 0 : remoteness++, &parameter.name, value});
   }
-  for (const auto& [remoteness, change] : changes) {
-    const Config config = with(centre, {{*change.first, change.second}});
-    if (!search.ledger.trials().contains(config) && brief.space.allows(config) && !take(config)) return;
-  }
+  std::ranges::stable_sort(changes, {}, &Change::remoteness);
+  return in_turn(std::move(changes), [centre](const Change& change) {
+    return with(centre, {{*change.name, change.value}});
+  });
 }
 
 void run_strategy(Search& search, int64_t most_trials = INT64_MAX) {
-  while (most_trials-- > 0 && search.may_try() && search.attempt_next()) continue;
+  search.attempt_each([&] { return most_trials-- > 0 ? search.choose() : std::nullopt; });
 }
 
 }  // namespace
 
 void open_with_guesses(Search& search) {
   const Brief& brief = search.brief;
-  // These are timed however short the time.
-  if (brief.default_config) search.attempt(*brief.default_config);
-  if (brief.incumbent) search.attempt(*brief.incumbent);
-  if (!brief.guesses.empty()) search.attempt(brief.guesses[0]);
-  for (const auto* configs : {&brief.inherited.retries, &brief.guesses, &brief.baselines}) {
-    for (const Config& config : *configs) {
-      if (search.may_try_essential()) search.attempt(config);
-    }
-  }
+  std::vector<Config> first;  // These are timed however short the time.
+  if (brief.default_config) first.push_back(*brief.default_config);
+  if (brief.incumbent) first.push_back(*brief.incumbent);
+  if (!brief.guesses.empty()) first.push_back(brief.guesses[0]);
+  std::vector<Config> all = first;
+  for (const auto* configs : {&brief.inherited.retries, &brief.guesses, &brief.baselines})
+    all.insert(all.end(), configs->begin(), configs->end());
+  const Supply next = in_turn(all);
+  search.look_ahead(next);
+  for (const Config& config : first) search.attempt(config);
+  search.attempt_each(next, &Search::may_try_essential);
 }
 
 void find_a_build(Search& search) {
@@ -94,23 +110,16 @@ void find_a_build(Search& search) {
 
 void climb(Search& search) {
   const Ledger& ledger = search.ledger;
-  for (bool overtaken = true; overtaken && ledger.best_seconds() > 0 && search.may_try();) {
-    const double to_beat = (1 - search.brief.noise) * ledger.best_seconds();
-    std::vector<Config> batch;
-    const auto try_batch = [&] {
-      search.evaluator.announce(batch);
-      for (const Config& config : std::exchange(batch, {})) {
-        if (search.may_try()) search.attempt(config);
-      }
-      overtaken = ledger.best_seconds() < to_beat;
-      return !overtaken && search.may_try();
-    };
-    offer_neighbours(search, ledger.ranked()[0], [&](const Config& config) {
-      batch.push_back(config);
-      return batch.size() < search.evaluator.batch_size() || try_batch();
-    });
-    try_batch();
-  }
+  if (ledger.best_seconds() == 0) return;
+  Supply neighbours;
+  double to_beat = INFINITY;
+  search.attempt_each([&] {
+    if (ledger.best_seconds() > 0 && ledger.best_seconds() < to_beat) {
+      to_beat = (1 - search.brief.noise) * ledger.best_seconds();
+      neighbours = neighbours_of(ledger.ranked()[0], search.brief);
+    }
+    return neighbours();
+  });
 }
 
 void climb_from_guesses(Search& search) {
@@ -140,15 +149,17 @@ void sweep_grid(Search& search) {
     return nearest_first(*std::find_if(all.begin(), all.end(), [&](const Parameter& p) { return p.name == name; }),
                          leader);
   };
+  std::vector<Config> grid;
   for (const Value& lighter : values(brief.grid[1])) {
-    for (const Value& weightier : values(brief.grid[0])) {
-      if (search.may_try()) search.attempt(with(leader, {{brief.grid[0], weightier}, {brief.grid[1], lighter}}));
-    }
+    for (const Value& weightier : values(brief.grid[0]))
+      grid.push_back(with(leader, {{brief.grid[0], weightier}, {brief.grid[1], lighter}}));
   }
+  search.attempt_each(in_turn(grid));
 }
 
 void use_up_budget(Search& search) {
   if (search.brief.budget.asked) run_strategy(search);
+  search.finish_fillers();
   const Space& space = search.brief.space;
   const auto& trials = search.ledger.trials();
   // A strategy also runs out where the walk of a narrow space gave up.

@@ -15,6 +15,8 @@ constexpr double drift_period = 3, drift_thrift = 40;
 constexpr int drift_samples = 5;
 /// A space this small is likely to be finished before its time.
 constexpr double few_points = 256;
+/// With so many waiting for their trials, choosing another now would only do without their results.
+constexpr ptrdiff_t enough_ready = 2;
 /// A launch varies by this many seconds without any drift.
 constexpr double launch_jitter = 50e-6;
 
@@ -65,26 +67,68 @@ double Search::time_left(double least, double most) const {
 
 void Search::attempt(const Config& config) {
   if (!has_trials_left() || ledger.trials().contains(config) || !brief.space.allows(config)) return;
+  std::erase_if(announced_, [&](const Announced& entry) { return entry.config == config; });
+  const double began = clock();
   Request request{.config = config, .best_seconds = ledger.best_seconds(), .exact = brief.samples > 0};
   if (request.exact) request.samples = brief.samples;
   const Trial trial = evaluator.evaluate(request);
+  const double spent = clock() - began + trial.ahead_seconds;
   record(trial);
-  if (const auto point = brief.space.point(config)) strategy_->tell(*point, cost_of(trial));
+  if (const auto point = brief.space.point(config)) {
+    strategy_->tell(*point, cost_of(trial));
+    // The first trial also pays for what all of them need.
+    if (brief.budget.effort.trials == 0 && ledger.trials().size() > 1) strategy_->charge(*point, spent);
+  }
   if (clock() >= next_drift_check_ && brief.transfers.empty()) check_drift();
 }
 
-bool Search::attempt_next() {
-  if (batch_.empty()) {
-    for (std::optional<Point> point; batch_.size() < evaluator.batch_size() && (point = strategy_->ask());) {
-      strategy_->reserve(*point);
-      batch_.push_back(brief.space.config(*point));
-    }
-    evaluator.announce(batch_);
+std::optional<Config> Search::choose() {
+  const std::optional<Point> point = strategy_->ask();
+  if (!point) return std::nullopt;
+  strategy_->reserve(*point);
+  return brief.space.config(*point);
+}
+
+bool Search::has_room() {
+  const int64_t trials = brief.budget.effort.trials;
+  const auto is_ready = [&](const Announced& entry) { return evaluator.is_ready(entry.config); };
+  return (trials == 0 || std::ssize(ledger.trials()) + std::ssize(announced_) < trials) && evaluator.has_room() &&
+         std::count_if(announced_.begin(), announced_.end(), is_ready) < enough_ready;
+}
+
+void Search::announce(const Config& config, bool is_filler) {
+  const auto known = std::find_if(announced_.begin(), announced_.end(),
+                                  [&](const Announced& entry) { return entry.config == config; });
+  if (known != announced_.end()) {
+    known->is_filler = known->is_filler && is_filler;
+  } else if (!ledger.trials().contains(config) && brief.space.allows(config)) {
+    announced_.push_back({config, is_filler});
+    if (const auto point = brief.space.point(config)) strategy_->reserve(*point);
+    evaluator.announce(config);
   }
-  if (batch_.empty()) return false;
-  attempt(batch_.front());
-  batch_.erase(batch_.begin());
+}
+
+bool Search::look_ahead(const Supply& next) {
+  const auto any_wanted = [&] { return !std::ranges::all_of(announced_, &Announced::is_filler); };
+  for (std::optional<Config> config; (!any_wanted() || has_room()) && (config = next());) announce(*config, false);
+  if (!any_wanted()) return false;
+  // Counted trials are too dear to fill room with.
+  for (std::optional<Config> config; brief.budget.effort.trials == 0 && has_room() && (config = choose());)
+    announce(*config, true);
   return true;
+}
+
+void Search::attempt_each(const Supply& next, bool (Search::*may_go_on)()) {
+  while ((this->*may_go_on)() && look_ahead(next)) {
+    const auto ready = std::find_if(announced_.begin(), announced_.end(),
+                                    [&](const Announced& entry) { return evaluator.is_ready(entry.config); });
+    ready == announced_.end() ? evaluator.wait() : attempt(Config(ready->config));
+  }
+}
+
+void Search::finish_fillers() {
+  for (Announced& entry : announced_) entry.is_filler = false;
+  attempt_each([] { return std::nullopt; });
 }
 
 Trial Search::time_again(const Config& config, int samples) {

@@ -5,6 +5,9 @@
 
 namespace hnstune {
 
+/// Gives configurations to try, or nothing for now. Those that are invalid or were met before are passed over.
+using Supply = std::function<std::optional<Config>()>;
+
 class Search {
  public:
   Search(const Brief& brief, Evaluator& evaluator, const Clock& clock, const Recorder& record);
@@ -26,8 +29,16 @@ class Search {
 
   /// Checks and times a valid configuration, unless that was done before or no trial is left.
   void attempt(const Config& config);
-  /// Tries the strategy's next choice. False if it has none.
-  bool attempt_next();
+  /// Attempts all that `next` gives, for as long as `may_go_on`, each once it is ready. `next` is asked again after
+  /// each trial, even if it had none. What is still being prepared at the end is left to the next call.
+  void attempt_each(const Supply& next, bool (Search::*may_go_on)() = &Search::may_try);
+  /// Has the evaluator start on what `next` gives, as far as it has room, and after that on the strategy's choices.
+  /// Returns whether any candidate is to be waited for.
+  bool look_ahead(const Supply& next);
+  /// The strategy's next choice.
+  std::optional<Config> choose();
+  /// Waits for the choices that were prepared only because there was room, if time is left.
+  void finish_fillers();
   /// Times a configuration that has passed. If it fails now, that is recorded.
   Trial time_again(const Config& config, int samples);
   void record(Trial trial);
@@ -35,12 +46,19 @@ class Search {
   void check_drift();
 
  private:
+  struct Announced {
+    Config config;
+    bool is_filler = false;  ///< the strategy's, to use room that a phase has left; no phase waits for it
+  };
+
+  [[nodiscard]] bool has_room();
+  void announce(const Config& config, bool is_filler);
   [[nodiscard]] double time_used() const;
   [[nodiscard]] bool has_trials_left() const;
 
   const Recorder& record_;
   std::unique_ptr<Strategy> strategy_;
-  std::vector<Config> batch_;  ///< asked for, and not yet evaluated
+  std::vector<Announced> announced_;
   double start_;
   int64_t planned_trials_ = brief.budget.effort.trials;  ///< for the progress; zero if unknown
   std::optional<Config> control_;

@@ -22,6 +22,7 @@ class Strategy {
   virtual void reserve(const Point& point) = 0;
   /// Any point may be told, asked for or not. A failure takes infinite seconds.
   virtual void tell(const Point& point, double seconds) = 0;
+  virtual void charge(const Point& /*point*/, double /*seconds*/) {}
 };
 
 /// Normal scores of the times that points took elsewhere; lower is faster.

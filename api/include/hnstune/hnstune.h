@@ -138,7 +138,8 @@ typedef struct {
  * stored, it searches no more. HNSTUNE_NOT_FOUND means that no candidate was valid. */
 HNSTUNE_API hnstune_status hnstune_tune(cl_device_id device, const hnstune_tune_options* options);
 
-/* Reads a database, an exported .json file or a folder of them into memory. Later changes need a new store. */
+/* Reads a database, an exported .json file or a folder of them into memory; for NULL, the command's own database.
+ * Later changes need a new store. */
 HNSTUNE_API hnstune_status hnstune_open(const char* path, hnstune_store** store);
 HNSTUNE_API void hnstune_close(hnstune_store* store);
 

@@ -1,0 +1,32 @@
+#!/usr/bin/env python3
+"""Fresh tunings of three built-in kernels on one budget: their trials, and their xor-weights winners timed in turns."""
+
+import argparse
+import statistics
+
+from common import Cold, giga, row, size_of
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--device", default="0")
+parser.add_argument("--budget", type=float, default=40)
+parser.add_argument("--tunings", type=int, default=5)
+options = parser.parse_args()
+device = ("--device", options.device)
+
+winners = []
+row("seed", "wall time", "resident trials and G/s of each kernel")
+for seed in range(options.tunings):
+    cold = Cold()
+    kernels = ("--kernel", "hns-add", "--kernel", "xor-weights", "--kernel", "xor-hamming")
+    results = cold.json("tune", *device, *kernels, "--budget", options.budget, "--seed", seed)["results"]
+    results = [result for result in results if result["scenario"] == "resident"]
+    cells = [f"{r['kernel']} {sum(r['trials'].values())}, {giga(r['rate'])}" for r in results]
+    row(seed, f"{cold.seconds:.0f} s", *cells)
+    winners += [result for result in results if result["kernel"] == "xor-weights"]
+
+if len(winners) > 1:
+    weights = (*device, "--kernel", "xor-weights", "--size", size_of(winners[0]))
+    rounds = [[cold.bench(*weights, config=winner["config"])["rate"] for winner in winners] for _ in range(3)]
+    rates = [statistics.median(column) for column in zip(*rounds, strict=True)]
+    for winner, rate in zip(winners, rates, strict=True):
+        row(giga(rate), f"{rate / max(rates):.1%}", winner["config"])
