@@ -1,4 +1,11 @@
-# What `cmake --install` and the Debian package hold.
+# What `cmake --install`, the Debian package and a build by pip hold.
+if(SKBUILD)
+  install(TARGETS hnstune hnstune-worker DESTINATION hnstune/bin)
+  # A wheel can hold no links.
+  install(PROGRAMS $<TARGET_FILE:hnstune_api> DESTINATION hnstune/bin RENAME libhnstune.so.${PROJECT_VERSION_MAJOR})
+  return()
+endif()
+
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/hnstune)
 

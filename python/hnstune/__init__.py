@@ -1,0 +1,39 @@
+"""Finds the fastest settings of an OpenCL kernel that give the right result."""
+
+from .arguments import Array, Image, Local, Sampler, Scratch
+from .data import Outputs
+from .errors import Error, InputError, InputTypeError, NoDeviceError, NoResultError, TuningWarning, UnsupportedError
+from .jobs import hamming, hns, weights
+from .library import Run, Settings, Store, lookup
+from .queries import best, probe
+from .results import Family, Result, Trial
+from .tuning import tune
+
+__all__ = [
+    "Array",
+    "Error",
+    "Family",
+    "Image",
+    "InputError",
+    "InputTypeError",
+    "Local",
+    "NoDeviceError",
+    "NoResultError",
+    "Outputs",
+    "Result",
+    "Run",
+    "Sampler",
+    "Scratch",
+    "Settings",
+    "Store",
+    "Trial",
+    "TuningWarning",
+    "UnsupportedError",
+    "best",
+    "hamming",
+    "hns",
+    "lookup",
+    "probe",
+    "tune",
+    "weights",
+]

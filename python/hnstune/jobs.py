@@ -1,0 +1,112 @@
+"""The built-in jobs, on arrays."""
+
+import tempfile
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .dtypes import AnyArray, converted
+from .engine import FileName, flags, run
+from .errors import InputError, InputTypeError
+
+Engine = Literal["auto", "device", "host"]
+
+
+def weights(
+    matrix: ArrayLike,
+    *,
+    parity_check: bool = False,
+    engine: Engine = "auto",
+    device: int | str | None = None,
+    db: FileName | None = None,
+) -> AnyArray:
+    """How many codewords have each weight from 0 to n: int64, or Python's integers where one is too large for that."""
+    bits = _bits(matrix, "The matrix")
+    if bits.ndim != 2:
+        raise InputError(f"The matrix has the shape {bits.shape}, and needs two axes.")
+    with tempfile.TemporaryDirectory(prefix="hnstune-") as folder:
+        file = _saved(folder, "matrix", bits)
+        found = run(["weights", file, *flags(parity_check=parity_check, engine=engine, device=device)], db=db)
+    counts = [0] * (found["n"] + 1)
+    for row in found["distribution"]:
+        counts[row["weight"]] = int(row["count"])
+    return np.array(counts, np.int64 if max(counts) < 2**63 else object)
+
+
+def hamming(
+    vectors: ArrayLike,
+    queries: ArrayLike,
+    *,
+    top: int | None = None,
+    radius: int | None = None,
+    engine: Engine = "auto",
+    device: int | str | None = None,
+    db: FileName | None = None,
+) -> NDArray[np.int64]:
+    """Rows of query, index and distance. uint8 is packed, as by numpy.packbits; other types hold a bit an element."""
+    sides = {"vectors": np.atleast_2d(vectors), "queries": np.atleast_2d(queries)}
+    widths = [side.shape[1] * (8 if side.dtype == np.uint8 else 1) for side in sides.values()]
+    if widths[0] != widths[1] or any(side.ndim != 2 for side in sides.values()):
+        shapes = " and ".join(f"{side.dtype} {side.shape}" for side in sides.values())
+        raise InputError(f"The vectors and the queries must be rows of equally many bits, not {shapes}.")
+    with tempfile.TemporaryDirectory(prefix="hnstune-") as folder:
+        files = [
+            _saved(folder, name, side if side.dtype == np.uint8 else np.packbits(_bits(side, f"The {name}"), axis=1))
+            for name, side in sides.items()
+        ]
+        out = Path(folder, "out.npy")
+        options = flags(top=top, radius=radius, engine=engine, device=device, out=out)
+        run(["hamming", *files, *options], db=db, hide=[f"{folder}/"])
+        return np.asarray(np.load(out))
+
+
+def hns(
+    operation: Literal["add", "sub", "mul", "scale", "normalize", "sum"],
+    a: ArrayLike,
+    b: ArrayLike | Decimal | None = None,
+    *,
+    engine: Engine = "auto",
+    device: int | str | None = None,
+    db: FileName | None = None,
+) -> AnyArray:
+    """Exact arithmetic on integers or on digits of shape (N, 4). The result is like `a`. To scale, `b` is a decimal."""
+    with tempfile.TemporaryDirectory(prefix="hnstune-") as folder:
+        operands = [_hns_file(folder, "a", a)]
+        if b is not None and operation == "scale":
+            operands.append(np.format_float_positional(b, trim="-") if isinstance(b, float) else str(b))
+        elif b is not None:
+            operands.append(_hns_file(folder, "b", b))
+        out = Path(folder, "out.npy") if operands[0].endswith(".npy") else None
+        options = flags(engine=engine, device=device, out=out)
+        printed = run(["hns", *options, "--", operation, *operands], db=db, hide=[f"{folder}/"])
+        return np.asarray(np.load(out)) if out else np.array([int(text) for text in printed["values"]], np.int64)
+
+
+def _saved(folder: str, name: str, array: AnyArray) -> str:
+    np.save(path := f"{folder}/{name}.npy", np.ascontiguousarray(array))
+    return path
+
+
+def _bits(values: ArrayLike, what: str) -> AnyArray:
+    array = np.asarray(values)
+    if array.dtype.kind not in "biuf":
+        raise InputTypeError(f"{what} must be 0 and 1, not of the dtype {array.dtype}.")
+    if not np.array_equal(bits := array.astype(bool), array):
+        raise InputError(f"{what} may hold only 0 and 1, not {array[bits != array][0]}.")
+    return bits
+
+
+def _hns_file(folder: str, name: str, values: Any) -> str:
+    array = np.asarray(values)
+    if array.ndim == 2 and array.shape[1] == 4:
+        digits = converted(array, np.dtype("<f4"), name)
+        if not np.array_equal(digits, array, equal_nan=True):
+            raise InputError(f"{name} has a digit that float32 cannot hold.")
+        return _saved(folder, name, digits)
+    if array.ndim != 1 or array.dtype.kind not in "iu":
+        raise InputTypeError(f"{name} is {array.dtype} {array.shape}; give integers, or digits of shape (N, 4).")
+    Path(folder, name).write_text("".join(f"{number}\n" for number in array.tolist()))
+    return f"{folder}/{name}"
