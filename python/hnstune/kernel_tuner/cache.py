@@ -13,7 +13,7 @@ from ..errors import InputError
 from .records import ERROR, Record, to_json
 from .util import ErrorConfig
 
-_ERRORS = {kind.__name__: kind for kind in [ErrorConfig, *ErrorConfig.__subclasses__()]}
+_ERRORS = {kind.__name__: kind for kind in ErrorConfig.__subclasses__()} | {"ErrorConfig": ErrorConfig}
 
 
 class Cache:

@@ -1,0 +1,265 @@
+"""hnstune.tune, and what can be done with its results."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import warnings
+
+import numpy as np
+import pytest
+from conftest import BUILD, ROOT, wait_until
+
+sys.path.insert(0, str(ROOT / "python"))
+import hnstune as ht
+
+SAXPY = """kernel void saxpy(int n, float a, global const float* x, global float* y) {
+  const int i = get_global_id(0);
+#if FAULT == 2
+  ((global volatile float*)y)[(1L << 44) + i] = 1;
+#elif FAULT == 3
+  while (((global const volatile float*)x)[0] == 0) y[i] = 0;
+#endif
+  if (i < n) y[i] += a * x[i] + (FAULT == 1);
+}
+"""
+X = np.arange(64, dtype=np.float32)
+Y = np.ones(64, np.float32)
+
+
+@pytest.fixture(autouse=True)
+def package(hnstune, monkeypatch):
+    """The package uses the built program, and the test's own database and folder."""
+    (hnstune.folder / "tmp").mkdir()
+    hnstune.env.update(HNSTUNE_PROGRAM=str(BUILD / "hnstune"), PYTHONPATH=str(ROOT / "python"))
+    for name, value in hnstune.env.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr("tempfile.tempdir", str(hnstune.folder / "tmp"))
+    monkeypatch.chdir(hnstune.folder)
+
+
+def saxpy(args=(64, 2, X, Y), faults=(0,), **options):
+    usual = {"global_size": 64, "local_size": "GROUP", "expected": {"y": 2 * X + Y}}
+    return ht.tune(SAXPY, "saxpy", args, {"GROUP": [4, 8], "FAULT": faults}, **{**usual, **options})
+
+
+def outcomes(result, name):
+    return {trial.config[name]: trial.outcome for trial in result.trials}
+
+
+def test_winner_is_stored_reused_and_saved_as_it_was_tuned(hnstune):
+    x = X.copy()
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        first = saxpy([np.int32(64), np.float32(2), x, Y], expected={3: 2 * X + Y})
+        again = saxpy({"y": Y, "x": np.repeat(X, 2).astype(">f4")[::2], "a": 2.0, "n": 64})
+    assert (first.reused, again.reused, first.weak_check, len(again.trials)) == (False, True, False, 2)
+    assert first.seconds > 0 and list(first.config) == ["GROUP", "FAULT"]
+    assert ht.best("saxpy").config == first.config
+    x[:] = 0
+    saved = hnstune.json("tune", first.save("kept"))["results"][0]
+    assert (saved["hash"], saved["reused"]) == (first.details["hash"], True)
+    with pytest.raises(ht.InputError, match="another spec"):
+        first.save("kept/other.json")
+    del first, again
+    assert not list((hnstune.folder / "tmp").iterdir())
+
+
+def test_wrong_crashing_and_hanging_kernels_are_only_failed_trials(hnstune):
+    if ht.probe()[0]["type"] != "cpu":
+        pytest.skip("a GPU may need a reset after a kernel that never ends")
+    with pytest.warns(ht.TuningWarning, match="wrong result"):
+        best = saxpy(faults=[0, 1, 2, 3], conditions=[lambda GROUP: GROUP == 4], timeout=2)
+    assert outcomes(best, "FAULT") == {0: "ok", 1: "wrong", 2: "crashed", 3: "timeout"}
+
+
+def test_checking_function_judges_and_a_changed_one_judges_afresh():
+    def close_to(wanted):
+        return lambda out: np.array_equal(out[3], wanted) and out["x"] is X
+
+    for fault in (0, 1):
+        with pytest.warns(ht.TuningWarning, match="checking function rejects"):
+            best = saxpy(faults=[0, 1], expected=None, check=close_to(2 * X + Y + fault), conditions="GROUP == 4")
+        assert (best.config["FAULT"], best.weak_check) == (fault, False)
+    with pytest.warns(ht.TuningWarning, match="cannot hold a checking function"):
+        assert "Checker" not in best.save("spec.json").read_text()
+
+
+def test_exception_in_the_checking_function_propagates_and_blames_no_candidate(hnstune):
+    with pytest.raises(ZeroDivisionError):
+        saxpy(check=lambda out: 1 / 0 > 0)
+    with pytest.raises(TypeError, match="True or False"):
+        saxpy(check=lambda out: None)
+    assert hnstune.trial_count() == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "words"),
+    [
+        ({"args": (64, 2, X.astype(float), Y)}, ValueError, "'x' is a vector of double"),
+        ({"args": (64, 2, X.astype(object), Y)}, TypeError, "dtype object"),
+        ({"args": (64, 2, list(X), Y)}, TypeError, r"2 \(x\) is a list"),
+        ({"args": (64, 2, X[:0], Y)}, ValueError, "empty"),
+        ({"args": (1 << 40, 2, X, Y)}, ValueError, "int32 cannot hold"),
+        ({"args": (64.5, 2, X, Y)}, ValueError, "int32 cannot hold"),
+        ({"args": (64, X, Y)}, TypeError, "no known width"),
+        ({"expected": {"x": X}}, ValueError, "may be written are: y"),
+        ({"expected": {"y": X[:8]}}, ValueError, "shape"),
+        ({"args": (64, 2, X, Y.reshape(4, 16)), "expected": {3: X.reshape(16, 4)}}, ValueError, "shape"),
+        ({"conditions": "GRUOP > 1"}, ValueError, "GRUOP"),
+        ({"max_trails": 1}, TypeError, "max_trials"),
+        ({"sizes": [{"n": 1}, {"n": 2}]}, TypeError, "function of the sizes"),
+        ({"device": "no such device"}, ht.NoDeviceError, "no such device"),
+    ],
+)
+def test_bad_input_is_refused_by_name(hnstune, options, error, words):
+    with pytest.raises(error, match=words) as caught:
+        saxpy(**options)
+    assert isinstance(caught.value, ht.Error) and "spec.json" not in str(caught.value)
+
+
+def test_pipeline_with_scratch_local_memory_and_a_reference_kernel(hnstune):
+    hnstune.write("group.h", "#define FIRST (get_local_id(0) == 0)\n")
+    source = hnstune.write(
+        "sum.cl",
+        """#include "group.h"
+        kernel void part(global const int* in, global int* sums, local int* near) {
+          near[get_local_id(0)] = in[get_global_id(0)];
+          barrier(CLK_LOCAL_MEM_FENCE);
+          int sum = 0;
+          for (int i = 0; FIRST && i < get_local_size(0); ++i) sum += near[i];
+          if (FIRST) sums[get_group_id(0)] = sum;
+        }
+        kernel void add(int n, global const int* in, global int* total) {
+          *total = 0;
+          for (int i = 0; i < n; ++i) *total += in[i];
+        }""",
+    )
+    args = {
+        "numbers": ht.Array(np.arange(64, dtype=np.int32), access="read"),
+        "sums": ht.Scratch(np.int32, "64 // GROUP"),
+        "near": ht.Local(np.int32, lambda p: p["GROUP"]),
+        "total": ht.Array(np.zeros(1, np.int32), access="write"),
+    }
+    launches = [
+        {"KernelName": "part", "Arguments": ["numbers", "sums", "near"], "GlobalSize": 64, "LocalSize": "GROUP"},
+        {"Arguments": [lambda GROUP: 64 // GROUP, "sums", "total"], "GlobalSize": 1},
+    ]
+    reference = {"KernelName": "add", "Arguments": [64, "numbers", "total"], "GlobalSize": 1}
+    best = ht.tune(source, "add", args, {"GROUP": np.array([4, 8])}, launches=launches, reference=reference)
+    assert outcomes(best, "GROUP") == {4: "ok", 8: "ok"} and "reference kernel add" in best.checked
+
+
+def test_images_samplers_structs_and_unspellable_scalars_arrive_whole():
+    source = """typedef struct { char shift; float gain[2]; } Tone;
+    kernel void tone(read_only image2d_t in, sampler_t how, Tone all, global const Tone* rows, ulong big, float nan,
+                     write_only image2d_t out) {
+      const int2 at = (int2)(get_global_id(0), get_global_id(1));
+      const float4 pixel = read_imagef(in, how, at + (int2)(all.shift, 0)) * all.gain[1] * rows[at.y].gain[0];
+      write_imagef(out, at, big == ULONG_MAX && isnan(nan) ? pixel : 0);
+    }"""
+    tone = np.dtype([("shift", "i1"), ("gain", "f4", 2)])
+    pixels = np.arange(3 * 8 * 4, dtype=np.float32).reshape(4, 8, 3).T
+    rows = np.array([(0, (gain, 0)) for gain in (1, 2, 3)], tone)
+    args = [ht.Image(pixels), ht.Sampler(), np.array((1, (0, 0.5)), tone)[()], rows, np.uint64(2**64 - 1), np.nan]
+    wanted = pixels[:, [1, 2, 3, 4, 5, 6, 7, 7]] * 0.5 * rows["gain"][:, 0, None, None]
+    best = ht.tune(source, "tone", [*args, ht.Image(0 * pixels)], {}, global_size=(8, 3), expected={"out": wanted})
+    assert (best.config, [trial.outcome for trial in best.trials]) == ({}, ["ok"])
+
+
+@pytest.fixture()
+def family():
+    return saxpy(
+        lambda n: [n, n / 8, X[:n], Y[:n]],
+        sizes=[{"n": 16}, {"n": 60}],
+        expected=lambda n: {"y": (n / 8 * X + Y)[:n]},
+        global_size="n",
+        name="<b>axpy",
+    )
+
+
+def test_family_has_a_winner_at_each_size_and_shows_as_escaped_html(family):
+    assert [(result.size, len(result.trials)) for result in family] == [({"n": 16}, 2), ({"n": 60}, 2)]
+    assert family.fewest and ht.best("<b>axpy", 60).config == family[1].config
+    for shown in (family._repr_html_(), family[0]._repr_html_()):
+        assert "&lt;b&gt;axpy" in shown and "<b>" not in shown
+    assert json.loads(family.save("both").read_text())["KernelSpecification"]["Sizes"] == [{"n": 16}, {"n": 60}]
+    with pytest.raises(ht.NoResultError):
+        ht.best("<b>axpy", 1000)
+
+
+def test_trials_make_a_pandas_table():
+    pytest.importorskip("pandas")
+    table = saxpy().to_pandas()
+    assert sorted(table["GROUP"]) == [4, 8] and set(table["outcome"]) == {"ok"} and (table["seconds"] > 0).all()
+
+
+def test_installed_library_runs_the_winner_on_a_pyopencl_queue(family):
+    cl = pytest.importorskip("pyopencl")
+    arrays = pytest.importorskip("pyopencl.array")
+    device = next(d for p in cl.get_platforms() for d in p.get_devices() if d.name.strip() == family[0].device)
+    settings = ht.lookup(device, "<b>axpy", {"n": 60})
+    assert (settings.match, settings.config) == ("exact", family[1].config)
+    assert settings.local_size == (settings.config["GROUP"],) and "n=60" in settings.checked_sizes
+    queue = cl.CommandQueue(cl.Context([device]))
+    x, y = arrays.to_device(queue, X), arrays.to_device(queue, Y)
+    run = settings.build(queue, SAXPY).set(x=x, y=y.data, a=np.float32(3))
+    run.enqueue([run.enqueue()]).wait()
+    assert np.array_equal(y.get()[:60], (6 * X + Y)[:60])
+    for misuse, words in [
+        (lambda: settings.build(queue, SAXPY + "//"), "tuned"),
+        (lambda: run.set(x=x[4:]), "view"),
+        (lambda: run.set(x=queue), "PyOpenCL Buffer"),
+        (lambda: run.set(x=arrays.to_device(queue, X[:4])).enqueue(), "bytes"),
+        (lambda: ht.lookup(queue, "saxpy"), "PyOpenCL Device"),
+    ]:
+        with pytest.raises(ht.InputError, match=words):
+            misuse()
+
+
+def test_ctrl_c_keeps_the_trials_and_long_work_shows_progress_without_a_driver_in_the_interpreter(hnstune):
+    script = f"""
+import time, numpy as np, hnstune
+def slow(out):
+    time.sleep(0.4)
+    return True
+try:
+    hnstune.tune({SAXPY!r}, "saxpy", [64, 2, np.ones(64, "f4"), np.ones(64, "f4")], dict(G=range(1, 65), FAULT=[0]),
+                 global_size="64 * G", local_size=4, check=slow, progress=True)
+except KeyboardInterrupt:
+    print("interrupted", "OpenCL" in open("/proc/self/maps").read())
+"""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    process = subprocess.Popen([sys.executable, "-c", script], start_new_session=True, **pipes)
+    wait_until(lambda: hnstune.trial_count() >= 3 or process.poll() is not None)
+    os.killpg(process.pid, signal.SIGINT)
+    out, err = process.communicate(timeout=60)
+    assert out == "interrupted False\n" and "% saxpy" in err
+    assert 3 <= hnstune.trial_count() < 64 and hnstune.sql("SELECT DISTINCT outcome FROM trials") == [("ok",)]
+
+
+def test_weights_of_a_code_and_of_one_with_huge_counts():
+    checks = np.array([[1, 0, 1, 0, 1, 0, 1], [0, 1, 1, 0, 0, 1, 1], [0, 0, 0, 1, 1, 1, 1]])
+    assert ht.weights(checks, parity_check=True).tolist() == [1, 0, 0, 7, 7, 0, 0, 1]
+    assert ht.weights(np.ones((1, 100), np.uint8), parity_check=True).sum() == 2**99
+    with pytest.raises(ht.InputError, match="not 2"):
+        ht.weights(2 * checks)
+
+
+def test_hamming_takes_packed_and_plain_bits():
+    bits = np.random.default_rng(0).integers(0, 2, (9, 24))
+    distances = (bits[:2, None] != bits[None]).sum(axis=2)
+    assert np.array_equal(ht.hamming(np.packbits(bits, axis=1), bits[:2])[:, 2], distances.ravel())
+    assert ht.hamming(bits.astype(bool), bits[4], top=1).tolist() == [[0, 4, 0]]
+    assert ht.hamming(bits, 1 - bits[4], radius=0).shape == (0, 3)
+    with pytest.raises(ht.InputError, match="equally many bits"):
+        ht.hamming(bits, bits[:, :23])
+
+
+def test_hns_takes_integers_and_digits():
+    assert ht.hns("add", [999, -5], np.array([1, 10**15])).tolist() == [1000, 10**15 - 5]
+    assert ht.hns("scale", [1000], -0.000001).tolist() == [-1]
+    assert ht.hns("sub", np.zeros((1, 4)), [[1, 0, 0, 0]]).tolist() == [[999, 999, 999, -1]]
+    with pytest.raises(ht.InputError, match="overflow"):
+        ht.hns("mul", [10**15], [10**15])
