@@ -50,6 +50,7 @@ def run(
     db: FileName | None = None,
     progress: bool | None = None,
     on_trial: Callable[[Json], None] | None = None,
+    on_warning: Callable[[str], None] = warn,
     judge: Callable[[Json], str] | None = None,
     hide: Sequence[str] = (),
 ) -> Any:
@@ -69,7 +70,7 @@ def run(
             logging.getLogger("hnstune").info("%s", tidy(event["text"]))
         elif event["event"] == "warning":
             line.erase()
-            warn(tidy(event["text"]))
+            on_warning(tidy(event["text"]))
         elif event["event"] == "trial" and on_trial:
             on_trial(event["trial"])
         elif event["event"] == "check" and judge:
@@ -101,7 +102,7 @@ def run(
         finally:
             line.erase()
         if process.returncode != 0:
-            message = _contents(err).rpartition("hnstune: ")[2].strip()
+            message = _contents(err).split("hnstune: ", 1)[-1].strip()
             raise error_for(process.returncode, tidy(message) or f"hnstune ended with status {process.returncode}.")
         return json.loads(_contents(out) or "null")
 

@@ -59,6 +59,10 @@ class Result:
             raise InputError("Only a result of tune() has data to save as a spec.")
         return self._spec.save(path)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The data stays with the original."""
+        return vars(self) | {"_spec": None}
+
     def _heading(self) -> str:
         return f"{self.kernel}{f' at {_pairs(self.size)}' if self.size else ''} on {self.device}"
 

@@ -84,3 +84,5 @@ def _holds(code: CodeType, scope: dict[str, Any]) -> bool:
         return bool(eval(code, scope))
     except ZeroDivisionError:
         return False
+    except NameError as error:
+        raise InputError(f"A restriction reads {error.name}, which is no parameter.") from None

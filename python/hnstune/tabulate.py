@@ -71,7 +71,7 @@ def of_config(function: Callable[..., Any], space: Space) -> Function:
     if len(required) == len(space.values) or kinds.VAR_POSITIONAL in rest:
         return lambda config: function(*(config[name] for name in space.values))
     unknown = next(name for name in required if name not in named)
-    raise InputError(f"{_label(function)} takes '{unknown}', which is no parameter; take their names, or one dict.")
+    raise InputError(f"A function takes '{unknown}', which is no parameter; take their names, or one dict.")
 
 
 def expression(function: Function, space: Space, what: str) -> str:
@@ -107,10 +107,6 @@ def conditions(function: Function, space: Space, what: str) -> list[str]:
     return parts
 
 
-def _label(function: object) -> str:
-    return f"The function {getattr(function, '__name__', type(function).__name__)}"
-
-
 def _too_large(what: str, cause: str) -> TooLargeError:
     return TooLargeError(f"{what} is too large to tabulate, since {cause}; write it as a string, or split it up.")
 
@@ -127,7 +123,10 @@ def _explore(
         if (calls := calls + 1) > MOST_CALLS:
             raise _too_large(what, f"it reads over {MOST_CALLS:,} combinations of values")
         watched = _WatchedConfig(space.as_given(config))
-        result = function(watched)
+        try:
+            result = function(watched)
+        except (TypeError, AssertionError):  # It may need a real dict, and then counts as reading all of it.
+            result = function(watched.copy())
         return follow(fixed, config, [name for name in watched.read if name in config and name not in fixed], result)
 
     def follow(fixed: Config, config: Config, read: list[str], result: str | None) -> _Choice | str | None:

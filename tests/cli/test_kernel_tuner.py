@@ -75,8 +75,8 @@ def test_failed_configurations_are_marked_and_never_best():
     }
     assert env["best_config"]["gain"] == 1 and json.dumps([results, env])
     with pytest.raises(RuntimeError, match="No configuration"):
-        add({"gain": [1.01]})
-    assert add({"gain": [1.01]}, atol=0.02)[1]["best_config"]["gain"] == 1.01
+        add({"gain": [1.01]}, cache="mended")
+    assert add({"gain": [1.01]}, cache="mended", atol=0.02)[1]["best_config"]["gain"] == 1.01
 
 
 def test_verify_gets_the_answer_the_outputs_and_the_tolerance():
@@ -94,6 +94,11 @@ def test_without_an_answer_differing_outputs_are_timed_but_no_winner_is_stored(h
     assert values(results, "gain") == [(1,), (2,)] and all(result["time"] > 0 for result in results)
     assert env["hnstune"]["checked"] == "nothing" and hnstune.sql("SELECT * FROM winners") == []
     assert "weaker" in add({"tile": [1, 2]}, answer=None)[1]["hnstune"]["checked"]
+
+
+def test_parameter_may_have_the_name_of_a_keyword():
+    results, _ = add({"read_only": [1]}, ADD.replace("gain", "read_only"))
+    assert results[0]["time"] > 0
 
 
 def test_generator_and_other_functions_see_only_allowed_configurations():

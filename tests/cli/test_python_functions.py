@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import json
 import random
 import subprocess
 import sys
@@ -31,6 +32,7 @@ def all_of(params):
         lambda p: "{a}{kind}".format(**p).endswith("1y z"),
         lambda p: sum(value for value in p.copy().values() if value != p["kind"]) > 20,
         lambda p: "4" in str(p),
+        lambda p: "4" in json.dumps(p),
     ],
 )
 def test_table_of_a_condition_agrees_with_it_and_with_the_engine(function):

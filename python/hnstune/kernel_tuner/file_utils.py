@@ -10,7 +10,7 @@ import numpy as np
 
 from ..engine import FileName, Json
 from ..queries import probe
-from .records import ERROR, TIMINGS, Record, to_json
+from .records import CAUSE, ERROR, TIMINGS, Record, to_json
 
 _TIMING_NAMES = ("compilation", "validation", "benchmark", "search_algorithm", "framework")  # in the order of TIMINGS
 _INVALIDITY = {"": "correct", "CompilationFailedConfig": "compile", "InvalidConfig": "constraints"}
@@ -20,7 +20,7 @@ def store_output_file(
     output_filename: FileName, results: Iterable[Record], tune_params: Mapping[str, Any], objective: str = "time"
 ) -> None:
     def row(record: Record) -> Json:
-        measured = [name for name in record if name not in (*tune_params, *TIMINGS, "timestamp", "times", ERROR)]
+        measured = [name for name in record if name not in (*tune_params, *TIMINGS, "timestamp", "times", ERROR, CAUSE)]
         times = {name: record.get(key, 0) for name, key in zip(_TIMING_NAMES, TIMINGS, strict=True)}
         return {
             "timestamp": record.get("timestamp", ""),

@@ -12,7 +12,7 @@ from ..errors import InputError, InputTypeError, NoDeviceError, NoResultError, U
 from ..spec import Spec
 from .cache import Cache
 from .kernel import Kernel
-from .records import ERROR, TIMINGS, Metrics, Record
+from .records import CAUSE, ERROR, TIMINGS, Metrics, Record
 from .restrictions import add_restrictions
 from .search import Search
 from .strategy import read_objective, read_strategy
@@ -86,10 +86,10 @@ def tune_kernel(
     spec.defaults = dict(zip(tune_params, plan.start, strict=False))
     add_restrictions(spec, restrictions)
 
-    def show(record: Record, cause: str = "") -> None:
-        line = get_config_string(record, [*tune_params, "time", ERROR, *(metrics or {})], {"time": "ms"})
+    def show(record: Record) -> None:
+        keys = [*tune_params, "time", CAUSE if verbose else ERROR, *(metrics or {})]
         if not quiet:
-            print(f"{line}: {cause}" if verbose and cause else line, flush=True)
+            print(get_config_string(record, keys, {"time": "ms"}), flush=True)
 
     chosen = None if simulation_mode else _find_device(platform, device)
     env: Json = {key: chosen["properties"].get(name) for key, name in _ENVIRONMENT.items()} if chosen else {}
@@ -99,13 +99,12 @@ def tune_kernel(
         if chosen:
             if not quiet:
                 print(f"Tuning on {chosen['name']}")
-            kernel = Kernel(spec, call, answer := answer or None)
+            kernel = Kernel(spec, call, answer)
             if verify:
                 kernel.verify_by(verify, atol)
-            elif answer := [expected for expected in answer or () if expected is not None]:
+            elif any(expected is not None for expected in answer or ()):
                 kernel.expect_answer(atol)
-            # A line for each trial is progress enough.
-            search.measure(kernel, chosen, iterations, bool(verify or answer), progress=False)
+            search.measure(kernel, chosen, iterations)
         elif stored and stored.records:
             search.simulate()
             env = {"device_name": stored.header.get("device_name"), "simulation": True}

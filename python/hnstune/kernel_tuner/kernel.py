@@ -51,6 +51,9 @@ class Kernel:
             declared[i] = declared[i] if expected is None else declared[i]._replace(access="read_write")
         self.data = Data(spec, [[given.T if _is_fortran(given) else given for given in arguments]], declared)
 
+    def is_checked(self) -> bool:
+        return bool(self.spec.kernel.keys() & {"Checker", "ReferenceArguments"})
+
     def expect_answer(self, atol: float) -> None:
         def as_stored(given: Any, expected: Any) -> Any:
             fits = isinstance(given, np.ndarray) and expected is not None and np.size(expected) == given.size

@@ -15,7 +15,7 @@ from .util import CompilationFailedConfig, ErrorConfig, RuntimeFailedConfig
 Record = dict[str, Any]
 Metrics = Mapping[str, str | Callable[[Record], Any]]
 
-ERROR = "__error__"
+ERROR, CAUSE = "__error__", "__cause__"
 TIMINGS = ("compile_time", "verification_time", "benchmark_time", "strategy_time", "framework_time")
 
 
@@ -23,8 +23,12 @@ def key_of(config: Mapping[str, Any], names: Iterable[str]) -> str:
     return ",".join(str(config[name]) for name in names)
 
 
-def failed_record(config: Mapping[str, Any], error: ErrorConfig) -> Record:
-    return _record(config, {ERROR: error})
+def failed_record(config: Mapping[str, Any], error: ErrorConfig, cause: str) -> Record:
+    return _record(config, {ERROR: error, CAUSE: cause})
+
+
+def was_wrong(record: Record) -> bool:
+    return str(record.get(CAUSE)).startswith("wrong:")
 
 
 def record_of(config: Mapping[str, Any], trial: Json) -> Record:
@@ -33,7 +37,7 @@ def record_of(config: Mapping[str, Any], trial: Json) -> Record:
         record = _record(config, {"time": statistics.fmean(times), "times": times}) | {"benchmark_time": sum(times)}
     else:
         error = CompilationFailedConfig if trial["outcome"] == "build_failed" else RuntimeFailedConfig
-        record = failed_record(config, error())
+        record = failed_record(config, error(), f"{trial['outcome']}: {trial['cause']}")
     return record | {"compile_time": 1000 * trial["build_seconds"]}
 
 

@@ -1,11 +1,10 @@
 """Gathers the results of one tune_kernel, from the engine and from a cache."""
 
-import functools
 import itertools
 import math
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +15,13 @@ from ..space import Config, plain
 from ..spec import Spec
 from .cache import Cache
 from .kernel import BLOCK_NAMES, Kernel
-from .records import ERROR, TIMINGS, Metrics, Record, failed_record, key_of, record_of, to_json, with_metrics
+from .records import ERROR, Metrics, Record, failed_record, key_of, record_of, to_json, was_wrong, with_metrics
 from .strategy import Strategy
-from .util import InvalidConfig
+from .util import InvalidConfig, get_config_string
 
 #: Kernel Tuner's limit of a block where there is no device to ask.
 SIMULATED_THREADS = 1024
+SIMULATED_TIMINGS = ("compile_time", "verification_time", "benchmark_time")
 
 
 class _OutputsDiffer(Exception):
@@ -29,112 +29,119 @@ class _OutputsDiffer(Exception):
 
 
 class Search:
-    """`report` hears of each new record, with the cause of its failure."""
+    """`report` hears of each new record."""
 
     def __init__(
-        self,
-        spec: Spec,
-        strategy: Strategy,
-        cache: Cache | None,
-        metrics: Metrics,
-        report: Callable[[Record, str], None],
+        self, spec: Spec, strategy: Strategy, cache: Cache | None, metrics: Metrics, report: Callable[[Record], None]
     ) -> None:
         self._spec, self._strategy, self._cache, self._metrics, self._report = spec, strategy, cache, metrics, report
         self._names = list(spec.parameters.values)
         self._restrictions = len(spec.conditions)
         self._start = time.monotonic()
-        self._most_threads = math.inf
+        self._most_threads = SIMULATED_THREADS
+        self._trials: int | None = None
+        self._flags: list[str] = []
         self.records: dict[str, Record] = {}
-        self.winner: dict[str, Any] | None = None  # of hnstune's final, where that had all candidates
+        self.winner: dict[str, Any] | None = None  # of hnstune's final, if it was stored
         self.checked = ""
 
     def simulate(self) -> None:
-        self._most_threads = SIMULATED_THREADS
         cached = self._cached()
-        if missing := next((config for config in self._space if self._key(config) not in cached), None):
-            given = self._spec.parameters.as_given(missing)
-            raise InputError(f"simulation_mode needs every configuration in the cache, which lacks {given}.")
-        self._take_from(cached, self._strategy.trials(lambda: len(cached)))
-        spent = itertools.accumulate(sum(r.get(key, 0) for key in TIMINGS[:3]) / 1000 for r in self.records.values())
-        in_time = sum(seconds < (self._strategy.seconds or math.inf) for seconds in spent) + 1
+        for missing in self._space_without(cached):
+            raise InputError(f"simulation_mode needs every configuration in the cache, which lacks {missing}.")
+        self._trials = self._strategy.trials(lambda: len(cached))
+        self._take_from(cached)
+        costs = (sum(record.get(key, 0) for key in SIMULATED_TIMINGS) / 1000 for record in self.records.values())
+        in_time = sum(spent < (self._strategy.seconds or math.inf) for spent in itertools.accumulate(costs)) + 1
         self.records = dict(itertools.islice(self.records.items(), in_time))
 
-    def measure(self, kernel: Kernel, device: Json, samples: int, is_checked: bool, progress: bool | None) -> None:
+    def measure(self, kernel: Kernel, device: Json, samples: int) -> None:
         self._most_threads = device["max_work_group"]
-        trials = self._strategy.trials(lambda: len(self._space))
-        cached = self._cached()
-        if cached and len(cached) >= min(trials or math.inf, len(self._space)):
-            return self._take_from(cached, trials)
-        self.records = cached
-        options = {"device": device["index"], "samples": samples, "seed": self._strategy.seed}
-        run = functools.partial(self._run, kernel, trials, options, progress)
-        if is_checked:
-            run(self._add_trial)
-        elif doubt := self._try_weaker_check(kernel, run):
-            kernel.accept_all()
-            run(self._add_trial, private=True)
-            warn(
-                f"No output is checked and no winner is stored, since there is no `answer` or `verify`, and {doubt}. "
-                "If all configurations should agree, that is a fault of the kernel."
-            )
-            self.checked = "nothing"
+        self._trials = self._strategy.trials(lambda: sum(1 for _ in self._space_without(())))
+        self._flags = engine.flags(device=device["index"], samples=samples, seed=self._strategy.seed, force=True)
+        # The kernel or the answer may have been mended since.
+        self.records = {key: record for key, record in self._cached().items() if not was_wrong(record)}
+        if self._is_done():
+            self._take_from(self.records)
+        elif kernel.is_checked():
+            self._run(on_trial=self._add_trial, judge=kernel.judge)
+        elif doubt := self._try_weaker_check(len(kernel.data.written())):
+            self._run_unchecked(kernel, doubt.splitlines()[0].rstrip("."))
 
-    def _try_weaker_check(self, kernel: Kernel, run: Callable[..., None]) -> str:
-        """Returns why the default's output cannot be the reference."""
+    def _run_unchecked(self, kernel: Kernel, doubt: str) -> None:
+        warning = [
+            f"No output is checked and no winner is stored, since there is no `answer` or `verify`, and {doubt}. "
+            "If all configurations should agree, the kernel has a fault."
+        ]
+
+        def add_and_warn(trial: Json) -> None:
+            """A kernel that never runs ends in an error, which says enough."""
+            if warning and trial["outcome"] == "ok":
+                warn(warning.pop())
+            self._add_trial(trial)
+
+        kernel.accept_all()
+        if not self._is_done():
+            self._run(private=True, on_trial=add_and_warn, judge=kernel.judge)
+        self.checked = "nothing"
+        if warning:
+            warn(warning.pop())
+
+    def _is_done(self) -> bool:
+        spent = len(self.records) >= (self._trials or math.inf)
+        return bool(self.records) and (spent or next(self._space_without(self.records), None) is None)
+
+    def _try_weaker_check(self, outputs: int) -> str:
+        """Returns why the first configuration's output cannot be the reference."""
+        unchanged = []
 
         def add_unless_wrong(trial: Json) -> None:
             if trial["outcome"] == "wrong":
-                raise _OutputsDiffer(f"{trial['config']} differs from the first configuration: {trial['cause']}")
+                raise _OutputsDiffer(f"{get_config_string(trial['config'])} differs from the first: {trial['cause']}")
             self._add_trial(trial)
 
-        if not kernel.data.written():
+        def warn_unless_input(text: str) -> None:
+            """An array that stays as it was is an input that lacks its const, unless all do."""
+            if "is what it held before" in text:
+                unchanged.append(text)
+            if text not in unchanged or len(unchanged) == outputs:
+                warn(text)
+
+        if not outputs:
             return "the kernel has no output"
         try:
-            run(add_unless_wrong)
+            self._run(on_trial=add_unless_wrong, on_warning=warn_unless_input)
         except _OutputsDiffer as difference:
-            return str(difference).rstrip(".")
+            return str(difference)
         except NoResultError as error:
             if not str(error).startswith("Nothing can be checked"):
                 raise
-            return str(error).partition("because ")[2].rstrip(".")
+            return str(error).partition("because ")[2]
         return ""
 
-    def _run(
-        self,
-        kernel: Kernel,
-        trials: int | None,
-        options: dict[str, Any],
-        progress: bool | None,
-        on_trial: Callable[[Json], None],
-        private: bool = False,
-    ) -> None:
+    def _run(self, private: bool = False, **handlers: Any) -> None:
         is_partial = self._exclude_known()
-        if trials is not None and is_partial and (trials := trials - len(self.records)) <= 0:
-            return
+        private = private or is_partial
+        trials = self._trials and self._trials - (len(self.records) if is_partial else 0)
         # The default is always timed, so the least of budgets still gives a result.
         seconds = self._strategy.seconds and max(self._strategy.seconds - (time.monotonic() - self._start), 1e-3)
-        flags = engine.flags(strategy=self._strategy.name, max_trials=trials, budget=seconds, force=True, **options)
+        flags = self._flags + engine.flags(strategy=self._strategy.name, max_trials=trials, budget=seconds)
         try:
-            printed = self._spec.run(
-                "tune", flags, private=private or is_partial, on_trial=on_trial, judge=kernel.judge, progress=progress
-            )
+            # A line for each trial is progress enough.
+            (found,) = self._spec.run("tune", flags, private=private, progress=False, **handlers)["results"]
         except NoResultError as error:
             has_valid = any(ERROR not in record for record in self.records.values())
-            if not (is_partial and has_valid and str(error).startswith(("No configuration", "None of"))):
+            if not (has_valid and str(error).startswith(("No configuration", "None of"))):
                 raise
-            found = {"exhaustive": not str(error).startswith("None of") and seconds is None}
+            found = {"exhaustive": str(error).startswith("No configuration") and seconds is None}
         else:
-            found = printed["results"][0]
             self.checked = found["checked"]
-            self.winner = None if is_partial else self._spec.parameters.as_given(found["config"])
-        if found["exhaustive"] and self._strategy.name == "exhaustive" and self._strategy.most_trials is None:
-            self._mark_untried()
-
-    def _mark_untried(self) -> None:
-        """The engine's space lacks what the device's limits rule out."""
-        for config in self._space:
-            if self._key(config) not in self.records:
-                self._add(failed_record(self._spec.parameters.as_given(config), InvalidConfig()), "past a device limit")
+            self.winner = None if private else self._spec.parameters.as_given(found["config"])
+        if found["exhaustive"] and self._trials:
+            # The engine's space lacks what the device's limits rule out.
+            for config in itertools.islice(self._space_without(self.records), max(self._trials - len(self.records), 0)):
+                given = self._spec.parameters.as_given(config)
+                self._add(failed_record(given, InvalidConfig(), "it is past a limit of the device"))
 
     def _exclude_known(self) -> bool:
         """Returns whether the engine's space is now only a part."""
@@ -146,20 +153,22 @@ class Search:
         def is_new(config: Any) -> bool:
             return any(start not in starts for start in starts_of(config))
 
-        starts = {start for record in self.records.values() for start in starts_of(record)}
+        if not (starts := {start for record in self.records.values() for start in starts_of(record)}):
+            return False
         try:
-            if starts:
-                self._spec.conditions[self._restrictions :] = tabulate.conditions(is_new, self._spec.space, "The cache")
+            self._spec.conditions[self._restrictions :] = tabulate.conditions(is_new, self._spec.space, "The cache")
         except tabulate.TooLargeError:
             warn("The cache is too large to be left out of the search, so its configurations may be timed again.")
+            del self._spec.conditions[self._restrictions :]
             return False
-        return bool(starts)
+        return True
 
-    @functools.cached_property
-    def _space(self) -> list[Config]:
+    def _space_without(self, known: Collection[str]) -> Iterator[Config]:
         blocks = [name for name in BLOCK_NAMES if name in self._names]
-        allowed = self._spec.space.configurations()
-        return [config for config in allowed if math.prod(int(config[name]) for name in blocks) <= self._most_threads]
+        for config in self._spec.space.configurations():
+            fits = math.prod(int(config[name]) for name in blocks) <= self._most_threads
+            if fits and not (known and self._key(config) in known):
+                yield config
 
     def _key(self, config: Config) -> str:
         return key_of(self._spec.parameters.as_given(config), self._names)
@@ -175,13 +184,15 @@ class Search:
                 found[key] = with_metrics(record | self._spec.parameters.as_given(config), self._metrics)
         return found
 
-    def _take_from(self, cached: dict[str, Record], trials: int | None) -> None:
+    def _take_from(self, cached: dict[str, Record]) -> None:
         """What the strategy would have tried of them."""
         self.checked = "nothing, since all results come from the cache"
-        if self._strategy.name == "exhaustive" or (trials or math.inf) >= len(cached):
+        strategy, trials = self._strategy, self._trials or (len(cached) if self._strategy.seconds else None)
+        if strategy.name == "exhaustive" or trials is None:
             self.records = dict(itertools.islice(cached.items(), trials))
             return
         rows = [{name: plain(r[name]) for name in self._names} | {"time": r.get("time")} for r in cached.values()]
+        self.records = {}
 
         def take(trial: Json) -> None:
             key = self._key(trial["config"])
@@ -190,15 +201,15 @@ class Search:
         with tempfile.TemporaryDirectory(prefix="hnstune-") as folder:
             path = Path(folder, "cache.json")
             path.write_text(to_json({"tune_params_keys": self._names, "cache": dict(zip(cached, rows, strict=True))}))
-            flags = engine.flags(strategy=self._strategy.name, max_trials=trials, seed=self._strategy.seed, repeats=1)
+            flags = engine.flags(strategy=strategy.name, max_trials=trials, seed=strategy.seed, repeats=1)
             engine.run(["replay", path, *flags], on_trial=take, hide=[f"{folder}/"])
 
     def _add_trial(self, trial: Json) -> None:
-        self._add(record_of(self._spec.parameters.as_given(trial["config"]), trial), trial["cause"])
+        self._add(record_of(self._spec.parameters.as_given(trial["config"]), trial))
 
-    def _add(self, record: Record, cause: str) -> None:
+    def _add(self, record: Record) -> None:
         key = key_of(record, self._names)
         self.records[key] = record = with_metrics(record, self._metrics)
         if self._cache:
             self._cache.add(key, record)
-        self._report(record, cause)
+        self._report(record)

@@ -10,6 +10,8 @@ from ..errors import InputError, InputTypeError, UnsupportedError
 from ..spec import Spec, read_source
 
 MOST_VARIANT_BYTES = 15 << 20  # A source's 16 MiB, less room for its headers.
+#: As a -D option, one of these breaks the driver's own headers.
+KEYWORDS = ("read_only", "write_only", "read_write")
 
 
 def add_source(spec: Spec, given: Any, defines: Mapping[str, Any] | None) -> str:
@@ -25,6 +27,9 @@ def add_source(spec: Spec, given: Any, defines: Mapping[str, Any] | None) -> str
     text = _without_zero_unrolling(text, spec)
     if defines is not None:
         text = _only_these_definitions(spec, text, defines) + "#line 1\n" + text
+    for name in filter(spec.parameters.values.__contains__, KEYWORDS):
+        text = re.sub(rf"\b{name}\b", f"hnstune_{name}", text)
+        spec.add_options([f"-Dhnstune_{name}={{{name}}}"])
     spec.kernel["KernelFile"] = spec.add_source(text, folder)
     return text
 
