@@ -198,7 +198,7 @@ def test_trials_make_a_pandas_table():
 def test_installed_library_runs_the_winner_on_a_pyopencl_queue(family):
     cl = pytest.importorskip("pyopencl")
     arrays = pytest.importorskip("pyopencl.array")
-    device = next(d for p in cl.get_platforms() for d in p.get_devices() if d.name.strip() == family[0].device)
+    device = next(d for p in cl.get_platforms() for d in p.get_devices() if d.name.strip() in family[0].device)
     settings = ht.lookup(device, "<b>axpy", {"n": 60})
     assert (settings.match, settings.config) == ("exact", family[1].config)
     assert settings.local_size == (settings.config["GROUP"],) and "n=60" in settings.checked_sizes
