@@ -185,8 +185,9 @@ def test_family_has_a_winner_at_each_size_and_shows_as_escaped_html(family):
     for shown in (family._repr_html_(), family[0]._repr_html_()):
         assert "&lt;b&gt;axpy" in shown and "<b>" not in shown
     assert json.loads(family.save("both").read_text())["KernelSpecification"]["Sizes"] == [{"n": 16}, {"n": 60}]
-    with pytest.raises(ht.NoResultError):
-        ht.best("<b>axpy", 1000)
+    for unchecked in (8, 32, 1000):
+        with pytest.raises(ht.NoResultError):
+            ht.best("<b>axpy", unchecked)
 
 
 def test_trials_make_a_pandas_table():

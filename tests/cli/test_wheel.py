@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy
 import pytest
 from conftest import BUILD, ROOT, needs_program
 
@@ -29,8 +30,10 @@ def test_installed_wheel_tunes_with_its_own_libraries_and_gives_the_command(hnst
     wheel = shell(ROOT / "scripts/wheel.sh", hnstune.folder, BUILD)
     assert "-py3-none-manylinux" in wheel
     venv = hnstune.folder / "venv"
-    shell(sys.executable, "-m", "venv", "--without-pip", "--system-site-packages", venv)
-    shell(TOOLS / "bin/pip", "--python", venv / "bin/python", "install", "--no-index", "--no-compile", wheel)
+    shell(sys.executable, "-m", "venv", "--without-pip", venv)
+    shell(TOOLS / "bin/pip", "--python", venv / "bin/python", "install", "--no-index", "--no-deps", wheel)
+    next(venv.glob("lib/*/site-packages")).joinpath("numpy.pth").write_text(str(Path(numpy.__file__).parents[1]))
+    hnstune.env = {name: value for name, value in hnstune.env.items() if name not in ("HNSTUNE_PROGRAM", "PYTHONPATH")}
     assert shell(venv / "bin/python", "-c", SCRIPT).startswith(f"{{'G': 4}} {venv}")
     assert "G=4" in shell(venv / "bin/hnstune", "best", "--kernel", "fill")
     package = next(venv.glob("lib/*/site-packages/hnstune"))
