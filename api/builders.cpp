@@ -20,7 +20,7 @@ bool Builders::may_start_another(size_t limit) const {
 }
 
 void Builders::warm_up(size_t limit) {
-  while (may_start_another(limit))
+  while (!device_.info.is_cpu() && may_start_another(limit))
     builders_.emplace_back(device_.runtime, control_).worker.send(device_, remote::Open{});
 }
 

@@ -20,7 +20,7 @@ class Builders {
   Builders& operator=(const Builders&) = delete;
   ~Builders();
 
-  /// Has the first few of `limit` open the device, which takes as long as several builds.
+  /// Has the first few of `limit` open a GPU, which takes as long as several builds.
   void warm_up(size_t limit);
   /// Whether one of `limit` is idle, or may be started.
   bool has_room(size_t limit);
@@ -42,7 +42,7 @@ class Builders {
 
  private:
   struct Builder {
-    Builder(const Runtime& runtime, const Control& control) : worker(runtime, control, -1, os::Priority::idle) {}
+    Builder(const Runtime& runtime, const Control& control) : worker(runtime, control, -1, os::Group::own) {}
 
     [[nodiscard]] double seconds() const { return before_pause + (running ? running->seconds() : 0); }
 

@@ -94,7 +94,7 @@ Trial DeviceEvaluator::run_trial(const Request& request, Seconds patience) {
 }
 
 Trial DeviceEvaluator::first_trial(const Request& request) {
-  while (!is_ready(request.config)) wait();
+  while (!prepare(request.config)) wait();
   const bool compiled = device_.builders().knows(build_key(request.config));
   const Builders::Built ahead = device_.builders().take(build_key(request.config));
   // A runtime that may still be compiling at the launch gets the whole timeout.
@@ -109,7 +109,10 @@ Trial DeviceEvaluator::first_trial(const Request& request) {
   built_again_seconds_ += trial.build_seconds;
   trial.build_seconds += ahead.seconds;
   trial.ahead_seconds = ahead.seconds / static_cast<double>(std::max<size_t>(builders_, 1));
-  if (built_again_seconds_ > std::max(uncached_seconds, uncached_share * built_ahead_seconds_)) builders_ = 0;
+  if (built_again_seconds_ > std::max(uncached_seconds, uncached_share * built_ahead_seconds_)) {
+    builders_ = 0;
+    device_.builders().cancel();
+  }
   return trial;
 }
 
@@ -135,9 +138,12 @@ void DeviceEvaluator::build_ahead(size_t builders) {
   device_.builders().warm_up(builders);
 }
 
-void DeviceEvaluator::announce(const Config& config) {
-  if (has_room() && !device_.builders().knows(build_key(config)))
-    device_.builders().start(build_key(config), {problem_, config});
+bool DeviceEvaluator::prepare(const Config& config) {
+  if (builders_ == 0) return true;
+  Builders& builders = device_.builders();
+  const std::string& key = build_key(config);
+  if (!builders.knows(key) && has_room()) builders.start(key, {problem_, config});
+  return builders.knows(key) && !builders.is_building(key);
 }
 
 Trial DeviceEvaluator::time_in_rounds(const Config& config, int rounds) {

@@ -19,8 +19,7 @@ class DeviceEvaluator : public Evaluator {
   void examine();
   Trial evaluate(const Request& request) override;
   bool has_room() override { return device_.builders().has_room(builders_); }
-  void announce(const Config& config) override;
-  bool is_ready(const Config& config) override { return !device_.builders().is_building(build_key(config)); }
+  bool prepare(const Config& config) override;
   void wait() override { device_.builders().wait(); }
 
   /// Checks a configuration, and times it in rounds that take about a second in all. The trial's samples are the

@@ -49,8 +49,8 @@ sigset_t set_of(std::initializer_list<int> signals) {
 }  // namespace
 
 Child::Child(const std::filesystem::path& program, const std::string& argument,
-             const std::map<std::string, std::string>& variables, int output_fd, Priority priority)
-    : log_(high_copy(Descriptor(memfd_create("log", MFD_CLOEXEC)).get())), leads_group_(priority == Priority::idle) {
+             const std::map<std::string, std::string>& variables, int output_fd, Group group)
+    : log_(high_copy(Descriptor(memfd_create("log", MFD_CLOEXEC)).get())), leads_group_(group == Group::own) {
   std::array<int, 2> ends{-1, -1};
   socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
   channel_ = high_copy(Descriptor(ends[0]).get());
@@ -79,7 +79,6 @@ Child::Child(const std::filesystem::path& program, const std::string& argument,
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) fail(Status::failed, "Cannot start {}: {}.", program.string(), std::strerror(error));
-  if (priority == Priority::idle) setpriority(PRIO_PROCESS, id_, PRIO_MAX - 1);
 }
 
 void Child::signal(int number) const {

@@ -18,15 +18,15 @@ struct Ending {
   std::string description;
 };
 
-/// An idle child yields to other work, and can be paused together with the programs that it starts.
-enum class Priority { usual, idle };
+/// A child with a process group of its own is paused and killed together with the programs that it starts.
+enum class Group { parents, own };
 
 /// It ends with this object, or with the thread that started it.
 class Child {
  public:
   /// The program gets `argument` and the parent's id. `variables` replace this process's. What it prints is kept.
   Child(const std::filesystem::path& program, const std::string& argument,
-        const std::map<std::string, std::string>& variables, int output_fd, Priority priority);
+        const std::map<std::string, std::string>& variables, int output_fd, Group group);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child() { kill(); }

@@ -29,10 +29,10 @@ class Invented : public Evaluator {
   bool has_room() override {
     return std::ranges::count_if(ready_at_, [&](const auto& entry) { return entry.second > now; }) < builders;
   }
-  void announce(const Config& config) override {
-    if (has_room()) ready_at_[config] = now + build_seconds(config);
+  bool prepare(const Config& config) override {
+    if (has_room()) ready_at_.emplace(config, now + build_seconds(config));
+    return builders == 0 || (ready_at_.contains(config) && ready_at_[config] <= now);
   }
-  bool is_ready(const Config& config) override { return !ready_at_.contains(config) || ready_at_[config] <= now; }
   void wait() override { now += 0.01; }
 
   Verdict tune(const Brief& brief, Scenario scenario = Scenario::resident) {

@@ -35,8 +35,8 @@ std::string overdue(Activity activity, Seconds allowed) {
   return fmt::format("{} did not end within {}", what, duration_text(allowed.count()));
 }
 
-Supervisor::Supervisor(const Runtime& runtime, const Control& control, int output_fd, os::Priority priority)
-    : control_(control), child_(worker_program(), HNSTUNE_VERSION, variables_for(runtime), output_fd, priority) {}
+Supervisor::Supervisor(const Runtime& runtime, const Control& control, int output_fd, os::Group group)
+    : control_(control), child_(worker_program(), HNSTUNE_VERSION, variables_for(runtime), output_fd, group) {}
 
 void Supervisor::post(const Envelope& envelope) {
   child_.forget_printed();

@@ -32,8 +32,7 @@ class Supervisor {
   using Listener = std::function<void(const Json& report)>;
 
   /// The worker sees only this runtime, or all if it names none. Its results, if any, go to `output_fd`.
-  Supervisor(const Runtime& runtime, const Control& control, int output_fd = -1,
-             os::Priority priority = os::Priority::usual);
+  Supervisor(const Runtime& runtime, const Control& control, int output_fd = -1, os::Group group = os::Group::parents);
 
   [[nodiscard]] const os::Child& process() const { return child_; }
 

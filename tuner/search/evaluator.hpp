@@ -20,9 +20,8 @@ class Evaluator {
 
   /// Whether it could start on another now.
   virtual bool has_room() { return false; }
-  virtual void announce(const Config& /*config*/) {}
-  /// Whether evaluating it would not have to wait for that.
-  virtual bool is_ready(const Config& /*config*/) { return true; }
+  /// Starts on it if that is due and there is room. Returns whether it is ready.
+  virtual bool prepare(const Config& /*config*/) { return true; }
   /// Until one more is ready, or for a moment.
   virtual void wait() {}
 };
