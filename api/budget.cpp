@@ -11,7 +11,8 @@ constexpr double usual_gpu_seconds = 4.25, usual_cpu_seconds = 11.7;
 constexpr double nearly = 0.9;
 /// Checks at other sizes get this share of a budget that was asked for, and as much on top of the usual one.
 constexpr double other_sizes_share = 0.2;
-constexpr double other_sizes_least = 3, other_sizes_most = 30;
+/// The least is what a few of them take with their builds.
+constexpr double other_sizes_least_on_cpu = 3, other_sizes_least_on_gpu = 1, other_sizes_most = 30;
 /// A near size's leaders and their neighbours hold most winners, so the strategy only looks for a better region.
 constexpr int64_t follower_strategy_trials = 20;
 /// Starting a builder takes as long as some builds, so a search of fewer new trials does without.
@@ -29,13 +30,14 @@ Budget budget_for(const DeviceInfo& device, const Workload& workload, const Effo
   const Traits& traits = workload.traits();
   Effort effort = asked.seconds > 0 || asked.trials > 0 ? asked : traits.effort;
   const bool resident = scenario == Scenario::resident;
+  const double least = device.is_cpu() ? other_sizes_least_on_cpu : other_sizes_least_on_gpu;
   if (effort.seconds > 0 || effort.trials > 0) {
     effort.seconds *= resident ? resident_share(workload) : 1 - resident_share(workload);
     if (!traits.right_at_every_size) effort.seconds *= 1 - other_sizes_share;
-    return {effort, true};
+    return {.effort = effort, .asked = true, .least_for_other_sizes = least};
   }
   const double unit = device.is_cpu() ? usual_cpu_seconds : usual_gpu_seconds;
-  return {{resident ? unit * traits.time_factor : unit}, false, traits.strategy_trials};
+  return {{resident ? unit * traits.time_factor : unit}, false, traits.strategy_trials, telling_seconds, least};
 }
 
 Budget shortened(Budget budget) {
@@ -49,8 +51,8 @@ Budget shortened(Budget budget) {
 double seconds_for_other_sizes(const Budget& budget, double spent) {
   const double seconds = budget.effort.seconds;
   if (seconds == 0) return other_sizes_most;
-  if (budget.asked) return std::max(seconds / (1 - other_sizes_share) - spent, other_sizes_least);
-  return std::clamp(other_sizes_share * seconds, other_sizes_least, other_sizes_most);
+  if (budget.asked) return std::max(seconds / (1 - other_sizes_share) - spent, budget.least_for_other_sizes);
+  return std::clamp(other_sizes_share * seconds, budget.least_for_other_sizes, other_sizes_most);
 }
 
 size_t builders_for(const DeviceInfo& device, const Workload& workload, const Brief& brief, size_t asked) {

@@ -5,6 +5,7 @@ namespace {
 
 /// A GPU's driver opens one context at a time, so more would only delay the first builds and the timings.
 constexpr ptrdiff_t most_starting_on_gpu = 4;
+constexpr double crawling_seconds = 2;
 /// How soon a stop, or the end of a budget, is noticed.
 constexpr Seconds longest_wait{0.05};
 
@@ -19,9 +20,8 @@ bool Builders::may_start_another(size_t limit) const {
   return builders_.size() < limit && (device_.info.is_cpu() || starting < most_starting_on_gpu);
 }
 
-void Builders::warm_up(size_t limit) {
-  while (!device_.info.is_cpu() && may_start_another(limit))
-    builders_.emplace_back(device_.runtime, control_).worker.send(device_, remote::Open{});
+void Builders::warm_up(size_t limit, const std::string& key, const remote::Build& build) {
+  while (may_start_another(limit)) assign(builders_.emplace_back(device_.runtime, control_), key, build);
 }
 
 bool Builders::has_room(size_t limit) {
@@ -32,7 +32,10 @@ bool Builders::has_room(size_t limit) {
 
 void Builders::start(const std::string& key, const remote::Build& build) {
   const auto idle = std::find_if(builders_.begin(), builders_.end(), [](const Builder& b) { return !b.busy; });
-  Builder& builder = idle != builders_.end() ? *idle : builders_.emplace_back(device_.runtime, control_);
+  assign(idle != builders_.end() ? *idle : builders_.emplace_back(device_.runtime, control_), key, build);
+}
+
+void Builders::assign(Builder& builder, const std::string& key, const remote::Build& build) {
   builder.busy = true;
   builder.key = key;
   builder.before_pause = 0;
@@ -56,7 +59,7 @@ bool Builders::hear_from(Builder& builder) {
   } catch (const Error&) {  // The trial will tell, if it was the candidate's doing.
   }
   if (!builder.running) builder.worker.process().resume();
-  built_[builder.key] = built;
+  built_.emplace(builder.key, built);
   builder.busy = builder.is_new = false;
   return of_use;
 }
@@ -89,8 +92,8 @@ void Builders::pause() {
   }
 }
 
-void Builders::cancel() {
-  builders_.remove_if([](const Builder& builder) { return builder.busy && !builder.key.empty(); });
+void Builders::drop_stragglers() {
+  builders_.remove_if([](const Builder& builder) { return builder.busy && builder.seconds() > crawling_seconds; });
 }
 
 }  // namespace hnstune

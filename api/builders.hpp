@@ -20,15 +20,14 @@ class Builders {
   Builders& operator=(const Builders&) = delete;
   ~Builders();
 
-  /// Has the first few of `limit` open a GPU, which takes as long as several builds.
-  void warm_up(size_t limit);
+  /// Starts as many of `limit` as may start at once, all on this build: a first one takes as long as several others.
+  void warm_up(size_t limit, const std::string& key, const remote::Build& build);
   /// Whether one of `limit` is idle, or may be started.
   bool has_room(size_t limit);
   /// Needs room. A key stands for all configurations that compile alike.
   void start(const std::string& key, const remote::Build& build);
 
-  /// Whether a build of that key was started.
-  [[nodiscard]] bool knows(const std::string& key) const { return built_.contains(key) || is_building(key); }
+  [[nodiscard]] bool is_built(const std::string& key) const { return built_.contains(key); }
   [[nodiscard]] bool is_building(const std::string& key) const;
   /// Once for each key; after that its seconds are zero.
   Built take(const std::string& key);
@@ -37,8 +36,8 @@ class Builders {
   void wait();
   /// Takes them off the processor until the next `wait`.
   void pause();
-  /// Ends the builds that are under way.
-  void cancel();
+  /// Ends the builds that are under way and have crawled. The others take less to finish than a new builder to start.
+  void drop_stragglers();
 
  private:
   struct Builder {
@@ -47,13 +46,14 @@ class Builders {
     [[nodiscard]] double seconds() const { return before_pause + (running ? running->seconds() : 0); }
 
     remote::Supervisor worker;
-    bool busy = true, is_new = true;
-    std::string key;  ///< empty while it only opens the device
+    bool busy = false, is_new = true;
+    std::string key;
     double before_pause = 0;
-    std::optional<Stopwatch> running{std::in_place};  ///< nothing while it is paused
+    std::optional<Stopwatch> running;  ///< nothing while it is paused
   };
 
   [[nodiscard]] bool may_start_another(size_t limit) const;
+  void assign(Builder& builder, const std::string& key, const remote::Build& build);
   void collect();
   /// Returns whether it is still of use.
   bool hear_from(Builder& builder);

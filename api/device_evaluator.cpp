@@ -94,9 +94,9 @@ Trial DeviceEvaluator::run_trial(const Request& request, Seconds patience) {
 }
 
 Trial DeviceEvaluator::first_trial(const Request& request) {
-  while (!prepare(request.config)) wait();
-  const bool compiled = device_.builders().knows(build_key(request.config));
-  const Builders::Built ahead = device_.builders().take(build_key(request.config));
+  const std::string& key = build_key(request.config, problem_.shape);
+  const bool compiled = device_.builders().is_built(key);
+  const Builders::Built ahead = device_.builders().take(key);
   // A runtime that may still be compiling at the launch gets the whole timeout.
   const bool may_stop = request.best_seconds > 0 && !request.exact && (compiled || !device_.info().is_cpu());
   const Seconds patience(hopeless_factor * request.best_seconds + restart_seconds_ + longest_stall + ahead.seconds);
@@ -109,22 +109,20 @@ Trial DeviceEvaluator::first_trial(const Request& request) {
   built_again_seconds_ += trial.build_seconds;
   trial.build_seconds += ahead.seconds;
   trial.ahead_seconds = ahead.seconds / static_cast<double>(std::max<size_t>(builders_, 1));
-  if (built_again_seconds_ > std::max(uncached_seconds, uncached_share * built_ahead_seconds_)) {
-    builders_ = 0;
-    device_.builders().cancel();
-  }
+  if (built_again_seconds_ > std::max(uncached_seconds, uncached_share * built_ahead_seconds_)) builders_ = 0;
   return trial;
 }
 
 Trial DeviceEvaluator::evaluate(const Request& request) {
-  const bool is_new = request.check && !request.fresh && scenario_ == Scenario::resident;
-  return is_new ? first_trial(request) : run_trial(request, Seconds::max());
+  if (!request.check || scenario_ != Scenario::resident) return run_trial(request, Seconds::max());
+  while (!prepare(request.config, request.fresh)) wait();
+  return request.fresh ? run_trial(request, Seconds::max()) : first_trial(request);
 }
 
-const std::string& DeviceEvaluator::build_key(const Config& config) {
-  std::string& key = build_keys_[config];
+const std::string& DeviceEvaluator::build_key(const Config& config, const Shape& shape) {
+  std::string& key = build_keys_[{config, shape}];
   if (!key.empty()) return key;
-  const Schedule schedule = unroll_if_possible(workload_.plan(config, problem_.shape), problem_.shape);
+  const Schedule schedule = unroll_if_possible(workload_.plan(config, shape), shape);
   std::set<std::string> forms;
   for (const Command& command : schedule.commands) {
     if (command.kind == Step::Kind::launch)
@@ -133,17 +131,18 @@ const std::string& DeviceEvaluator::build_key(const Config& config) {
   return key = digest(fmt::format("{} {} {}", problem_.kernel.hash, schedule.options, forms));
 }
 
-void DeviceEvaluator::build_ahead(size_t builders) {
+void DeviceEvaluator::build_ahead(size_t builders, const Config& first) {
   builders_ = builders;
-  device_.builders().warm_up(builders);
+  device_.builders().warm_up(builders, build_key(first, problem_.shape), {problem_, first});
 }
 
-bool DeviceEvaluator::prepare(const Config& config) {
+bool DeviceEvaluator::prepare(const Config& config, const std::optional<Shape>& fresh) {
   if (builders_ == 0) return true;
   Builders& builders = device_.builders();
-  const std::string& key = build_key(config);
-  if (!builders.knows(key) && has_room()) builders.start(key, {problem_, config});
-  return builders.knows(key) && !builders.is_building(key);
+  const std::string& key = build_key(config, fresh.value_or(problem_.shape));
+  if (!builders.is_built(key) && !builders.is_building(key) && has_room())
+    builders.start(key, {fresh ? remote::fresh_problem(problem_, *fresh) : problem_, config});
+  return builders.is_built(key);
 }
 
 Trial DeviceEvaluator::time_in_rounds(const Config& config, int rounds) {

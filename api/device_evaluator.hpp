@@ -13,13 +13,13 @@ class DeviceEvaluator : public Evaluator {
       : device_(device), workload_(workload), problem_{id_of(workload), shape, seed}, scenario_(scenario) {}
 
   /// From now on up to so many programs are built at once, ahead of their trials.
-  void build_ahead(size_t builders);
+  void build_ahead(size_t builders, const Config& first);
   /// Before any candidate: passes on the warnings of the problem's examination, and throws if no check could be
   /// trusted.
   void examine();
   Trial evaluate(const Request& request) override;
   bool has_room() override { return device_.builders().has_room(builders_); }
-  bool prepare(const Config& config) override;
+  bool prepare(const Config& config, const std::optional<Shape>& fresh) override;
   void wait() override { device_.builders().wait(); }
 
   /// Checks a configuration, and times it in rounds that take about a second in all. The trial's samples are the
@@ -37,14 +37,14 @@ class DeviceEvaluator : public Evaluator {
   Trial first_trial(const Request& request);
   void judge_plausibility(Trial& trial);
   /// The same for configurations that need the same compiling.
-  const std::string& build_key(const Config& config);
+  const std::string& build_key(const Config& config, const Shape& shape);
 
   RemoteDevice& device_;
   const Workload& workload_;
   remote::ProblemId problem_;
   Scenario scenario_;
   size_t builders_ = 0;
-  std::map<Config, std::string> build_keys_;
+  std::map<std::pair<Config, Shape>, std::string> build_keys_;
   double restart_seconds_ = 0;  ///< that a fresh worker needs for the problem
   double built_ahead_seconds_ = 0, built_again_seconds_ = 0;
 };

@@ -26,7 +26,8 @@ class RemoteDevice {
   typename Message::Reply call(const Message& message, Seconds patience = Seconds::max()) {
     constexpr bool runs_users_code =
         std::is_same_v<Message, remote::Evaluate> || std::is_same_v<Message, remote::Examine>;
-    if (info().is_cpu()) builders_.pause();  // They would take the cores that are timed.
+    // They would take the cores that are timed.
+    if (info().is_cpu() && !std::is_same_v<Message, remote::Examine>) builders_.pause();
     typename Message::Reply reply{};
     with_worker([&](remote::Supervisor& worker) {
       reply = worker.call(

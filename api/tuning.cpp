@@ -74,7 +74,7 @@ class Tuning {
     // A candidate that has passed at last only needs a new final.
     if (stands) brief_.budget.effort.trials = std::ssize(brief_.inherited.trials);
     if (resident_ == nullptr) {
-      evaluator_.build_ahead(builders_for(device_.info(), workload_, brief_, options_.build_workers));
+      evaluator_.build_ahead(builders_for(device_.info(), workload_, brief_, options_.build_workers), usual_);
       evaluator_.examine();
     }
     evaluator_.bound(usual_);  // Measuring the ceilings on first need is no part of the budget.
@@ -121,7 +121,7 @@ class Tuning {
           database_.add_trial(run, question_, trial);
           observe(question_, trial, done);
         });
-    device_.builders().cancel();
+    device_.builders().drop_stragglers();
     return verdict;
   }
 

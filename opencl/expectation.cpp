@@ -13,16 +13,23 @@ constexpr double safe_share = 0.999;
 
 template <class Real>
 bool is_near(const std::byte* got, const Expectation& expectation, size_t begin, size_t end) {
-  bool near = true;
+  size_t far = 0;
   for (size_t at = begin; at < end; at += sizeof(Real)) {
     Real x = 0;
     Real y = 0;
     std::memcpy(&x, got + at, sizeof x);
     std::memcpy(&y, &expectation.bytes[at], sizeof y);
     const double size = std::max<double>(std::abs(y), expectation.least_size);
-    near &= (x == y) | (std::abs(double{x} - y) < safe_share * (expectation.absolute + expectation.relative * size));
+    far +=
+        x == y || std::abs(double{x} - y) < safe_share * (expectation.absolute + expectation.relative * size) ? 0 : 1;
   }
-  return near;
+  return far == 0;
+}
+
+bool meets_between(const std::byte* got, const Expectation& expectation, size_t begin, size_t end) {
+  if (begin >= end) return true;
+  if (expectation.float_bytes == 0) return std::memcmp(got + begin, &expectation.bytes[begin], end - begin) == 0;
+  return (expectation.float_bytes == 4 ? is_near<float> : is_near<double>)(got, expectation, begin, end);
 }
 
 template <class Real>
@@ -38,9 +45,8 @@ bool meets_on_host(std::span<const std::byte> got, const Expectation& expectatio
   constexpr size_t block = 1 << 20;
   std::atomic<bool> met = true;
   parallel_blocks(got.size(), block, [&](size_t begin, size_t end) {
-    if (!(expectation.float_bytes == 0   ? std::memcmp(&got[begin], &expectation.bytes[begin], end - begin) == 0
-          : expectation.float_bytes == 4 ? is_near<float>(got.data(), expectation, begin, end)
-                                         : is_near<double>(got.data(), expectation, begin, end)))
+    if (!meets_between(got.data(), expectation, begin, std::min(end, expectation.free_from)) ||
+        !meets_between(got.data(), expectation, std::max(begin, expectation.free_to), end))
       met = false;
   });
   return met;

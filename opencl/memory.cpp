@@ -1,5 +1,9 @@
 #include "opencl/memory.hpp"
 
+#include <cstring>
+
+#include "core/parallel.hpp"
+
 #include <fmt/format.h>
 
 #include <bit>
@@ -71,7 +75,38 @@ cl::Sampler create_sampler(const cl::Context& context, const Sampler& wanted) {
           CL_FILTER_NEAREST + static_cast<cl_filter_mode>(wanted.filter)};
 }
 
+bool is_best_mapped(const cl::CommandQueue& queue, const cl::Memory& memory) {
+  constexpr size_t least_bytes = 4 << 20;
+  return memory.getInfo<CL_MEM_SIZE>() >= least_bytes && !is_image(memory) &&
+         (queue.getInfo<CL_QUEUE_DEVICE>().getInfo<CL_DEVICE_TYPE>() & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU)) ==
+             CL_DEVICE_TYPE_CPU;
+}
+
+void with_mapping(const cl::CommandQueue& queue, const cl::Memory& memory, cl_map_flags flags,
+                  const std::function<void(std::span<std::byte>)>& use) {
+  const size_t size = memory.getInfo<CL_MEM_SIZE>();
+  void* mapped = queue.enqueueMapBuffer(cl::Buffer(memory(), true), CL_TRUE, flags, 0, size);
+  use({static_cast<std::byte*>(mapped), size});
+  queue.enqueueUnmapMemObject(memory, mapped);
+  queue.finish();
+}
+
+void copy_bytes(void* to, const void* from, size_t size) {
+  parallel_blocks(size, 4 << 20, [&](size_t begin, size_t end) {
+    std::memcpy(static_cast<char*>(to) + begin, static_cast<const char*>(from) + begin, end - begin);
+  });
+}
+
+void fill_bytes(void* to, size_t size, uint32_t word) {
+  parallel_blocks(size, 4 << 20, [&](size_t begin, size_t end) {
+    for (; begin + 4 <= end; begin += 4) std::memcpy(static_cast<char*>(to) + begin, &word, 4);
+    std::memcpy(static_cast<char*>(to) + begin, &word, end - begin);
+  });
+}
+
 void upload(const cl::CommandQueue& queue, const cl::Memory& to, const void* from) {
+  if (is_best_mapped(queue, to))
+    return with_mapping(queue, to, CL_MAP_WRITE, [&](auto bytes) { copy_bytes(bytes.data(), from, bytes.size()); });
   if (!is_image(to))
     return void(queue.enqueueWriteBuffer(cl::Buffer(to(), true), CL_TRUE, 0, to.getInfo<CL_MEM_SIZE>(), from));
   require_success(
@@ -80,6 +115,8 @@ void upload(const cl::CommandQueue& queue, const cl::Memory& to, const void* fro
 }
 
 void download(const cl::CommandQueue& queue, const cl::Memory& from, void* to) {
+  if (is_best_mapped(queue, from))
+    return with_mapping(queue, from, CL_MAP_READ, [&](auto bytes) { copy_bytes(to, bytes.data(), bytes.size()); });
   if (!is_image(from))
     return void(queue.enqueueReadBuffer(cl::Buffer(from(), true), CL_TRUE, 0, from.getInfo<CL_MEM_SIZE>(), to));
   require_success(clEnqueueReadImage(queue(), from(), CL_TRUE, origin.data(), region_of(from).data(), 0, 0, to, 0,
@@ -88,6 +125,8 @@ void download(const cl::CommandQueue& queue, const cl::Memory& from, void* to) {
 }
 
 void fill_words(const cl::CommandQueue& queue, const cl::Memory& memory, uint32_t word) {
+  if (is_best_mapped(queue, memory))
+    return with_mapping(queue, memory, CL_MAP_WRITE, [&](auto bytes) { fill_bytes(bytes.data(), bytes.size(), word); });
   if (is_image(memory)) {
     const Region pixels = region_of(memory);
     const size_t bytes = pixels[0] * pixels[1] * pixels[2] * image_property(memory, CL_IMAGE_ELEMENT_SIZE);

@@ -1,6 +1,9 @@
 // Buffers and images behind one interface, and samplers.
 #pragma once
 
+#include <functional>
+#include <span>
+
 #include "core/schedule.hpp"
 #include "opencl/errors.hpp"
 
@@ -12,6 +15,15 @@ cl_image_format image_format(const PixelFormat& format);
 /// For reading and writing. A driver's error names it.
 cl::Memory create_memory(const cl::Context& context, const Allocation& wanted);
 cl::Sampler create_sampler(const cl::Context& context, const Sampler& wanted);
+
+/// Whether it is a large buffer of a CPU. Its runtime copies and fills with one thread, and the host can with all.
+bool is_best_mapped(const cl::CommandQueue& queue, const cl::Memory& memory);
+/// For such a buffer.
+void with_mapping(const cl::CommandQueue& queue, const cl::Memory& memory, cl_map_flags flags,
+                  const std::function<void(std::span<std::byte>)>& use);
+// On all cores, since one core moves less than the memory, or the bus to a GPU, does.
+void copy_bytes(void* to, const void* from, size_t size);
+void fill_bytes(void* to, size_t size, uint32_t word);
 
 /// Both take all of it, with an image's rows packed, and wait.
 void upload(const cl::CommandQueue& queue, const cl::Memory& to, const void* from);

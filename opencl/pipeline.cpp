@@ -7,7 +7,6 @@
 
 #include "core/clock.hpp"
 #include "core/error.hpp"
-#include "core/parallel.hpp"
 #include "core/text.hpp"
 
 namespace hnstune {
@@ -16,20 +15,6 @@ Transfer parse_transfer(const std::string& name) {
   const auto* found = std::find(transfer_names.begin(), transfer_names.end(), name);
   if (found == transfer_names.end()) refuse("{} is none of {}", excerpt(name), fmt::join(transfer_names, ", "));
   return static_cast<Transfer>(found - transfer_names.begin());
-}
-
-/// On all cores, since one core moves less than the bus to a GPU does.
-static void copy_bytes(void* to, const void* from, size_t size) {
-  parallel_blocks(size, 4 << 20, [&](size_t begin, size_t end) {
-    std::memcpy(static_cast<char*>(to) + begin, static_cast<const char*>(from) + begin, end - begin);
-  });
-}
-
-static void poison_bytes(void* to, size_t size) {
-  parallel_blocks(size, 4 << 20, [&](size_t begin, size_t end) {
-    for (; begin + 4 <= end; begin += 4) std::memcpy(static_cast<char*>(to) + begin, &poison_word, 4);
-    std::memcpy(static_cast<char*>(to) + begin, &poison_word, end - begin);
-  });
 }
 
 Link::Link(const cl::Context& context, cl::CommandQueue queue, Transfer transfer, Array array)
@@ -43,6 +28,8 @@ Link::Link(const cl::Context& context, cl::CommandQueue queue, Transfer transfer
                              : transfer == Transfer::alloc_host_ptr ? CL_MEM_ALLOC_HOST_PTR
                                                                     : 0;
   buffer_ = cl::Buffer(context, access() | place, array_.size(), wraps ? host_ : nullptr);
+  // The first run would take its page faults one by one.
+  if (!wraps && is_best_mapped(queue_, buffer_)) fill_words(queue_, buffer_, 0);
   if (wraps) {
     request();
     queue_.finish();
@@ -124,8 +111,8 @@ void Link::receive() {
 void Link::poison() {
   if (transfer_ != Transfer::use_host_ptr) {
     fill_words(queue_, buffer_, poison_word);
-    if (transfer_ == Transfer::pinned) poison_bytes(mapped_, array_.size());
-    if (array_.is_output()) poison_bytes(host_, array_.size());
+    if (transfer_ == Transfer::pinned) fill_bytes(mapped_, array_.size(), poison_word);
+    if (array_.is_output()) fill_bytes(host_, array_.size(), poison_word);
   } else if (array_.is_output()) {  // The host may only read its mapping.
     unmap(buffer_);
     fill_words(queue_, buffer_, poison_word);

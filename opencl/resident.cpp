@@ -7,7 +7,6 @@
 
 #include "core/clock.hpp"
 #include "opencl/expectation.hpp"
-#include "opencl/host_array.hpp"
 
 namespace hnstune {
 namespace {
@@ -158,35 +157,41 @@ std::optional<StrayWrite> Resident::look_at_guards(const Slot& slot) const {
   return std::nullopt;
 }
 
-bool Resident::is_unchanged(Slot& input) {
-  const Expectation same{input.array.source};
-  if (deserves_copies(input) && input.size <= usually_watched_bytes &&
-      meets_on_device(session_, input.body, on_device(input.source_copy, same.bytes), same))
+bool Resident::meets(const Slot& slot, const Expectation& wanted, cl::Memory* copy) {
+  if (copy != nullptr && deserves_copies(slot) &&
+      meets_on_device(session_, slot.body, on_device(*copy, wanted.bytes), wanted))
     return true;
-  const HostArray<std::byte> seen(input.size);
-  download(queue_, input.body, seen.data());
-  return meets_on_host(seen.span(), same);
+  bool met = false;
+  const auto look = [&](std::span<const std::byte> seen) { met = meets_on_host(seen, wanted); };
+  if (is_best_mapped(queue_, slot.body)) {
+    with_mapping(queue_, slot.body, CL_MAP_READ, look);
+  } else {
+    if (seen_.size() < slot.size) seen_ = HostArray<std::byte>(slot.size);
+    download(queue_, slot.body, seen_.data());
+    look(seen_.bytes(0, slot.size));
+  }
+  return met;
 }
 
 std::optional<StrayWrite> Resident::find_stray_write(size_t watched_bytes) {
   if (keeps_to_access_) watched_bytes = usually_watched_bytes;
   for (Slot& slot : slots_) {
     if (auto stray = slot.image ? std::nullopt : look_at_guards(slot)) return stray;
-    if (slot.array.is_input() && !slot.is_scratch() && slot.size <= watched_bytes && !is_unchanged(slot))
+    // A larger input is looked at only once, so a copy would not pay.
+    cl::Memory* copy = slot.size <= usually_watched_bytes ? &slot.source_copy : nullptr;
+    if (slot.array.is_input() && !slot.is_scratch() && slot.size <= watched_bytes &&
+        !meets(slot, {slot.array.source}, copy))
       return StrayWrite{fmt::format("wrote to the read-only '{}'", slot.array.name)};
   }
   return std::nullopt;
 }
 
 bool Resident::meets_expectations() {
-  const auto pays = [&](const Slot& slot) { return slot.array.expectation && deserves_copies(slot); };
-  return std::any_of(slots_.begin(), slots_.end(), pays) && std::all_of(slots_.begin(), slots_.end(), [&](Slot& slot) {
-           const std::optional<Expectation>& wanted = slot.array.expectation;
-           if (!wanted) return true;
-           if (pays(slot))
-             return meets_on_device(session_, slot.body, on_device(slot.expected_copy, wanted->bytes), *wanted);
-           download(queue_, slot.body, slot.array.result.data());
-           return meets_on_host(slot.array.result, *wanted);
+  const auto pays = [&](const Slot& slot) {
+    return slot.array.expectation && (deserves_copies(slot) || is_best_mapped(queue_, slot.body));
+  };
+  return std::ranges::any_of(slots_, pays) && std::ranges::all_of(slots_, [&](Slot& slot) {
+           return !slot.array.expectation || meets(slot, *slot.array.expectation, &slot.expected_copy);
          });
 }
 

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "opencl/host_array.hpp"
 #include "opencl/interpreter.hpp"
 
 namespace hnstune {
@@ -37,7 +38,7 @@ class Resident {
   double time_sample();
   /// Looks at the guard zones, and at the read-only inputs of up to `watched_bytes`.
   std::optional<StrayWrite> find_stray_write(size_t watched_bytes);
-  /// Whether the device finds that all results which have an expectation meet it. False where asking would not pay.
+  /// Whether all results that have an expectation meet it. False where a download and the full check cost as little.
   bool meets_expectations();
   /// All that are checked, or only those without an expectation.
   void download_results(bool only_the_rest = false);
@@ -63,7 +64,8 @@ class Resident {
   /// Whether copies on the device would spare its bus, and have room.
   [[nodiscard]] bool deserves_copies(const Slot& slot) const;
   const cl::Memory& on_device(cl::Memory& copy, std::span<const std::byte> bytes);
-  bool is_unchanged(Slot& input);
+  /// Where it lies, if that pays. `copy` is for the expected bytes on the device, or null for none.
+  bool meets(const Slot& slot, const Expectation& wanted, cl::Memory* copy);
   [[nodiscard]] std::optional<StrayWrite> look_at_guards(const Slot& slot) const;
 
   Session& session_;
@@ -71,6 +73,7 @@ class Resident {
   uint32_t poison_;
   std::vector<Bound> parts_;
   std::vector<Slot> slots_;
+  HostArray<std::byte> seen_;
   bool keeps_to_access_ = true;
   uint32_t allocations_ = 0;
 };

@@ -129,8 +129,7 @@ Expected::Expected(std::string name, Access access, const Layout& layout, const 
     data_ = sorted_elements(data, layout);
   } else {
     data_ = Bytes(data.size());
-    parallel_blocks(data.size(), 1 << 22,
-                    [&](size_t begin, size_t end) { std::memcpy(&data_[begin], &data[begin], end - begin); });
+    copy_bytes(data_.data(), data.data(), data.size());
   }
   for (size_t slot = 0; slot < std::max<size_t>(layout.slots.size(), 1); ++slot)
     typical_.push_back(typical_size(data, layout, slot));

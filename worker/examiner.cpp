@@ -13,9 +13,9 @@ constexpr double least_telling_seconds = 0.01;
 /// Each takes as long as the copies of all its data.
 constexpr int most_round_trip_samples = 5;
 
-/// What is wrong with the results. The host has the last word on any that the device does not pass.
-std::optional<std::string> fault_in_results(Resident& resident, const Problem& problem, bool device_may_pass) {
-  const bool passed = device_may_pass && resident.meets_expectations();
+/// What is wrong with the results. The full check has the last word on any that the quick test does not pass.
+std::optional<std::string> fault_in_results(Resident& resident, const Problem& problem, bool quickly) {
+  const bool passed = quickly && resident.meets_expectations();
   resident.download_results(passed);
   return passed ? problem.check_the_rest() : problem.check();
 }
@@ -55,7 +55,9 @@ remote::Evaluation Examiner::evaluate(const std::shared_ptr<const Workload>& wor
   const bool resident = order.scenario == Scenario::resident;
   // The kept buffers make way, so that the device never holds two problems.
   if (request.fresh || !resident) resident_.reset();
-  const auto fresh = request.fresh ? workload->problem(session_, *request.fresh, order.problem.seed + 1) : nullptr;
+  const auto fresh =
+      request.fresh ? workload->problem(session_, *request.fresh, fresh_problem(order.problem, *request.fresh).seed)
+                    : nullptr;
   Problem& used = fresh ? *fresh : problem(workload, order.problem);
 
   remote::Evaluation evaluation{{request.config}};
@@ -96,8 +98,7 @@ std::optional<std::string> Examiner::run_resident(Problem& problem, std::vector<
   resident.bind(std::move(parts));
   // Twice, since the first launch may include a late compile.
   const auto hopeless = [&] { return resident.time_sample() > std::max(request.best_seconds, least_telling_seconds); };
-  if (request.check && !request.exact && request.best_seconds > 0 && hopeless() &&
-      hopeless()) {  // NOLINT(misc-redundant-expression)
+  if (is_screening(request) && hopeless() && hopeless()) {  // NOLINT(misc-redundant-expression)
     trial.outcome = Outcome::timeout;
     trial.cause = fmt::format("{}: a small part of its work took longer than a whole run of the leader", given_up);
     return std::nullopt;
@@ -108,7 +109,7 @@ std::optional<std::string> Examiner::run_resident(Problem& problem, std::vector<
       evaluation.damaged = !stray->contained;
       return stray->description;
     }
-    // The device alone never passes a winner.
+    // The quick test alone never passes a winner.
     if (auto fault = fault_in_results(resident, problem, request.best_seconds > 0)) return fault;
     // For one that stands alone, as a winner does, but not at each of its other sizes.
     if (request.best_seconds == 0 && (!request.fresh || request.samples > 0) && resident.may_read_poison()) {
@@ -116,13 +117,13 @@ std::optional<std::string> Examiner::run_resident(Problem& problem, std::vector<
     }
   }
   const Timer timer(session_, order.by_events);
-  const auto time = [&] {
+  // Events leave out a late compile, so the first run can count where a cold start would not mislead.
+  bool first_counts = order.by_events && (is_screening(request) || has_lost({first_run}, request));
+  trial.samples = take_samples(request.samples, request, [&] {
+    if (std::exchange(first_counts, false)) return first_run;
     resident.restore();
     return timer.time([&](Launcher& launcher) { resident.enqueue(launcher); }, resident.is_repeatable());
-  };
-  // Events leave out a late compile, so the first run is time enough for a clear loser.
-  trial.samples = order.by_events && has_lost({first_run}, request) ? std::vector{first_run}
-                                                                    : take_samples(request.samples, request, time);
+  });
   trial.clock = order.by_events ? "events" : "host";
   return std::nullopt;
 }

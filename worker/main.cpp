@@ -24,7 +24,7 @@ class Worker {
   Json serve(Envelope envelope) {
     envelope_ = std::move(envelope);
     return dispatch<Enumerate, TryMemoryFlags, MeasureDevice, TryEvents, TryLargestGroup, InspectKernel, Examine,
-                    Evaluate, Open, Build, InspectPlan, DraftSpec, RunJob<hns::Job>, RunJob<hamming::Job>,
+                    Evaluate, Build, InspectPlan, DraftSpec, RunJob<hns::Job>, RunJob<hamming::Job>,
                     RunJob<weights::Job>>();
   }
 
@@ -59,8 +59,6 @@ class Worker {
   std::vector<std::string> answer(const Examine& request) {
     return examiner().problem(workload(request.problem.kernel), request.problem).examine();
   }
-
-  bool answer(Open /*request*/) { return session().context()() != nullptr; }
 
   bool answer(const Build& request) {
     const ProblemId& id = request.problem;

@@ -10,9 +10,11 @@
 
 namespace hnstune {
 
+inline bool is_screening(const Request& request) { return request.check && request.best_seconds > 0 && !request.exact; }
+
 /// Whether these samples are so far behind the leader that more would be wasted. The search gives it a second chance.
 inline bool has_lost(const std::vector<double>& samples, const Request& request) {
-  constexpr std::array losing{3.0, 1.5, 1.2};  // After one sample, two, and more.
+  constexpr std::array losing{2.0, 1.4, 1.2};  // After one sample, two, and more.
   // Below this, one stall can spoil a sample, and another costs nothing.
   constexpr double shortest_lone_sample = 1e-3;
   const double least = *std::min_element(samples.begin(), samples.end());
@@ -21,17 +23,21 @@ inline bool has_lost(const std::vector<double>& samples, const Request& request)
 }
 
 /// Calls `time` until the times have settled and then up to `wanted` times in all, but only once or twice for a clear
-/// loser, and three times for a long run. Times from before they settled are dropped.
+/// loser, and only two or three times for a long run. Times from before they settled are dropped.
 template <class Time>
 std::vector<double> take_samples(int wanted, const Request& request, const Time& time) {
-  constexpr double enough_seconds = 0.1;
+  // A new candidate's samples only have to tell whether it should race.
+  const bool screening = is_screening(request);
+  const size_t enough_samples = screening ? 2 : 3;
+  const double enough_seconds = screening ? 0.01 : 0.1;
   constexpr int longest_warm_up = 4;
   std::vector<double> samples;
   for (int dropped = 0; std::ssize(samples) < wanted;) {
     samples.push_back(time());
     if (samples.size() == 2 && !has_settled(samples) && ++dropped <= longest_warm_up) samples.erase(samples.begin());
     if (has_lost(samples, request)) break;
-    if (!request.exact && samples.size() >= 3 && std::accumulate(samples.begin(), samples.end(), 0.0) > enough_seconds)
+    if (!request.exact && samples.size() >= enough_samples &&
+        std::accumulate(samples.begin(), samples.end(), 0.0) > enough_seconds)
       break;
   }
   return samples;

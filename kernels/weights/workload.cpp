@@ -133,7 +133,9 @@ Work WeightsWorkload::work(const Shape& shape) const {
 Demand WeightsWorkload::demand(const Config& config, const Shape& shape) const {
   const Settings settings(config);
   const int64_t lanes = settings.fewest_words(shape.at("n")) * (settings.fold > 0 ? 1 : settings.word.lanes);
-  const double popcounts = std::exp2(shape.at("k")) * static_cast<double>(lanes);
+  // The ceiling is measured on lanes of 32 bits and more, and a vector unit counts twice as many of 16.
+  const double popcounts =
+      std::exp2(shape.at("k") - (settings.word.lane_bits == 16 ? 1 : 0)) * static_cast<double>(lanes);
   return {0, 0, popcounts, std::exp2(shape.at("k") - settings.fold) * static_cast<double>(shape.at("n"))};
 }
 

@@ -29,7 +29,7 @@ class Invented : public Evaluator {
   bool has_room() override {
     return std::ranges::count_if(ready_at_, [&](const auto& entry) { return entry.second > now; }) < builders;
   }
-  bool prepare(const Config& config) override {
+  bool prepare(const Config& config, const std::optional<Shape>& /*fresh*/) override {
     if (has_room()) ready_at_.emplace(config, now + build_seconds(config));
     return builders == 0 || (ready_at_.contains(config) && ready_at_[config] <= now);
   }

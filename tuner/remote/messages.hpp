@@ -19,6 +19,11 @@ struct ProblemId {
   uint64_t seed = 0;
 };
 
+/// Of other inputs than the search uses.
+inline ProblemId fresh_problem(const ProblemId& usual, const Shape& shape) {
+  return {usual.kernel, shape, usual.seed + 1};
+}
+
 struct Enumerate {
   static constexpr const char* task = "enumerate";
   using Reply = std::vector<Snapshot>;
@@ -72,11 +77,6 @@ struct Evaluate {
   Scenario scenario = Scenario::resident;
   Request request;
   bool by_events = true, group_limit_binds = true;
-};
-
-struct Open {
-  static constexpr const char* task = "open";
-  using Reply = bool;
 };
 
 /// Only builds, for the driver's cache.

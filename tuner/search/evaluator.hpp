@@ -21,7 +21,7 @@ class Evaluator {
   /// Whether it could start on another now.
   virtual bool has_room() { return false; }
   /// Starts on it if that is due and there is room. Returns whether it is ready.
-  virtual bool prepare(const Config& /*config*/) { return true; }
+  virtual bool prepare(const Config& /*config*/, const std::optional<Shape>& /*fresh*/) { return true; }
   /// Until one more is ready, or for a moment.
   virtual void wait() {}
 };

@@ -18,6 +18,7 @@ struct Budget {
   bool asked = false;           ///< by the user or the spec. Otherwise the time bends where little has been tried
   int64_t strategy_trials = 0;  ///< that the strategy gets where nothing was asked
   double watched_seconds = telling_seconds;  ///< for which the winner is timed
+  double least_for_other_sizes = 0;          ///< seconds
 };
 
 /// What a search starts from.

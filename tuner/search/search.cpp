@@ -91,7 +91,7 @@ std::optional<Config> Search::choose() {
 
 bool Search::has_room() {
   const int64_t trials = brief.budget.effort.trials;
-  const auto is_ready = [&](const Announced& entry) { return evaluator.prepare(entry.config); };
+  const auto is_ready = [&](const Announced& entry) { return evaluator.prepare(entry.config, {}); };
   return (trials == 0 || std::ssize(ledger.trials()) + std::ssize(announced_) < trials) && evaluator.has_room() &&
          std::count_if(announced_.begin(), announced_.end(), is_ready) < enough_ready;
 }
@@ -104,7 +104,7 @@ void Search::announce(const Config& config, bool is_filler) {
   } else if (!ledger.trials().contains(config) && brief.space.allows(config)) {
     announced_.push_back({config, is_filler});
     if (const auto point = brief.space.point(config)) strategy_->reserve(*point);
-    evaluator.prepare(config);
+    evaluator.prepare(config, {});
   }
 }
 
@@ -121,7 +121,7 @@ bool Search::look_ahead(const Supply& next) {
 void Search::attempt_each(const Supply& next, bool (Search::*may_go_on)()) {
   while ((this->*may_go_on)() && look_ahead(next)) {
     const auto ready = std::find_if(announced_.begin(), announced_.end(),
-                                    [&](const Announced& entry) { return evaluator.prepare(entry.config); });
+                                    [&](const Announced& entry) { return evaluator.prepare(entry.config, {}); });
     ready == announced_.end() ? evaluator.wait() : attempt(Config(ready->config));
   }
 }
@@ -161,6 +161,7 @@ void Search::check_drift() {
 }
 
 Trial confirm(Evaluator& evaluator, const Config& config, const std::vector<Shape>& shapes) {
+  for (const Shape& shape : shapes) evaluator.prepare(config, shape);
   Trial trial{config};
   for (const Shape& shape : shapes) {
     trial = evaluator.evaluate({config, 0, true, &shape == &shapes.back() ? Request::usual_samples : 0, shape});
