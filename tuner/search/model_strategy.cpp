@@ -1,10 +1,9 @@
 // The default search: after a few random points, the one whose predicted score has the lowest confidence bound.
 #include <algorithm>
 #include <cmath>
-#include <iterator>
-#include <map>
-#include <numeric>
-#include <set>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
 
 #include "core/statistics.hpp"
 #include "tuner/search/gaussian_process.hpp"
@@ -17,6 +16,9 @@ namespace {
 constexpr size_t opening_trials = 10;
 /// Bounds the cost of one choice, which grows with the square of it.
 constexpr size_t most_modelled = 160;
+/// A fit is dear, so it lasts until the points have grown by one in so many, and then takes a few steps of learning.
+constexpr size_t refit_divisor = 8;
+constexpr int learning_steps = 2;
 /// Deviations below the mean. The optimum of a tuning space is often isolated, so doubt is worth a lot.
 constexpr double boldness = 4.0;
 /// In standard deviations of the score: enough to prefer a program that is already built among equals.
@@ -36,31 +38,49 @@ constexpr int prior_learning_steps = 10;
 /// A prior starts half trusted, as firmly as if this many trials had shown it, so that a few can overturn it.
 constexpr double initial_trust = 0.5, initial_trust_trials = 5;
 
-using Observations = std::vector<std::pair<double, Point>>;
-
-/// The better half of what the model can hold, and an even spread of the rest, with their values.
-std::pair<std::vector<Point>, std::vector<double>> training_set(const Observations& sorted) {
-  std::pair<std::vector<Point>, std::vector<double>> set;
+/// The better half of what the model can hold, and an even spread of the rest.
+template <class T>
+std::vector<T> training_set(const std::vector<T>& sorted) {
+  if (sorted.size() <= most_modelled) return sorted;
   const size_t half = most_modelled / 2;
-  for (size_t i = 0; i < std::min(sorted.size(), most_modelled); ++i) {
-    const size_t at =
-        i < half || sorted.size() <= most_modelled ? i : half + (i - half) * (sorted.size() - half) / half;
-    set.first.push_back(sorted[at].second);
-    set.second.push_back(sorted[at].first);
-  }
+  std::vector<T> set(sorted.begin(), sorted.begin() + half);
+  for (size_t i = 0; i < half; ++i) set.push_back(sorted[half + i * (sorted.size() - half) / half]);
   return set;
 }
+
+struct PointHash {
+  size_t operator()(const Point& point) const {
+    return std::hash<std::string_view>()({reinterpret_cast<const char*>(point.data()), point.size() * sizeof point[0]});
+  }
+};
+
+/// What is known of a point that the search has come across.
+struct Acquaintance {
+  Point point;
+  bool open = false;      ///< valid, and neither reserved nor told
+  double seconds = NAN;   ///< until it is told
+  double expected = 0;    ///< by the prior
+  bool* built = nullptr;  ///< shared by the points of one program
+  /// The last fits since which it has been in the model, a candidate, and a centre whose neighbours are candidates.
+  size_t modelled_in = 0, candidate_in = 0, centre_in = 0;
+};
 
 class ModelSearch : public RandomSearch {
  public:
   ModelSearch(const Space& space, uint64_t seed, const Prior& prior)
       : RandomSearch(space, seed), model_(space), prior_(prior) {
     if (prior.empty()) return;
-    for (const auto& [point, score] : prior) favourites_.emplace_back(score, point);
-    std::sort(favourites_.begin(), favourites_.end());
-    auto [points, scores] = training_set(favourites_);
-    prior_model_.emplace(space).fit(std::move(points), scores, prior_learning_steps);
-    favourites_.resize(std::min<size_t>(favourites_.size(), most_favourites));
+    std::vector<std::pair<double, Point>> sorted;
+    for (const auto& [point, score] : prior) sorted.emplace_back(score, point);
+    std::sort(sorted.begin(), sorted.end());
+    std::vector<Point> points;
+    std::vector<double> scores;
+    for (const auto& [score, point] : training_set(sorted)) {
+      points.push_back(point);
+      scores.push_back(score);
+    }
+    prior_model_.emplace(space).fit(points, scores, prior_learning_steps, 0);
+    for (size_t i = 0; i < std::min(sorted.size(), most_favourites); ++i) favourites_.push_back(sorted[i].second);
   }
 
   std::optional<Point> ask() override {
@@ -69,128 +89,159 @@ class ModelSearch : public RandomSearch {
     // With a prior, every other opening trial is one of its best, from ever further down its list.
     if (told_.size() < opening_trials && told_.size() % 2 == 0) {
       for (size_t i = told_.size() * told_.size(); i < favourites_.size(); ++i) {
-        if (is_open(favourites_[i].second)) return favourites_[i].second;
+        if (meet(favourites_[i]).open) return favourites_[i];
       }
     }
-    if (seen_.size() < opening_trials || !std::isfinite(seen_[0].first)) return random_point;
-    fit();
-    std::vector<Point> candidates{*random_point};
-    for (size_t i = 0; i < random_candidates && !pool_.empty(); ++i)
-      candidates.push_back(pool_[random_.below(pool_.size())]);
-    for (size_t i = 0; i < leaders; ++i) add_neighbours(seen_[i].second, candidates);
-    for (const auto& favourite : favourites_) {
-      if (is_open(favourite.second)) candidates.push_back(favourite.second);
-    }
+    if (ranked_.size() < opening_trials || !std::isfinite(ranked_[0]->seconds)) return random_point;
+    update_model();
+    offer(meet(*random_point));
+    for (size_t i = 0; i < std::min(leaders, ranked_.size()); ++i) offer_neighbours(*ranked_[i]);
     // Climbs from the most promising candidates to their neighbours.
-    for (size_t round = 0;; ++round) {
-      candidates = most_promising(std::move(candidates), climbers);
-      if (round == climbs) return candidates[0];
-      for (const Point& point : std::vector(candidates)) add_neighbours(point, candidates);
+    Bounds bounds;
+    for (size_t round = 0, first = 0;; ++round) {
+      add_bounds(std::exchange(first, candidates_.size()), bounds);
+      const size_t kept = std::min(climbers, bounds.size());
+      std::partial_sort(bounds.begin(), bounds.begin() + static_cast<ptrdiff_t>(kept), bounds.end());
+      bounds.resize(kept);
+      if (round == climbs) return bounds.empty() ? random_point : candidates_[bounds[0].second]->point;
+      for (const auto& [bound, c] : bounds) offer_neighbours(*candidates_[c]);
     }
   }
 
   void reserve(const Point& point) override {
     RandomSearch::reserve(point);
-    pending_.insert(point);
+    take(point);
   }
 
   void tell(const Point& point, double seconds) override {
-    pending_.erase(point);
     RandomSearch::tell(point, seconds);
-    built_.insert(program_of(point));
-    const std::pair observation(seconds, point);
-    seen_.insert(std::upper_bound(seen_.begin(), seen_.end(), observation), observation);
+    Acquaintance& told = take(point);
+    std::erase(ranked_, &told);
+    told.seconds = seconds;
+    const auto slower = [](double time, const Acquaintance* other) { return time < other->seconds; };
+    ranked_.insert(std::upper_bound(ranked_.begin(), ranked_.end(), seconds, slower), &told);
   }
 
  private:
-  [[nodiscard]] Point program_of(Point point) const {
+  using Bounds = std::vector<std::pair<double, size_t>>;  ///< each with the number of its candidate
+
+  Acquaintance& meet(const Point& point) {
+    const auto [entry, added] = met_.try_emplace(point);
+    Acquaintance& met = entry->second;
+    if (added) met.open = space_.allows(point);
+    if (added && met.open) describe(met, point);
+    return met;
+  }
+
+  void describe(Acquaintance& met, Point point) {
+    met.point = point;
+    if (prior_model_) met.expected = prior_.contains(point) ? prior_.at(point) : prior_model_->fitted_mean(point);
     for (size_t p = 0; p < point.size(); ++p) point[p] = space_.parameters[p].needs_build ? point[p] : 0;
-    return point;
+    met.built = &built_[point];
   }
 
-  bool is_open(const Point& point) {
-    const auto [entry, added] = valid_.try_emplace(point);
-    if (added) entry->second = space_.allows(point);
-    return entry->second && !told_.contains(point);
+  Acquaintance& take(const Point& point) {
+    Acquaintance& taken = meet(point);
+    if (!taken.built) describe(taken, point);
+    if (std::find(fresh_.begin(), fresh_.end(), &taken) == fresh_.end() && std::isnan(taken.seconds))
+      fresh_.push_back(&taken);
+    taken.open = false;
+    *taken.built = true;
+    return taken;
   }
 
-  void add_neighbours(const Point& centre, std::vector<Point>& candidates) {
-    for (size_t p = 0; p < centre.size(); ++p) {
+  void offer(Acquaintance& met) {
+    if (met.open && std::exchange(met.candidate_in, fits_) != fits_) candidates_.push_back(&met);
+  }
+
+  void offer_neighbours(Acquaintance& centre) {
+    if (std::exchange(centre.centre_in, fits_) == fits_) return;
+    for (size_t p = 0; p < centre.point.size(); ++p) {
       const size_t values = space_.parameters[p].values.size();
-      Point point = centre;
+      Point point = centre.point;
       for (size_t i = 0; i < std::min(values, most_neighbours); ++i) {
         // Of a long list, the nearest values and some at random.
-        const size_t nearby = (centre[p] + values + i - most_neighbours / 4) % values;
+        const size_t nearby = (centre.point[p] + values + i - most_neighbours / 4) % values;
         point[p] = static_cast<uint16_t>(values <= most_neighbours ? i
                                          : i < most_neighbours / 2 ? nearby
                                                                    : random_.below(values));
-        if (is_open(point)) candidates.push_back(point);
+        offer(meet(point));
       }
     }
   }
 
-  /// What the prior expects of each point, or zeros without one.
-  std::vector<double> expectations(const std::vector<Point>& points) {
-    std::vector<double> expected(points.size());
-    if (!prior_model_) return expected;
-    std::vector<Point> unknown;
-    std::copy_if(points.begin(), points.end(), std::back_inserter(unknown),
-                 [&](const Point& p) { return !prior_.contains(p); });
-    const auto predicted = prior_model_->predict(unknown);
-    for (size_t i = 0; i < unknown.size(); ++i) prior_[unknown[i]] = predicted.mean[i];
-    std::transform(points.begin(), points.end(), expected.begin(), [&](const Point& p) { return prior_.at(p); });
-    return expected;
-  }
-
-  /// The model learns what the prior leaves unexplained. The prior counts for as much as it has been right so far.
-  void fit() {
-    auto [points, times] = training_set(seen_);
-    std::vector<double> scores = normal_scores(times);
-    const std::vector<double> expected = expectations(points);
-    const double mean = std::accumulate(expected.begin(), expected.end(), 0.0) / static_cast<double>(expected.size());
+  /// What the prior leaves unexplained of each modelled point. The prior counts for as much as it has been right.
+  std::vector<double> unexplained_scores() {
+    std::vector<double> times;
+    double mean = 0;
+    for (const Acquaintance* met : modelled_) {
+      if (std::isnan(met->seconds)) continue;
+      times.push_back(met->seconds);
+      mean += (met->expected - mean) / static_cast<double>(times.size());
+    }
+    const std::vector<double> known = normal_scores(times);
+    std::vector<double> scores(modelled_.size(), NAN);
     double agreement = initial_trust * initial_trust_trials;
     double spread = initial_trust_trials;
-    for (size_t i = 0; i < scores.size(); ++i) {
-      agreement += scores[i] * (expected[i] - mean);
-      spread += (expected[i] - mean) * (expected[i] - mean);
+    for (size_t i = 0, next = 0; i < scores.size(); ++i) {
+      if (std::isnan(modelled_[i]->seconds)) continue;
+      scores[i] = known[next++];
+      agreement += scores[i] * (modelled_[i]->expected - mean);
+      spread += std::pow(modelled_[i]->expected - mean, 2);
     }
     trust_ = std::clamp(agreement / spread, 0.0, 1.0);
-    for (size_t i = 0; i < scores.size(); ++i) scores[i] -= trust_ * (expected[i] - mean);
-    model_.fit(points, scores, pending_.empty() ? 1 : 0);
-    if (pending_.empty()) return;
-    // Points under way count as having come out as predicted, which removes the doubt around them.
-    const std::vector<Point> pending(pending_.begin(), pending_.end());
-    const auto predicted = model_.predict(pending);
-    points.insert(points.end(), pending.begin(), pending.end());
-    scores.insert(scores.end(), predicted.mean.begin(), predicted.mean.end());
-    model_.fit(std::move(points), scores, 1);
+    for (size_t i = 0; i < scores.size(); ++i) scores[i] -= trust_ * (modelled_[i]->expected - mean);
+    return scores;
   }
 
-  std::vector<Point> most_promising(std::vector<Point> candidates, size_t count) {
-    std::sort(candidates.begin(), candidates.end());
-    candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
-    std::erase_if(candidates, [&](const Point& point) { return told_.contains(point); });
-    const auto prediction = model_.predict(candidates);
-    const std::vector<double> expected = expectations(candidates);
-    Observations bounds;
-    for (size_t c = 0; c < candidates.size(); ++c) {
-      const double cost = built_.contains(program_of(candidates[c])) ? 0 : cost_of_a_build;
-      bounds.emplace_back(prediction.mean[c] + trust_ * expected[c] - boldness * prediction.deviation[c] + cost,
-                          std::move(candidates[c]));
+  /// Learns the weights from the told points, and draws new candidates.
+  void refit() {
+    ++fits_;
+    modelled_ = training_set(ranked_);
+    std::erase_if(fresh_, [](const Acquaintance* met) { return !std::isnan(met->seconds); });
+    std::vector<Point> points;
+    points.reserve(modelled_.size());
+    for (const Acquaintance* met : modelled_) points.push_back(met->point);
+    model_.fit(points, unexplained_scores(), learning_steps, fresh_.size() + modelled_.size() / refit_divisor);
+    candidates_.clear();
+    for (size_t i = 0; i < random_candidates && !pool_.empty(); ++i) offer(meet(pool_[random_.below(pool_.size())]));
+    for (const Point& favourite : favourites_) offer(meet(favourite));
+  }
+
+  void update_model() {
+    const auto is_new = [&](const Acquaintance* met) { return met->modelled_in != fits_; };
+    if (fits_ == 0 || std::cmp_greater(std::count_if(fresh_.begin(), fresh_.end(), is_new), model_.room())) refit();
+    for (Acquaintance* met : fresh_) {
+      if (std::exchange(met->modelled_in, fits_) == fits_) continue;
+      modelled_.push_back(met);
+      model_.add(met->point);
     }
-    candidates.resize(std::min(count, bounds.size()));
-    std::partial_sort(bounds.begin(), bounds.begin() + std::ssize(candidates), bounds.end());
-    for (size_t c = 0; c < candidates.size(); ++c) candidates[c] = std::move(bounds[c].second);
-    return candidates;
+    model_.set_scores(unexplained_scores());
   }
 
+  /// Of the open candidates from `first` on.
+  void add_bounds(size_t first, Bounds& bounds) {
+    std::vector<Point> points;
+    for (size_t c = model_.candidates(); c < candidates_.size(); ++c) points.push_back(candidates_[c]->point);
+    model_.add_candidates(points);
+    const auto [mean, deviation] = model_.predict(first);
+    for (Eigen::Index i = 0; i < mean.size(); ++i) {
+      const Acquaintance& met = *candidates_[first + i];
+      const double cost = *met.built ? 0 : cost_of_a_build;
+      if (met.open) bounds.emplace_back(mean[i] + trust_ * met.expected - boldness * deviation[i] + cost, first + i);
+    }
+  }
+
+  std::unordered_map<Point, Acquaintance, PointHash> met_;
+  std::unordered_map<Point, bool, PointHash> built_;
+  std::vector<Acquaintance*> ranked_;                 ///< the told points, fastest first
+  std::vector<Acquaintance*> fresh_;                  ///< reserved or told, but not told by the last fit
+  std::vector<Acquaintance*> modelled_, candidates_;  ///< in the model's order
   GaussianProcess model_;
-  Observations seen_;  ///< fastest first
-  std::set<Point> built_, pending_;
-  std::map<Point, bool> valid_;
+  size_t fits_ = 0;
   Prior prior_;
   std::optional<GaussianProcess> prior_model_;
-  Observations favourites_;
+  std::vector<Point> favourites_;
   double trust_ = 0;
 };
 

@@ -22,6 +22,7 @@ class Strategy {
   virtual void reserve(const Point& point) = 0;
   /// Any point may be told, asked for or not. A failure takes infinite seconds.
   virtual void tell(const Point& point, double seconds) = 0;
+  /// The wall time that trying the point took: its share of building, and running. Only where time is the limit.
   virtual void charge(const Point& /*point*/, double /*seconds*/) {}
 };
 
