@@ -5,20 +5,33 @@ import statistics
 
 from common import DATA, Cold, row
 
+# Choose a strategy's design and constants by the training half alone, and with other seeds than these.
+HALVES = {
+    "training": ["convolution_A100", "convolution_W7800", "pnpoly_RTX_3090"],
+    "held out": ["convolution_MI250X", "dedispersion_MI250X", "gemm_RTX_3090"],
+}
+
+
+def mean_row(name: str, rows: list[list[float]]) -> None:
+    row(name, *(f"{statistics.mean(column):.3f}" for column in zip(*rows, strict=True)))
+
+
 cold = Cold()
-means = []
-row("space", "25", "50", "100 trials", "random, 100", "99% of choices")
-for file in sorted((DATA / "spaces").glob("*.json.gz")):
-    if "_T4" not in file.name:
+fractions: list[list[float]] = []
+for half, spaces in HALVES.items():
+    row(half, "25", "50", "100 trials", "random, 100", "99% of choices")
+    for space in spaces:
+        file = DATA / f"spaces/{space}.json.gz"
         model = cold.json("replay", file, "--repeats", 50)
         chance = cold.json("replay", file, "--repeats", 50, "--strategy", "random")["fraction_of_optimum"]
-        means.append([*(model["by_trial"][trials - 1] for trials in (25, 50, 100)), chance])
+        fractions.append([*(model["by_trial"][trials - 1] for trials in (25, 50, 100)), chance])
         row(
-            file.name.split(".")[0],
-            *(f"{x:.3f}" for x in means[-1]),
+            space,
+            *(f"{x:.3f}" for x in fractions[-1]),
             f"{model['seconds_per_choice']['percentile_99'] * 1e3:.1f} ms",
         )
-row("mean", *(f"{statistics.mean(column):.3f}" for column in zip(*means, strict=True)))
+    mean_row(f"mean, {half}", fractions[-len(spaces) :])
+mean_row("mean of all", fractions)
 
 devices = ["A100", "MI250X", "W7800"]
 row("convolution, 25 trials", *(f"prior {device}" for device in devices))

@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include <deque>
+
 #include "invented.hpp"
 
 namespace hnstune {
@@ -16,6 +18,35 @@ double mean_best(const std::string& name, int64_t trials, const Prior& prior = {
     sum += Invented(bowl).tune(brief).time.median;
   }
   return sum / 5;
+}
+
+struct Spending {
+  double best = INFINITY, seconds = 0;
+};
+
+/// Tries 60 points of the bowl, of which those with an odd d take a thousand times as long to build.
+Spending spend(uint64_t seed, size_t pending, bool charged) {
+  const Space space = lattice({"a", "b", "c", "d"});
+  const auto strategy = make_strategy("model", space, seed);
+  std::deque<Point> queue;
+  std::set<Point> asked;
+  Spending spending;
+  for (int trial = 0; trial < 60; ++trial) {
+    while (queue.size() <= pending) {
+      queue.push_back(strategy->ask().value());
+      strategy->reserve(queue.back());
+      REQUIRE(asked.insert(queue.back()).second);
+    }
+    if (trial % 3 == 0) std::swap(queue.front(), queue.back());
+    const Config config = space.config(queue.front());
+    const double time = bowl(config) > 0 ? bowl(config) : INFINITY;
+    const double cost = number(config, "d") % 2 == 1 ? 30 : 0.03;
+    strategy->tell(queue.front(), time);
+    if (charged) strategy->charge(queue.front(), cost);
+    queue.pop_front();
+    spending = {std::min(spending.best, time), spending.seconds + cost};
+  }
+  return spending;
 }
 
 TEST_CASE("every strategy tries each valid point once, and none that it was told of") {
@@ -39,6 +70,18 @@ TEST_CASE("the model beats chance, and repeats itself for a seed") {
   CHECK(mean_best("model", 40) < 1.05);
   CHECK(mean_best("random", 40) > 1.15);
   CHECK(mean_best("model", 15) == mean_best("model", 15));
+}
+
+TEST_CASE("the model finds the optimum with a dozen points pending, told in any order") {
+  for (uint64_t seed = 0; seed < 5; ++seed) CHECK(spend(seed, 12, false).best == 1);
+}
+
+TEST_CASE("the model avoids values that it is charged much for, and still finds the optimum") {
+  for (uint64_t seed = 0; seed < 5; ++seed) {
+    const Spending charged = spend(seed, 0, true);
+    CHECK(charged.best == 1);
+    CHECK(charged.seconds < spend(seed, 0, false).seconds / 2);
+  }
 }
 
 TEST_CASE("a prior shortens the search, and a misleading one is overcome") {

@@ -19,4 +19,7 @@ struct Feature {
 /// For each parameter: position in its list, differing at all, being a power of two, and the power of two that divides.
 std::vector<Feature> features_of(const Space& space);
 
+/// How many of the point's values are large integers but not powers of two.
+int uneven_sizes(const Space& space, const Point& point);
+
 }  // namespace hnstune

@@ -13,9 +13,9 @@ using Eigen::VectorXf;
 
 /// The variance of a score that no smooth model explains.
 constexpr float score_noise = 0.01F;
-/// The variance of the logarithm of a weight around the usual one, which is small since a parameter that seems idle
+/// The variance of the logarithm of a weight around the usual one. It is bounded since a parameter that seems idle
 /// over the first trials often matters near the optimum.
-constexpr float weight_variance = 0.3F;
+constexpr float weight_variance = 1;
 /// A fit takes few steps, so each carries on some of the last. The cap keeps one odd trial from overturning a weight.
 constexpr float learning_rate = 0.1F, longest_step = 0.15F, inertia = 0.5F;
 
