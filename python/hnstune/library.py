@@ -41,11 +41,6 @@ def _library() -> ctypes.CDLL:
     return library
 
 
-def _usual_database() -> str:
-    data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
-    return os.environ.get("HNSTUNE_DB") or f"{data}/hnstune/hnstune.db"
-
-
 def _call(function: str, *arguments: object) -> None:
     if status := getattr(_library(), function)(*arguments):
         raise error_for(status, _library().hnstune_error().decode(errors="replace"))
@@ -123,7 +118,7 @@ class Store:
 
     def __init__(self, path: FileName | None = None) -> None:
         self._handle = c_void_p()
-        _call("hnstune_open", os.fsencode(path or _usual_database()), byref(self._handle))
+        _call("hnstune_open", os.fsencode(path) if path else None, byref(self._handle))
         weakref.finalize(self, _library().hnstune_close, self._handle)
 
     def lookup(

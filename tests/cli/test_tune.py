@@ -118,13 +118,6 @@ def test_compiler_that_cannot_write_ends_the_tuning_and_blames_no_candidate(tune
     assert tuned.json("tune", "--spec", spec)["results"][0]["trials"] == {"ok": 2}
 
 
-def test_programs_are_built_ahead_by_further_workers(hnstune):
-    spec = hnstune.write_spec("out[i] = 2 * in[i] + 0 * A;", {"A": "range(4)"})
-    process = hnstune.start("--json", "tune", "--spec", spec, "--build-workers", 3)
-    wait_until(lambda: hnstune.trial_count() > 0 and len(workers_of(process)) == 4)
-    assert json.loads(process.communicate()[0])["results"][0]["trials"] == {"ok": 4}
-
-
 def test_budget_goes_on_where_an_earlier_search_ended(hnstune):
     spec = long_spec(hnstune)
     (usual,) = hnstune.json("tune", "--spec", spec, "--strategy", "random", "--max-trials", 5)["results"]

@@ -112,7 +112,8 @@ TEST_CASE("a parameter that does nothing is worth the same at every value, and n
     Invented evaluator([](const Config& c) { return number(c, "a") == 1 ? 0.001 : 0.002; });
     evaluator.stretch = bursts(seed);
     for (const Worth& worth :
-         evaluator.tune({.space = lattice({"a", "idle"}, 4), .budget = {{60}, false, 100}}).worth) {
+         evaluator.tune({.space = lattice({"a", "idle"}, 4), .budget = {{60}, false, 100}, .strategy = "exhaustive"})
+             .worth) {
       const bool slow = worth.parameter == "a" && worth.value != Value(1);
       CHECK(worth.share == doctest::Approx(slow ? 0.5 : 1).epsilon(0.1));
       CHECK(worth.share <= 1);

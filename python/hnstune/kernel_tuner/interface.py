@@ -196,7 +196,7 @@ def _refuse_bad_names(spec: Spec, metrics: Metrics | None) -> None:
 def _find_device(platform: int, device: int) -> Json:
     """Platforms are numbered in the order of their first devices in `hnstune probe`."""
     platforms: dict[str, list[Json]] = {}
-    for found in engine.run(["probe"])["devices"]:
+    for found in engine.run(["probe", "--brief"])["devices"]:
         platforms.setdefault(found["platform"], []).append(found)
     try:
         return list(platforms.values())[platform][device]

@@ -1,0 +1,104 @@
+"""What keeps a tuning's time on measurement: builders, comparing in place, and stopping hopeless runs."""
+
+import json
+import signal
+from pathlib import Path
+
+import pytest
+from conftest import array, expected, is_gone, runtime, wait_until, workers_of
+
+SPIN = "for (volatile int turn = 0; {} && turn < 2000000000; turn += turn < 1000) {{}}"
+
+
+def outcomes(hnstune, parameter):
+    return {t["config"][parameter]: (t["outcome"], t["cause"]) for t in hnstune.json("trials")["trials"]}
+
+
+def state_of(pid):
+    return Path(f"/proc/{pid}/stat").read_text().rsplit(") ", 1)[1][0]
+
+
+def test_builders_leave_the_worker_nothing_to_compile(hnstune):
+    hnstune.use_runtimes(runtime("pocl"), POCL_CACHE_DIR=str(hnstune.folder / "cache"))
+    spec = hnstune.write_spec("out[i] = 2 * in[i] + 0 * A;", {"A": [0, 1], "GROUP": [8, 16]}, count=1 << 17)
+    process = hnstune.start("--json", "tune", spec, "--build-workers", 2, "--strategy", "exhaustive")
+    wait_until(lambda: hnstune.trial_count() == 4)
+    timer, *builders = (
+        {line.split()[-1] for line in Path(f"/proc/{pid}/maps").read_text().splitlines() if line.endswith("/twice.so")}
+        for pid in workers_of(process)
+    )
+    long_grids = {program for program in timer if "smallgrid" not in program}
+    assert (len(builders), len(long_grids)) == (2, 4)
+    assert long_grids <= set.union(*builders)
+    assert json.loads(process.communicate()[0])["results"][0]["trials"] == {"ok": 4}
+
+
+def test_builders_stand_still_while_a_cpu_is_timed_and_end_with_their_parent(hnstune):
+    hnstune.use_runtimes(runtime("pocl"))
+    # The builder of A = 1 never ends, and the default spins in its trial, but not on a builder's zeros.
+    flood = "".join(f"#define X{n + 1} X{n} X{n} X{n} X{n}\n" for n in range(20))
+    body = f"#if A\n#define X0\n{flood}X20\n#endif\n{SPIN.format('in[1]')}\nout[i] = 2 * in[i];"
+    process = hnstune.start("tune", hnstune.write_spec(body, {"A": [0, 1]}), "--build-workers", 2)
+
+    def is_timing():
+        workers = workers_of(process)
+        threads = [task.name for task in Path(f"/proc/{workers[0]}/task").iterdir()] if workers else []
+        return "T" in map(state_of, workers[1:]) and "R" in map(state_of, threads[1:])
+
+    try:
+        wait_until(is_timing)
+        workers = workers_of(process)
+        assert "R" not in map(state_of, workers[1:])
+    finally:
+        process.send_signal(signal.SIGKILL)
+        process.communicate()
+    wait_until(lambda: all(map(is_gone, workers)))
+
+
+def test_hopeless_run_is_stopped_long_before_the_timeout(hnstune):
+    spec = hnstune.write_spec(SPIN.format("SLOW") + "out[i] = 2 * in[i];", {"SLOW": [0, 1]})
+    hnstune.run("tune", spec, "--build-workers", 2, "--timeout", 500)
+    found = outcomes(hnstune, "SLOW")
+    assert (found[0][0], found[1][0], "was stopped, since the leader" in found[1][1]) == ("ok", "timeout", True)
+
+
+FAULTS = """kernel void own(global const REAL* in, global REAL* out, global REAL* tally, int fault) {
+  const int i = get_global_id(0), last = i == get_global_size(0) - 1;
+  REAL value = in[i] + 1000;
+  if (last && fault == 1) value += NEAR;
+  if (last && fault == 2) value += FAR;
+  if (last && fault == 3) return;
+  if (last && fault == 4) ((global REAL*)in)[5] = 0;
+  out[i] = value;
+  tally[i] += last && fault == 5 ? 2 : 1;
+}"""
+
+
+@pytest.mark.parametrize(
+    ("device", "kind", "near", "far"),
+    [("radeon", "float", "0.09f", "0.11f"), ("radeon", "int", 0, 1), (None, "double", "9e-8", "11e-8")],
+)
+def test_large_outputs_are_judged_in_place_as_the_full_check_would(hnstune, device, kind, near, far):
+    if device:
+        hnstune.use_fake(device)
+    arguments = [
+        array("in", kind, AccessType="ReadOnly", FillValue=1),
+        array("out", kind, AccessType="WriteOnly"),
+        array("tally", kind, FillValue=3),
+        {"Name": "fault", "Type": "int", "FillValue": "FAULT"},
+    ]
+    spec = hnstune.write_own_spec(
+        FAULTS,
+        {"FAULT": list(range(7))},
+        KernelName="own",
+        Sizes={"n": 1 << 19},
+        LocalSize=64,
+        CompilerOptions=[f"-DREAL={kind} -DNEAR={near} -DFAR={far}"],
+        Arguments=arguments,
+        ReferenceArguments=[expected("out", "1001"), expected("tally", "4")],
+    )
+    hnstune.run("tune", spec, "--max-trials", 7, "--samples", 2)
+    found = outcomes(hnstune, "FAULT")
+    assert [found[fault][0] for fault in range(7)] == ["ok", "ok", "wrong", "wrong", "wrong", "wrong", "ok"]
+    for fault, cause in {2: "out[524287] is", 3: "not written", 4: "read-only 'in'", 5: "tally[524287] is 5"}.items():
+        assert cause in found[fault][1]
