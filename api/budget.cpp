@@ -1,6 +1,6 @@
 #include "api/budget.hpp"
 
-#include <thread>
+#include "core/os/host.hpp"
 
 namespace hnstune {
 namespace {
@@ -60,13 +60,15 @@ size_t builders_for(const DeviceInfo& device, const Workload& workload, const Br
   const int64_t enough = std::ssize(brief.inherited.trials) + fewest_trials_for_builders;
   const int64_t trials = brief.budget.effort.trials;
   if ((trials > 0 && trials < enough) || std::ssize(brief.space.list(enough).points) < enough) return 0;
-  const int64_t cores = std::thread::hardware_concurrency();
+  const int64_t cores = os::usable_cores();
   // The data may be there three times: as it is, as it was, and as it should be.
   const int64_t data =
       3 * memory_bytes(workload.plan(brief.default_config.value_or(Config{}), brief.shape), brief.shape);
   // On a CPU they take turns with the timings. Elsewhere the worker that times keeps a core.
   const int64_t idle = device.is_cpu() && cores > 1 ? cores : cores - 1;
-  return std::clamp<int64_t>(std::min(idle, (device.global_bytes - data) / bytes_a_builder), 0, most_builders);
+  return std::clamp<int64_t>(
+      std::min(idle, (std::min(device.global_bytes, os::usable_memory_bytes()) - data) / bytes_a_builder), 0,
+      most_builders);
 }
 
 bool has_had(const Result& stored, const Budget& budget) {

@@ -3,8 +3,10 @@
 namespace hnstune {
 namespace {
 
-/// A GPU's driver opens one context at a time, so more would only delay the first builds and the timings.
-constexpr ptrdiff_t most_starting_on_gpu = 4;
+/// A GPU's driver stalls all its processes while it opens or closes a context. So a few builders start at once, and
+/// each further one only after so many seconds of waiting for builds.
+constexpr double first_on_gpu = 4, wait_for_another = 0.4;
+/// A few times what a usual build takes.
 constexpr double crawling_seconds = 2;
 /// How soon a stop, or the end of a budget, is noticed.
 constexpr Seconds longest_wait{0.05};
@@ -16,27 +18,41 @@ Builders::~Builders() {
 }
 
 bool Builders::may_start_another(size_t limit) const {
-  const auto starting = std::count_if(builders_.begin(), builders_.end(), [](const Builder& b) { return b.is_new; });
-  return builders_.size() < limit && (device_.info.is_cpu() || starting < most_starting_on_gpu);
+  const size_t crawling =
+      std::ranges::count_if(builders_, [](const Builder& b) { return b.busy && b.seconds() > crawling_seconds; });
+  const double deserved = first_on_gpu + waited_ / wait_for_another;
+  return !cannot_start_ && builders_.size() < limit + std::min(crawling, limit) &&
+         (device_.info.is_cpu() || static_cast<double>(builders_.size() + 1) <= deserved);
 }
 
 void Builders::warm_up(size_t limit, const std::string& key, const remote::Build& build) {
-  while (may_start_another(limit)) assign(builders_.emplace_back(device_.runtime, control_), key, build);
+  while (builders_.size() < limit && may_start_another(limit)) add(key, build);
 }
 
 bool Builders::has_room(size_t limit) {
   collect();
-  const size_t busy = std::count_if(builders_.begin(), builders_.end(), [](const Builder& b) { return b.busy; });
-  return busy < limit && (busy < builders_.size() || may_start_another(limit));
+  const size_t busy = std::ranges::count_if(builders_, &Builder::busy);
+  const size_t brisk =
+      std::ranges::count_if(builders_, [](const Builder& b) { return b.busy && b.seconds() <= crawling_seconds; });
+  return brisk < limit && (busy < builders_.size() || may_start_another(limit));
 }
 
 void Builders::start(const std::string& key, const remote::Build& build) {
-  const auto idle = std::find_if(builders_.begin(), builders_.end(), [](const Builder& b) { return !b.busy; });
-  assign(idle != builders_.end() ? *idle : builders_.emplace_back(device_.runtime, control_), key, build);
+  const auto idle = std::ranges::find(builders_, false, &Builder::busy);
+  idle != builders_.end() ? assign(*idle, key, build) : add(key, build);
+}
+
+void Builders::add(const std::string& key, const remote::Build& build) try {
+  assign(builders_.emplace_back(device_.runtime, control_), key, build);
+} catch (const Error& error) {
+  builders_.clear();  // The worker needs what they hold.
+  cannot_start_ = true;
+  control_.warn(fmt::format("Going on with one build at a time. {}", error.what()));
 }
 
 void Builders::assign(Builder& builder, const std::string& key, const remote::Build& build) {
   builder.busy = true;
+  builder.is_abandoned = false;
   builder.key = key;
   builder.before_pause = 0;
   builder.running.emplace();
@@ -55,7 +71,7 @@ bool Builders::hear_from(Builder& builder) {
   try {
     of_use = builder.worker.has_replied();
     built.timed_out = !of_use && built.seconds > remote::Deadlines{}.build.count();
-    if (!of_use && !built.timed_out) return true;
+    if (!of_use && !built.timed_out) return !builder.is_abandoned || built.seconds <= crawling_seconds;
   } catch (const Error&) {  // The trial will tell, if it was the candidate's doing.
   }
   if (!builder.running) builder.worker.process().resume();
@@ -79,7 +95,9 @@ void Builders::wait() {
     builder.worker.process().resume();
     builder.running.emplace();
   }
+  const Stopwatch watch;
   os::has_news(channels, longest_wait);
+  if (std::ranges::none_of(builders_, &Builder::is_new)) waited_ += watch.seconds();
   collect();
 }
 
@@ -92,8 +110,9 @@ void Builders::pause() {
   }
 }
 
-void Builders::drop_stragglers() {
-  builders_.remove_if([](const Builder& builder) { return builder.busy && builder.seconds() > crawling_seconds; });
+void Builders::abandon() {
+  for (Builder& builder : builders_) builder.is_abandoned = true;
+  collect();
 }
 
 }  // namespace hnstune

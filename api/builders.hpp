@@ -22,7 +22,7 @@ class Builders {
 
   /// Starts as many of `limit` as may start at once, all on this build: a first one takes as long as several others.
   void warm_up(size_t limit, const std::string& key, const remote::Build& build);
-  /// Whether one of `limit` is idle, or may be started.
+  /// Whether one of `limit` is idle, or may be started. Up to as many again may be busy with builds that crawl.
   bool has_room(size_t limit);
   /// Needs room. A key stands for all configurations that compile alike.
   void start(const std::string& key, const remote::Build& build);
@@ -36,8 +36,11 @@ class Builders {
   void wait();
   /// Takes them off the processor until the next `wait`.
   void pause();
-  /// Ends the builds that are under way and have crawled. The others take less to finish than a new builder to start.
-  void drop_stragglers();
+  /// Nobody waits for the builds that are under way. Each is ended once it crawls; before that, finishing it costs less
+  /// than a new builder.
+  void abandon();
+  /// Whether the system has refused one, after which there are none.
+  [[nodiscard]] bool cannot_start() const { return cannot_start_; }
 
  private:
   struct Builder {
@@ -46,13 +49,14 @@ class Builders {
     [[nodiscard]] double seconds() const { return before_pause + (running ? running->seconds() : 0); }
 
     remote::Supervisor worker;
-    bool busy = false, is_new = true;
+    bool busy = false, is_new = true, is_abandoned = false;
     std::string key;
     double before_pause = 0;
     std::optional<Stopwatch> running;  ///< nothing while it is paused
   };
 
   [[nodiscard]] bool may_start_another(size_t limit) const;
+  void add(const std::string& key, const remote::Build& build);
   void assign(Builder& builder, const std::string& key, const remote::Build& build);
   void collect();
   /// Returns whether it is still of use.
@@ -62,6 +66,8 @@ class Builders {
   const Control& control_;
   std::list<Builder> builders_;
   std::map<std::string, Built> built_;
+  bool cannot_start_ = false;
+  double waited_ = 0;  ///< seconds, while none was starting
 };
 
 }  // namespace hnstune

@@ -71,7 +71,7 @@ Trial DeviceEvaluator::ask_worker(const Request& request, Seconds patience) {
     stop_if_disk_is_full(trial);
     if (patience < device_.timeout() && lost.in_run()) {
       if (!lost.culprit.empty()) return ask_worker(request, Seconds::max());  // The reference may take longer.
-      trial.cause += fmt::format(", and was stopped, since the leader takes {}", duration_text(request.best_seconds));
+      trial.cause += std::string(stopped_early) + duration_text(request.best_seconds);
     }
     rethrow_unless_candidates(lost);
     return trial;
@@ -98,7 +98,7 @@ Trial DeviceEvaluator::first_trial(const Request& request) {
   const bool compiled = device_.builders().is_built(key);
   const Builders::Built ahead = device_.builders().take(key);
   // A runtime that may still be compiling at the launch gets the whole timeout.
-  const bool may_stop = request.best_seconds > 0 && !request.exact && (compiled || !device_.info().is_cpu());
+  const bool may_stop = request.may_give_up() && (compiled || !device_.info().is_cpu());
   const Seconds patience(hopeless_factor * request.best_seconds + restart_seconds_ + longest_stall + ahead.seconds);
   Trial trial =
       ahead.timed_out
@@ -115,7 +115,10 @@ Trial DeviceEvaluator::first_trial(const Request& request) {
 
 Trial DeviceEvaluator::evaluate(const Request& request) {
   if (!request.check || scenario_ != Scenario::resident) return run_trial(request, Seconds::max());
-  while (!prepare(request.config, request.fresh)) wait();
+  // Where no builder has room for it, the worker builds it.
+  while (!prepare(request.config, request.fresh) &&
+         device_.builders().is_building(build_key(request.config, request.fresh.value_or(problem_.shape))))
+    wait();
   return request.fresh ? run_trial(request, Seconds::max()) : first_trial(request);
 }
 
@@ -137,8 +140,8 @@ void DeviceEvaluator::build_ahead(size_t builders, const Config& first) {
 }
 
 bool DeviceEvaluator::prepare(const Config& config, const std::optional<Shape>& fresh) {
-  if (builders_ == 0) return true;
   Builders& builders = device_.builders();
+  if (builders_ == 0 || builders.cannot_start()) return true;
   const std::string& key = build_key(config, fresh.value_or(problem_.shape));
   if (!builders.is_built(key) && !builders.is_building(key) && has_room())
     builders.start(key, {fresh ? remote::fresh_problem(problem_, *fresh) : problem_, config});

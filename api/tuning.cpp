@@ -56,6 +56,7 @@ class Tuning {
         brief_{space_for(workload, device.info(), shape), shape,
                budget_for(device.info(), workload, options.effort, question_.scenario)},
         whole_budget_(brief_.budget) {
+    brief_.samples = options.samples;
     if (family.has_winner && resident == nullptr) brief_.budget = shortened(brief_.budget);
   }
 
@@ -121,7 +122,7 @@ class Tuning {
           database_.add_trial(run, question_, trial);
           observe(question_, trial, done);
         });
-    device_.builders().drop_stragglers();
+    device_.builders().abandon();
     return verdict;
   }
 
@@ -162,12 +163,13 @@ class Tuning {
   bool any_retry_passes(const TrialObserver& observe) {
     if (brief_.inherited.retries.empty()) return false;
     const std::string run = database_.start_run(device_.instance());
-    const double leader = options_.samples == 0 && stored_ ? stored_->time.median : 0;
     bool passes = false;
     const Stopwatch watch;
     for (const Config& config : std::exchange(brief_.inherited.retries, {})) {
       if (!has_time(watch)) break;
-      Trial& trial = brief_.inherited.trials.emplace_back(evaluator_.evaluate({config, leader}));
+      if (resident_ == nullptr) evaluator_.build_ahead(1, config);  // So that a hopeless one can be stopped again.
+      Trial& trial = brief_.inherited.trials.emplace_back(
+          evaluator_.evaluate(first_request(brief_, config, stored_ ? stored_->time.median : 0)));
       database_.add_trial(run, question_, trial);
       observe(question_, trial, 0);
       passes = passes || trial.ok();
@@ -185,7 +187,6 @@ class Tuning {
     brief_.awkward_shapes = [this](const Config& config) { return workload_.awkward_shapes(config, question_.shape); };
     if (device.is_cpu()) brief_.noise = noise_on_cpu;
     brief_.seed = options_.seed;
-    brief_.samples = options_.samples;
     if (resident_ != nullptr) {
       const Config kernel = resident_->result.value_or(Result{}).plan.config;
       brief_.guesses = {with_transfers(workload_, with(kernel, workload_.transfer_guess(device)))};
@@ -319,7 +320,7 @@ class Tuning {
     std::vector<const Trial*> wrong;
     std::vector<const Trial*> failed;
     for (const auto& [config, trial] : verdict.ledger.trials()) {
-      if (!trial.ok() && !trial.cause.starts_with(given_up))
+      if (!trial.ok() && !trial.cause.starts_with(given_up) && trial.cause.find(stopped_early) == std::string::npos)
         (trial.outcome == Outcome::wrong ? wrong : failed).push_back(&trial);
     }
     const size_t all = verdict.ledger.trials().size();

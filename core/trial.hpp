@@ -56,6 +56,13 @@ struct Trial {
   [[nodiscard]] double fastest() const;
 };
 
+enum class Timing {
+  usual,
+  exact,         ///< all its samples, however slow it is
+  rough,         ///< only enough to tell whether it should race
+  rough_or_none  ///< the same, and a hopeless run is not waited for
+};
+
 /// What to do with a candidate.
 struct Request {
   static constexpr int usual_samples = 9;
@@ -66,11 +73,16 @@ struct Request {
   int samples = usual_samples;  ///< at most; zero only checks
   /// Fresh inputs of this shape, in place of those that the search uses.
   std::optional<Shape> fresh;
-  bool exact = false;  ///< it gets all its samples, however slow it is
+  Timing timing = Timing::usual;
+
+  [[nodiscard]] bool is_rough() const { return timing == Timing::rough || timing == Timing::rough_or_none; }
+  [[nodiscard]] bool may_give_up() const { return timing == Timing::rough_or_none && best_seconds > 0; }
 };
 
 /// How a trial's cause starts when a small part of its work showed that the whole is not worth waiting for.
 inline constexpr std::string_view given_up = "given up";
+/// How it ends when a hopeless run was stopped, before the leader's time.
+inline constexpr std::string_view stopped_early = ", and was stopped, since the leader takes ";
 
 /// Whose fault a failure is. It is read from the cause, which is all that a stored trial has.
 enum class Blame {

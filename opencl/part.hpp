@@ -37,9 +37,9 @@ struct Part {
   std::vector<Array> arrays;  ///< one for each buffer that is not scratch
   /// The bytes of the scalar arguments that the plan leaves to the application.
   std::map<std::string, std::vector<std::byte>> scalars;
-  /// Changes to `values` that leave a small sample of the work, where a bad configuration could take minutes over the
-  /// whole. May be empty.
-  Config sample;
+  /// Changes to `values` that each leave a sample of the work, the smallest first, where a bad configuration could
+  /// take minutes over the whole.
+  std::vector<Config> samples;
   /// Its kernels are known never to read an output or to write an input, so neither needs restoring between runs.
   bool keeps_to_access = true;
 };

@@ -129,17 +129,16 @@ double Resident::run_once(bool for_check) {
   return launcher.event_seconds();
 }
 
-double Resident::time_sample() {
+double Resident::time_sample(size_t index, bool by_events) {
   auto& [interpreter, buffers] = parts_.front();
-  if (interpreter.part().sample.empty()) return 0;
   Interpreter sample = interpreter;
-  sample.change(interpreter.part().sample);
+  sample.change(interpreter.part().samples.at(index));
   session_.announce(Activity::run);
   const Stopwatch watch;
   Launcher launcher{queue_};
   sample.enqueue(launcher, buffers);
   launcher.wait();
-  return watch.seconds();
+  return by_events ? launcher.event_seconds() : watch.seconds();
 }
 
 std::optional<StrayWrite> Resident::look_at_guards(const Slot& slot) const {

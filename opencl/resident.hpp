@@ -28,14 +28,19 @@ class Resident {
   [[nodiscard]] bool is_repeatable() const;
   /// Whether it has outputs or scratch that a user's kernel might read before it writes them.
   [[nodiscard]] bool may_read_poison() const;
+  /// Whether its events can take in no late compile, as they may between two commands.
+  [[nodiscard]] bool is_one_command() const {
+    return parts_.size() == 1 && parts_[0].interpreter.commands().size() == 1;
+  }
   void set_poison(uint32_t word) { poison_ = word; }
   /// Undoes what a run has changed and the next could see. `for_check` poisons every output.
   void restore(bool for_check = false);
   void enqueue(Launcher& launcher);
   /// Restores, and runs to the end. Returns the seconds by the driver's events, or zero.
   double run_once(bool for_check);
-  /// Host seconds for the parts' samples of their work; zero where they have none.
-  double time_sample();
+  [[nodiscard]] size_t sample_count() const { return parts_.front().interpreter.part().samples.size(); }
+  /// The seconds of one of the first part's samples of its work.
+  double time_sample(size_t index, bool by_events);
   /// Looks at the guard zones, and at the read-only inputs of up to `watched_bytes`.
   std::optional<StrayWrite> find_stray_write(size_t watched_bytes);
   /// Whether all results that have an expectation meet it. False where a download and the full check cost as little.

@@ -8,6 +8,12 @@ std::vector<Parameter> Workload::transfers() const {
   return {{"buffers", std::vector<Value>(transfer_names.begin(), transfer_names.end()), false}};
 }
 
+Config Workload::transfer_guess(const DeviceInfo& device) const {
+  const Value in_place = "use_host_ptr";
+  return device.unified_memory && transfers().at(0).values.position(in_place) ? Config{{"buffers", in_place}}
+                                                                              : Config{};
+}
+
 std::shared_ptr<const Workload> on_device(const std::shared_ptr<const Workload>& workload, const DeviceInfo& device) {
   const auto bound = workload->bound_to(device);
   return bound ? bound : workload;

@@ -84,7 +84,7 @@ class Workload {
     return {};
   }
   /// Promising values of the round trip's parameters.
-  [[nodiscard]] virtual Config transfer_guess(const DeviceInfo& /*device*/) const { return {}; }
+  [[nodiscard]] virtual Config transfer_guess(const DeviceInfo& device) const;
   /// Labelled configurations that every tuning times.
   [[nodiscard]] virtual std::map<std::string, Config> baselines(const DeviceInfo& /*device*/,
                                                                 const Shape& /*shape*/) const {

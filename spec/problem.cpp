@@ -174,8 +174,8 @@ class SpecProblem : public Problem {
     const Document& document = spec_.document;
     const Config usual = workload_.default_config(session_.info(), shape_);
     if (!document.names_defaults || usual == document.defaults) return;
-    warnings.push_back(fmt::format("{}: {} stands in for the Default at {}, because {}.", spec_.traits.spec,
-                                   to_string(usual), to_string(shape_),
+    warnings.push_back(fmt::format("{}: {} stands in for the Default{}, because {}.", spec_.traits.spec,
+                                   to_string(usual), shape_.empty() ? "" : " at " + to_string(shape_),
                                    why_excluded(workload_, session_.info(), document.defaults, shape_)));
   }
 

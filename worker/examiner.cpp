@@ -13,6 +13,17 @@ constexpr double least_telling_seconds = 0.01;
 /// Each takes as long as the copies of all its data.
 constexpr int most_round_trip_samples = 5;
 
+/// Whether a sample of its work takes longer than the whole of the leader's.
+bool is_hopeless(Resident& resident, double best_seconds, bool by_events) {
+  const double limit = std::max(best_seconds, least_telling_seconds);
+  for (size_t sample = 0; sample < resident.sample_count(); ++sample) {
+    const auto is_over = [&] { return resident.time_sample(sample, by_events) > limit; };
+    // Twice, since the first may have met a stall or a late compile.
+    if (is_over() && is_over()) return true;  // NOLINT(misc-redundant-expression)
+  }
+  return false;
+}
+
 /// What is wrong with the results. The full check has the last word on any that the quick test does not pass.
 std::optional<std::string> fault_in_results(Resident& resident, const Problem& problem, bool quickly) {
   const bool passed = quickly && resident.meets_expectations();
@@ -96,9 +107,7 @@ std::optional<std::string> Examiner::run_resident(Problem& problem, std::vector<
   Trial& trial = evaluation.trial;
   Resident& resident = resident_ ? *resident_ : resident_.emplace(session_);
   resident.bind(std::move(parts));
-  // Twice, since the first launch may include a late compile.
-  const auto hopeless = [&] { return resident.time_sample() > std::max(request.best_seconds, least_telling_seconds); };
-  if (is_screening(request) && hopeless() && hopeless()) {  // NOLINT(misc-redundant-expression)
+  if (request.may_give_up() && is_hopeless(resident, request.best_seconds, order.by_events)) {
     trial.outcome = Outcome::timeout;
     trial.cause = fmt::format("{}: a small part of its work took longer than a whole run of the leader", given_up);
     return std::nullopt;
@@ -117,8 +126,9 @@ std::optional<std::string> Examiner::run_resident(Problem& problem, std::vector<
     }
   }
   const Timer timer(session_, order.by_events);
-  // Events leave out a late compile, so the first run can count where a cold start would not mislead.
-  bool first_counts = order.by_events && (is_screening(request) || has_lost({first_run}, request));
+  // The first run counts too, where a cold start would not mislead.
+  bool first_counts =
+      order.by_events && resident.is_one_command() && (request.is_rough() || has_lost({first_run}, request));
   trial.samples = take_samples(request.samples, request, [&] {
     if (std::exchange(first_counts, false)) return first_run;
     resident.restore();

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <thread>
 
 #include "core/error.hpp"
 
@@ -23,6 +24,20 @@ std::string host_name() {
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);
   return name.data();
+}
+
+int64_t usable_cores() {
+  int64_t quota = 0;
+  int64_t period = 0;
+  const int64_t cores = std::thread::hardware_concurrency();
+  return std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period ? std::min(cores, (quota + period - 1) / period)
+                                                                    : cores;
+}
+
+int64_t usable_memory_bytes() {
+  int64_t limit = 0;
+  const int64_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  return std::ifstream("/sys/fs/cgroup/memory.max") >> limit ? std::min(bytes, limit) : bytes;
 }
 
 std::filesystem::path own_folder() {

@@ -16,6 +16,9 @@ inline constexpr int standard_output = 1, standard_error = 2;
 /// An environment variable that is set and not empty.
 std::string variable(const char* name, const std::string& otherwise = "");
 std::string host_name();
+/// Both within the limits of this process's container.
+int64_t usable_cores();
+int64_t usable_memory_bytes();
 
 /// The folder of the program or shared library that holds this code.
 std::filesystem::path own_folder();

@@ -82,7 +82,7 @@ std::vector<Config> HnsWorkload::guesses(const DeviceInfo& device, const Shape& 
 
 // Chunks let transfers overlap, so where memory is not shared the flags are compared with the most of them.
 Config HnsWorkload::transfer_guess(const DeviceInfo& device) const {
-  return device.unified_memory ? Config{} : Config{{"chunks", 16}};
+  return device.unified_memory ? Workload::transfer_guess(device) : Config{{"chunks", 16}};
 }
 
 Plan HnsWorkload::plan(const Config& config, const Shape& /*shape*/) const {

@@ -44,7 +44,10 @@ class WeightsProblem : public Problem {
     const Table& table = tables_.try_emplace({settings.word.vector(), settings.fold}, basis_, settings).first->second;
     const Walk walk(config, basis_, table);
     Part part = walk.part(workload_, zeros_, totals_);
-    if (walk.items() >= 4096) part.sample = {{"amount", static_cast<int64_t>(walk.items() / 64)}};
+    for (const uint64_t share : {512, 64, 8}) {
+      if (walk.items() >= share * share)
+        part.samples.push_back({{"amount", static_cast<int64_t>(walk.items() / share)}});
+    }
     return {part};
   }
 

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from conftest import array, expected, is_gone, runtime, wait_until, workers_of
 
+# No compiler gets through these macros.
+FLOOD = "#define X0\n" + "".join(f"#define X{n + 1} X{n} X{n} X{n} X{n}\n" for n in range(20)) + "X20\n"
 SPIN = "for (volatile int turn = 0; {} && turn < 2000000000; turn += turn < 1000) {{}}"
 
 
@@ -36,8 +38,7 @@ def test_builders_leave_the_worker_nothing_to_compile(hnstune):
 def test_builders_stand_still_while_a_cpu_is_timed_and_end_with_their_parent(hnstune):
     hnstune.use_runtimes(runtime("pocl"))
     # The builder of A = 1 never ends, and the default spins in its trial, but not on a builder's zeros.
-    flood = "".join(f"#define X{n + 1} X{n} X{n} X{n} X{n}\n" for n in range(20))
-    body = f"#if A\n#define X0\n{flood}X20\n#endif\n{SPIN.format('in[1]')}\nout[i] = 2 * in[i];"
+    body = f"#if A\n{FLOOD}#endif\n{SPIN.format('in[1]')}\nout[i] = 2 * in[i];"
     process = hnstune.start("tune", hnstune.write_spec(body, {"A": [0, 1]}), "--build-workers", 2)
 
     def is_timing():
@@ -55,9 +56,31 @@ def test_builders_stand_still_while_a_cpu_is_timed_and_end_with_their_parent(hns
     wait_until(lambda: all(map(is_gone, workers)))
 
 
+def test_builds_that_crawl_hold_up_neither_the_search_nor_its_end(hnstune):
+    body = f"#if A == 1 || A == 2\n{FLOOD}#endif\nout[i] = 2 * in[i];"
+    spec = hnstune.write_spec(body, {"A": list(range(4))}, CheckSizes=[{"n": 1 << 17}])
+    process = hnstune.start("tune", spec, "--build-workers", 2, "--strategy", "exhaustive", "--budget", 1000)
+    wait_until(lambda: hnstune.trial_count() == 2, 100)
+    process.send_signal(signal.SIGINT)
+    process.communicate()
+    assert outcomes(hnstune, "A") == {0: ("ok", ""), 3: ("ok", "")}
+    hnstune.run("tune", spec, "--build-workers", 2, "--strategy", "exhaustive", "--budget", 1, "--force")
+    assert set(outcomes(hnstune, "A")) <= {0, 3}
+
+
+def test_late_compile_of_a_second_kernel_is_not_timed(hnstune):
+    hnstune.use_runtimes(runtime("pocl"), POCL_CACHE_DIR=str(hnstune.folder / "cache"))
+    launches = [{"KernelName": name, "Arguments": ["out"]} for name in ("clear", "count")]
+    source = """kernel void clear(global int* out) { out[get_global_id(0)] = 0; }
+        kernel void count(global volatile int* out) { for (int i = 0; i < TURNS; ++i) out[get_global_id(0)] = 1; }"""
+    spec = hnstune.write_own_spec(source, {"TURNS": [20000, 1]}, Arguments=[array("out")], Launches=launches)
+    assert hnstune.json("tune", spec)["results"][0]["config"] == {"TURNS": 1}
+
+
 def test_hopeless_run_is_stopped_long_before_the_timeout(hnstune):
     spec = hnstune.write_spec(SPIN.format("SLOW") + "out[i] = 2 * in[i];", {"SLOW": [0, 1]})
     hnstune.run("tune", spec, "--build-workers", 2, "--timeout", 500)
+    hnstune.run("tune", spec, "--timeout", 500)
     found = outcomes(hnstune, "SLOW")
     assert (found[0][0], found[1][0], "was stopped, since the leader" in found[1][1]) == ("ok", "timeout", True)
 
@@ -68,6 +91,7 @@ FAULTS = """kernel void own(global const REAL* in, global REAL* out, global REAL
   if (last && fault == 1) value += NEAR;
   if (last && fault == 2) value += FAR;
   if (last && fault == 3) return;
+  if (last && fault == 7) value = ODD;
   if (last && fault == 4) ((global REAL*)in)[5] = 0;
   out[i] = value;
   tally[i] += last && fault == 5 ? 2 : 1;
@@ -81,6 +105,7 @@ FAULTS = """kernel void own(global const REAL* in, global REAL* out, global REAL
 def test_large_outputs_are_judged_in_place_as_the_full_check_would(hnstune, device, kind, near, far):
     if device:
         hnstune.use_fake(device)
+        hnstune.env["POCL_CACHE_DIR"] = str(hnstune.folder / "cache")
     arguments = [
         array("in", kind, AccessType="ReadOnly", FillValue=1),
         array("out", kind, AccessType="WriteOnly"),
@@ -89,16 +114,17 @@ def test_large_outputs_are_judged_in_place_as_the_full_check_would(hnstune, devi
     ]
     spec = hnstune.write_own_spec(
         FAULTS,
-        {"FAULT": list(range(7))},
+        {"FAULT": list(range(8))},
         KernelName="own",
         Sizes={"n": 1 << 19},
         LocalSize=64,
-        CompilerOptions=[f"-DREAL={kind} -DNEAR={near} -DFAR={far}"],
+        CompilerOptions=[f"-DREAL={kind} -DNEAR={near} -DFAR={far} -DODD={0 if kind == 'int' else 'NAN'}"],
         Arguments=arguments,
         ReferenceArguments=[expected("out", "1001"), expected("tally", "4")],
     )
-    hnstune.run("tune", spec, "--max-trials", 7, "--samples", 2)
+    hnstune.run("tune", spec, "--build-workers", 1, "--samples", 2)
     found = outcomes(hnstune, "FAULT")
-    assert [found[fault][0] for fault in range(7)] == ["ok", "ok", "wrong", "wrong", "wrong", "wrong", "ok"]
+    assert [found[fault][0] for fault in range(8)] == ["ok", "ok", *["wrong"] * 4, "ok", "wrong"]
     for fault, cause in {2: "out[524287] is", 3: "not written", 4: "read-only 'in'", 5: "tally[524287] is 5"}.items():
         assert cause in found[fault][1]
+    assert any(hnstune.folder.glob("cache/**/count_right.so")) == bool(device)

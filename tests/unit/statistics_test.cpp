@@ -38,8 +38,8 @@ TEST_CASE("normal scores follow rank, and are shared by equals") {
 TEST_CASE("samples are spent where they decide") {
   CHECK(sampled_from({0.05}, 0.002).size() == 1);
   CHECK(sampled_from({0.001}, 0.001).size() == 9);
-  CHECK(sampled_from({0.02}, 0.02).size() == 2);
-  CHECK(take_samples(9, {.best_seconds = 0.002, .exact = true}, [] { return 0.5; }).size() == 9);
+  CHECK(take_samples(9, {.timing = Timing::rough}, [] { return 0.02; }).size() == 2);
+  CHECK(take_samples(9, {.best_seconds = 0.002, .timing = Timing::exact}, [] { return 0.5; }).size() == 9);
   CHECK(sampled_from({0.5}, 0).size() == 3);
   CHECK(sampled_from({0.004, 0.003, 0.002}, 0) == std::vector<double>(9, 0.002));
 }

@@ -5,12 +5,12 @@
 namespace hnstune {
 
 void to_json(Json& out, const Request& value) {
-  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(HNSTUNE_JSON_TO, config, best_seconds, check, samples, exact))
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(HNSTUNE_JSON_TO, config, best_seconds, check, samples, timing))
   if (value.fresh) out["fresh"] = *value.fresh;
 }
 
 void from_json(const Json& in, Request& value) {
-  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(HNSTUNE_JSON_FROM, config, best_seconds, check, samples, exact))
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(HNSTUNE_JSON_FROM, config, best_seconds, check, samples, timing))
   if (in.contains("fresh")) value.fresh = in["fresh"].get<Shape>();
 }
 

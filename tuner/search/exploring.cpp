@@ -59,6 +59,7 @@ Supply neighbours_of(const Config& centre, const Brief& brief) {
 }
 
 void run_strategy(Search& search, int64_t most_trials = INT64_MAX) {
+  search.adopt_fillers();
   search.attempt_each([&] { return most_trials-- > 0 ? search.choose() : std::nullopt; });
 }
 
@@ -71,12 +72,16 @@ void open_with_guesses(Search& search) {
   if (brief.incumbent) first.push_back(*brief.incumbent);
   if (!brief.guesses.empty()) first.push_back(brief.guesses[0]);
   std::vector<Config> all = first;
-  for (const auto* configs : {&brief.inherited.retries, &brief.guesses, &brief.baselines})
+  for (const auto* configs : {&brief.inherited.retries, &brief.guesses})
     all.insert(all.end(), configs->begin(), configs->end());
   const Supply next = in_turn(all);
   search.look_ahead(next);
   for (const Config& config : first) search.attempt(config);
   search.attempt_each(next, &Search::may_try_essential);
+}
+
+void time_baselines(Search& search) {
+  search.attempt_each(in_turn(search.brief.baselines), &Search::may_try_essential);
 }
 
 void find_a_build(Search& search) {
@@ -158,8 +163,7 @@ void sweep_grid(Search& search) {
 }
 
 void use_up_budget(Search& search) {
-  if (search.brief.budget.asked) run_strategy(search);
-  search.finish_fillers();
+  run_strategy(search, search.brief.budget.asked ? INT64_MAX : 0);
   const Space& space = search.brief.space;
   const auto& trials = search.ledger.trials();
   // A strategy also runs out where the walk of a narrow space gave up.

@@ -7,8 +7,9 @@ namespace hnstune {
 
 // Exploring: these try new configurations.
 
-/// The default, the incumbent, failures that deserve another try, the guesses and the baselines.
+/// The default, the incumbent, failures that deserve another try, and the guesses.
 void open_with_guesses(Search& search);
+void time_baselines(Search& search);
 /// While nothing has built, tries configurations that are unlike each other, and then gives the search up.
 void find_a_build(Search& search);
 /// Changes one parameter of the leader at a time, nearest values first, and starts again from a clearly better one.

@@ -19,6 +19,7 @@ constexpr std::array resident_phases{
     Phase{open_with_guesses, opening_ends},
     Phase{find_a_build, exploring_ends},
     Phase{climb_from_guesses, 0.56},  // Good guesses are improved faster by their neighbours than by a model.
+    Phase{time_baselines, 0.61},
     Phase{try_whole_space, exploring_ends},
     Phase{follow_strategy, 0.61},  // It leaves time to climb from what it found.
     Phase{climb, exploring_ends},

@@ -68,6 +68,8 @@ using Recorder = std::function<void(Trial& trial, double done)>;
 
 Verdict search(Scenario scenario, const Brief& brief, Evaluator& evaluator, const Clock& clock, const Recorder& record);
 
+/// For a candidate that is new to a search.
+Request first_request(const Brief& brief, const Config& config, double best_seconds);
 /// Checks a configuration on fresh inputs at each shape, and times it at the last. Returns that trial, or the failure.
 Trial confirm(Evaluator& evaluator, const Config& config, const std::vector<Shape>& shapes);
 

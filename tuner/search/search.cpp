@@ -13,6 +13,10 @@ constexpr double patience = 4;
 /// Drift is checked every few seconds, and in no more than a 40th of the time.
 constexpr double drift_period = 3, drift_thrift = 40;
 constexpr int drift_samples = 5;
+/// The first is often the default, which may be dear to time again.
+constexpr size_t trials_before_control = 2;
+/// A phase that has waited this many seconds for a build tries fillers meanwhile.
+constexpr double long_wait = 1;
 /// A space this small is likely to be finished before its time.
 constexpr double few_points = 256;
 /// With so many waiting for their trials, choosing another now would only do without their results.
@@ -69,9 +73,7 @@ void Search::attempt(const Config& config) {
   if (!has_trials_left() || ledger.trials().contains(config) || !brief.space.allows(config)) return;
   std::erase_if(announced_, [&](const Announced& entry) { return entry.config == config; });
   const double began = clock();
-  Request request{.config = config, .best_seconds = ledger.best_seconds(), .exact = brief.samples > 0};
-  if (request.exact) request.samples = brief.samples;
-  const Trial trial = evaluator.evaluate(request);
+  const Trial trial = evaluator.evaluate(first_request(brief, config, ledger.best_seconds()));
   const double spent = clock() - began + trial.ahead_seconds;
   record(trial);
   if (const auto point = brief.space.point(config)) {
@@ -79,7 +81,8 @@ void Search::attempt(const Config& config) {
     // The first trial also pays for what all of them need.
     if (brief.budget.effort.trials == 0 && ledger.trials().size() > 1) strategy_->charge(*point, spent);
   }
-  if (clock() >= next_drift_check_ && brief.transfers.empty()) check_drift();
+  if (clock() >= next_drift_check_ && ledger.trials().size() >= trials_before_control && brief.transfers.empty())
+    check_drift();
 }
 
 std::optional<Config> Search::choose() {
@@ -89,11 +92,14 @@ std::optional<Config> Search::choose() {
   return brief.space.config(*point);
 }
 
-bool Search::has_room() {
+bool Search::has_room(bool for_filler) {
   const int64_t trials = brief.budget.effort.trials;
-  const auto is_ready = [&](const Announced& entry) { return evaluator.prepare(entry.config, {}); };
-  return (trials == 0 || std::ssize(ledger.trials()) + std::ssize(announced_) < trials) && evaluator.has_room() &&
-         std::count_if(announced_.begin(), announced_.end(), is_ready) < enough_ready;
+  // Counted trials are too dear to fill room with.
+  if (trials > 0 && (for_filler || std::ssize(ledger.trials()) + std::ssize(announced_) >= trials)) return false;
+  const auto is_waiting = [&](const Announced& entry) {
+    return entry.is_filler == for_filler && evaluator.prepare(entry.config, {});
+  };
+  return std::ranges::count_if(announced_, is_waiting) < enough_ready && evaluator.has_room();
 }
 
 void Search::announce(const Config& config, bool is_filler) {
@@ -110,25 +116,33 @@ void Search::announce(const Config& config, bool is_filler) {
 
 bool Search::look_ahead(const Supply& next) {
   const auto any_wanted = [&] { return !std::ranges::all_of(announced_, &Announced::is_filler); };
-  for (std::optional<Config> config; (!any_wanted() || has_room()) && (config = next());) announce(*config, false);
+  for (std::optional<Config> config; (!any_wanted() || has_room(false)) && (config = next());) announce(*config, false);
   if (!any_wanted()) return false;
-  // Counted trials are too dear to fill room with.
-  for (std::optional<Config> config; brief.budget.effort.trials == 0 && has_room() && (config = choose());)
-    announce(*config, true);
+  for (std::optional<Config> config; has_room(false) && has_room(true) && (config = choose());) announce(*config, true);
   return true;
 }
 
 void Search::attempt_each(const Supply& next, bool (Search::*may_go_on)()) {
-  while ((this->*may_go_on)() && look_ahead(next)) {
-    const auto ready = std::find_if(announced_.begin(), announced_.end(),
-                                    [&](const Announced& entry) { return evaluator.prepare(entry.config, {}); });
-    ready == announced_.end() ? evaluator.wait() : attempt(Config(ready->config));
+  const auto first_ready = [&](bool is_filler) {
+    return std::ranges::find_if(announced_, [&](const Announced& entry) {
+      return entry.is_filler == is_filler && evaluator.prepare(entry.config, {});
+    });
+  };
+  for (double waiting_since = clock(); (this->*may_go_on)() && look_ahead(next);) {
+    if (const auto wanted = first_ready(false); wanted != announced_.end()) {
+      attempt(Config(wanted->config));
+      waiting_since = clock();
+    } else if (const auto filler = first_ready(true);
+               filler != announced_.end() && clock() > waiting_since + long_wait) {
+      attempt(Config(filler->config));
+    } else {
+      evaluator.wait();
+    }
   }
 }
 
-void Search::finish_fillers() {
+void Search::adopt_fillers() {
   for (Announced& entry : announced_) entry.is_filler = false;
-  attempt_each([] { return std::nullopt; });
 }
 
 Trial Search::time_again(const Config& config, int samples) {
@@ -158,6 +172,13 @@ void Search::check_drift() {
   const double change = again.fastest() - control_seconds_;
   if (std::abs(change) > std::max(launch_jitter, std::abs(verdict.drift) * control_seconds_))
     verdict.drift = change / control_seconds_;
+}
+
+Request first_request(const Brief& brief, const Config& config, double best_seconds) {
+  if (brief.samples > 0)
+    return {.config = config, .best_seconds = best_seconds, .samples = brief.samples, .timing = Timing::exact};
+  const bool is_shown = config == brief.default_config || std::ranges::count(brief.baselines, config) > 0;
+  return {.config = config, .best_seconds = best_seconds, .timing = is_shown ? Timing::rough : Timing::rough_or_none};
 }
 
 Trial confirm(Evaluator& evaluator, const Config& config, const std::vector<Shape>& shapes) {

@@ -37,8 +37,8 @@ class Search {
   bool look_ahead(const Supply& next);
   /// The strategy's next choice.
   std::optional<Config> choose();
-  /// Waits for the choices that were prepared only because there was room, if time is left.
-  void finish_fillers();
+  /// From now on the choices that were prepared only because there was room count as any other.
+  void adopt_fillers();
   /// Times a configuration that has passed. If it fails now, that is recorded.
   Trial time_again(const Config& config, int samples);
   void record(Trial trial);
@@ -51,7 +51,7 @@ class Search {
     bool is_filler = false;  ///< the strategy's, to use room that a phase has left; no phase waits for it
   };
 
-  [[nodiscard]] bool has_room();
+  [[nodiscard]] bool has_room(bool for_filler);
   void announce(const Config& config, bool is_filler);
   [[nodiscard]] double time_used() const;
   [[nodiscard]] bool has_trials_left() const;
