@@ -45,15 +45,21 @@ class Data:
     def written(self) -> list[str]:
         return [name for name, entry in self._entries.items() if entry.get("AccessType", "ReadOnly") != "ReadOnly"]
 
+    def is_integer(self, name: str) -> bool:
+        given = self._given[0][name]
+        return (given.data if isinstance(given, Array) else given).dtype.kind in "biu"
+
     def compare_only(self, names: Sequence[str]) -> None:
         for name in set(self.written()) - set(names):
             self._entries[name]["Check"] = {"Compare": "none"}
 
-    def tolerate(self, atol: float | None, rtol: float | None, equal_nan: bool) -> None:
+    def tolerate(self, atol: float | None, rtol: float | None, equal_nan: bool, *, integers: bool) -> None:
         """An argument's own tolerance stands."""
-        for entry in map(self._entries.__getitem__, self.written()):
+        for name in self.written():
+            entry = self._entries[name]
             own = entry.get("Check", {})
-            tolerance = {} if own.keys() & {"Absolute", "Relative"} else {"Absolute": atol, "Relative": rtol}
+            stays = own.keys() & {"Absolute", "Relative"} or (not integers and self.is_integer(name))
+            tolerance = {} if stays else {"Absolute": atol, "Relative": rtol}
             check = self._spec.encode(tolerance | {"EqualNaN": equal_nan or None}) | own
             if check and own.get("Compare") != "none":
                 entry["Check"] = check
@@ -77,7 +83,7 @@ class Data:
                 raw = np.fromfile(Path(event["outputs"][name]), device_type(value.dtype, name).dtype)
                 outputs[name] = raw.reshape(value.shape).astype(value.dtype, copy=False)
             else:
-                outputs[name] = None if name in self.written() else value
+                outputs[name] = None if name in self.written() else _read_only(value)
         return outputs
 
     def _by_name(self, arguments: Arguments) -> dict[str, Any]:
@@ -128,6 +134,7 @@ class Data:
         if (access := first.access or declared.access) not in _ACCESS:
             raise InputError(f"{what} has the access {access!r}; choose from {', '.join(_ACCESS)}.")
         kind, raw = _packed_alike([array.data for array in arrays], what)
+        declared.require_fit(first.data.dtype, what)
         entry = {"Type": kind, "AccessType": _ACCESS[access], "Size": self._spec.by_size([a.size for a in raw])}
         if isinstance(first, Image):
             channels, axes = zip(*(_image_shape(array.shape, first.channels, what) for array in raw), strict=True)
@@ -157,6 +164,8 @@ class Data:
     def _reference(self, name: str, expected: list[Any]) -> Json:
         what = f"The expected {name}"
         check = self._entries[name].get("Check", {})
+        if check.get("Compare") == "none":
+            raise InputError(f'{what} is given, but that argument has compare="none"; leave one of them out.')
         any_length = check.get("Compare") == "sum" or "Count" in check
         raw = []
         for given, values in zip(self._given, expected, strict=True):
@@ -170,12 +179,19 @@ class Data:
         return self._spec.add_data(f"expected{self.names.index(name)}", raw)
 
 
+def _read_only(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        value = value.view()
+        value.flags.writeable = False
+    return value
+
+
 def _scalar(value: Any, declared: Declared, what: str) -> AnyArray:
     if isinstance(value, np.generic | np.ndarray) and not value.ndim:
         return np.asarray(value)
     if not isinstance(value, int | float):
         raise InputTypeError(f"{what} is a {type(value).__name__}; give a NumPy array or scalar.")
-    if declared.dtype is None:
+    if declared.dtype is None or declared.is_pointer:
         raise InputTypeError(f"{what} is a Python number of no known width; give one such as np.int32({value}).")
     return converted(value, np.dtype(declared.dtype), what)
 
@@ -193,6 +209,8 @@ def _image_shape(shape: tuple[int, ...], channels: int | None, what: str) -> tup
         has_axis = len(shape) > 2 and shape[-1] in (1, 2, 4)
     else:
         has_axis = len(shape) > 1 and shape[-1] == channels
+    if channels is None and len(shape) == 3 and shape[-1] == 3:
+        raise InputError(f"{what} seems to have three channels; add a fourth, or give channels=1 for a volume.")
     size = shape[:-1] if has_axis else shape
     if not 1 <= len(size) <= 3 or (not has_axis and channels not in (None, 1)):
         raise InputError(f"{what} has the shape {shape}, but an image has 1 to 3 axes and then 1, 2 or 4 channels.")

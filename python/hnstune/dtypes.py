@@ -74,8 +74,9 @@ def converted(values: Any, dtype: np.dtype[Any], what: str) -> AnyArray:
         result = packed(array, dtype)
     if not dtype.names and array.dtype != dtype:
         rounds = dtype.kind in "fc"
-        if not (np.all(np.isfinite(result) == np.isfinite(array)) if rounds else np.array_equal(result, array)):
-            raise InputError(f"{what} has a value that {dtype} cannot hold.")
+        changed = np.isfinite(result) != np.isfinite(array) if rounds else result != array
+        if np.any(changed):
+            raise InputError(f"{what} has the value {array[changed][0]}, which {dtype} cannot hold; round or clip it.")
     return result
 
 

@@ -20,6 +20,7 @@ FileName = str | os.PathLike[str]
 Size = int | str | Mapping[str, int]
 
 SECONDS_TO_STOP = 10
+_OWN_WORDS = {'"Check": {"EqualNaN": true}': "equal_nan=True", "mend the spec": "mend the call"}
 
 
 def program() -> Path:
@@ -59,6 +60,8 @@ def run(
     def tidy(text: str) -> str:
         for hidden in hide:
             text = text.replace(hidden, "")
+        for spec_words, own in _OWN_WORDS.items():
+            text = text.replace(spec_words, own)
         return text
 
     line = ProgressLine(progress)

@@ -1,11 +1,14 @@
 """A digest of a checking function and all that it refers to, so that a changed one never reuses stored verdicts."""
 
+import dis
 import hashlib
+import importlib.util
 import site
 import sys
 import sysconfig
 import uuid
 from collections.abc import Iterator
+from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -61,6 +64,17 @@ def _members(scope: dict[str, Any], names: set[str], passed: tuple[object, ...] 
             yield from _members(vars(member), names, (*passed, member))
 
 
+def _refuse_own_imports(code: CodeType) -> None:
+    """A module of the user's that is imported within a function may not even be loaded yet."""
+    for step in dis.get_instructions(code):
+        if isinstance(step.argval, CodeType):
+            _refuse_own_imports(step.argval)
+        elif step.opname == "IMPORT_NAME":
+            found = importlib.util.find_spec(step.argval.split(".")[0])
+            if not found or (found.has_location and not str(found.origin).startswith(_INSTALLED)) or not found.origin:
+                raise LookupError(step.argval)
+
+
 def _parts(thing: Any) -> Iterator[Any]:
     if type(thing) in (list, tuple):
         yield from thing
@@ -71,11 +85,15 @@ def _parts(thing: Any) -> Iterator[Any]:
     elif isinstance(thing, CodeType):
         yield from (thing.co_code, thing.co_consts, thing.co_names, thing.co_varnames, thing.co_argcount)
     elif isinstance(thing, ModuleType):
-        yield from (thing.__name__, _installed_version(thing.__name__))
+        yield from (thing.__name__, version := _installed_version(thing.__name__))
+        if version is None and getattr(thing, "__file__", None):
+            yield Path(str(thing.__file__)).read_bytes()
     elif isinstance(thing, FunctionType):
         code, version = thing.__code__, _installed_version(thing.__globals__.get("__name__", ""))
         closure = dict(zip(code.co_freevars, (cell.cell_contents for cell in thing.__closure__ or ()), strict=True))
         yield from (code, version, thing.__defaults__, thing.__kwdefaults__, vars(thing))
+        if version is None:
+            _refuse_own_imports(code)
         yield from _members((thing.__globals__ if version is None else {}) | closure, names_in(code) | closure.keys())
     elif isinstance(thing, MethodType):
         yield from (thing.__func__, thing.__self__)

@@ -14,6 +14,8 @@ from .errors import InputError, InputTypeError
 
 Engine = Literal["auto", "device", "host"]
 
+_PLACES = 1000 ** np.arange(4, dtype=np.int64)
+
 
 def weights(
     matrix: ArrayLike,
@@ -25,11 +27,15 @@ def weights(
 ) -> AnyArray:
     """How many codewords have each weight from 0 to n: int64, or Python's integers where one is too large for that."""
     bits = _bits(matrix, "The matrix")
-    if bits.ndim != 2:
-        raise InputError(f"The matrix has the shape {bits.shape}, and needs two axes.")
+    if bits.ndim != 2 or bits.size == 0:
+        raise InputError(f"The matrix has the shape {bits.shape}, and needs rows and columns.")
     with tempfile.TemporaryDirectory(prefix="hnstune-") as folder:
         file = _saved(folder, "matrix", bits)
-        found = run(["weights", file, *flags(parity_check=parity_check, engine=engine, device=device)], db=db)
+        found = run(
+            ["weights", file, *flags(parity_check=parity_check, engine=engine, device=device)],
+            db=db,
+            hide=[f"{folder}/"],
+        )
     counts = [0] * (found["n"] + 1)
     for row in found["distribution"]:
         counts[row["weight"]] = int(row["count"])
@@ -52,6 +58,8 @@ def hamming(
     if widths[0] != widths[1] or any(side.ndim != 2 for side in sides.values()):
         shapes = " and ".join(f"{side.dtype} {side.shape}" for side in sides.values())
         raise InputError(f"The vectors and the queries must be rows of equally many bits, not {shapes}.")
+    if not all(limit is None or isinstance(limit, int | np.integer) for limit in (top, radius)):
+        raise InputTypeError("`top` and `radius` must be integers.")
     with tempfile.TemporaryDirectory(prefix="hnstune-") as folder:
         files = [
             _saved(folder, name, side if side.dtype == np.uint8 else np.packbits(_bits(side, f"The {name}"), axis=1))
@@ -73,16 +81,18 @@ def hns(
     db: FileName | None = None,
 ) -> AnyArray:
     """Exact arithmetic on integers or on digits of shape (N, 4). The result is like `a`. To scale, `b` is a decimal."""
+    if (b is None) == (operation in ("add", "sub", "mul", "scale")):
+        raise InputTypeError(f"{operation} takes {'no' if b is not None else 'a'} second operand.")
     with tempfile.TemporaryDirectory(prefix="hnstune-") as folder:
         operands = [_hns_file(folder, "a", a)]
         if b is not None and operation == "scale":
             operands.append(np.format_float_positional(b, trim="-") if isinstance(b, float) else str(b))
         elif b is not None:
             operands.append(_hns_file(folder, "b", b))
-        out = Path(folder, "out.npy") if operands[0].endswith(".npy") else None
-        options = flags(engine=engine, device=device, out=out)
-        printed = run(["hns", *options, "--", operation, *operands], db=db, hide=[f"{folder}/"])
-        return np.asarray(np.load(out)) if out else np.array([int(text) for text in printed["values"]], np.int64)
+        options = flags(engine=engine, device=device, out=(out := Path(folder, "out.npy")))
+        run(["hns", *options, "--", operation, *operands], db=db, hide=[f"{folder}/"])
+        digits = np.asarray(np.load(out))
+    return digits if np.ndim(a) == 2 else digits.astype(np.int64) @ _PLACES
 
 
 def _saved(folder: str, name: str, array: AnyArray) -> str:
@@ -101,12 +111,18 @@ def _bits(values: ArrayLike, what: str) -> AnyArray:
 
 def _hns_file(folder: str, name: str, values: Any) -> str:
     array = np.asarray(values)
-    if array.ndim == 2 and array.shape[1] == 4:
+    if array.ndim == 2 and array.shape[1] == 4 and array.dtype.kind == "f":
         digits = converted(array, np.dtype("<f4"), name)
         if not np.array_equal(digits, array, equal_nan=True):
             raise InputError(f"{name} has a digit that float32 cannot hold.")
         return _saved(folder, name, digits)
     if array.ndim != 1 or array.dtype.kind not in "iu":
-        raise InputTypeError(f"{name} is {array.dtype} {array.shape}; give integers, or digits of shape (N, 4).")
-    Path(folder, name).write_text("".join(f"{number}\n" for number in array.tolist()))
-    return f"{folder}/{name}"
+        raise InputTypeError(
+            f"{name} is {array.dtype} {array.shape}; give a row of integers, or float digits of shape (N, 4)."
+        )
+    digits = np.empty((len(array), 4), np.float32)
+    rest = array.astype(np.uint64 if array.dtype.kind == "u" else np.int64)
+    for place in range(3):
+        rest, digits[:, place] = np.divmod(rest, rest.dtype.type(1000))
+    digits[:, 3] = rest  # The engine refuses one that is large enough to be rounded.
+    return _saved(folder, name, digits)

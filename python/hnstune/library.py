@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 
 from . import engine
-from .dtypes import device_type, packed
+from .dtypes import converted, device_type, packed
 from .engine import FileName, Size
 from .errors import InputError, InputTypeError, error_for
 from .queries import Scenario
+from .signature import Declared, declared_arguments
 from .spec import read_source
 
 _SCENARIOS = ("resident", "roundtrip")
@@ -56,17 +57,25 @@ def _handle(thing: Any, *kinds: str) -> c_void_p:
 class Run:
     """A winner's whole plan, built for one queue."""
 
-    def __init__(self, handle: c_void_p) -> None:
+    def __init__(self, handle: c_void_p, declared: Sequence[Declared]) -> None:
         self._handle = handle
+        self._declared = {argument.name: argument for argument in declared}
         weakref.finalize(self, _library().hnstune_release, handle)
 
     def set(self, **arguments: Any) -> "Run":
         """Passes buffers, images, pyopencl.array's arrays and NumPy scalars by name. Other scalars stay as tuned."""
         for name, value in arguments.items():
+            declared = self._declared.get(name, Declared(name))
+            if declared.dtype and not declared.is_pointer and isinstance(value, int | float | np.number):
+                value = converted(value, np.dtype(declared.dtype), name)
+            if hasattr(value, "base_data"):
+                declared.require_fit(value.dtype, name)
             if isinstance(value, np.generic | np.ndarray) and not value.ndim:
                 raw = packed(np.asarray(value), device_type(value.dtype, name).dtype).tobytes()
             elif isinstance(value, int | float | np.ndarray):
-                raise InputTypeError(f"{name} is a {type(value).__name__}; give a buffer, or a NumPy scalar.")
+                raise InputTypeError(
+                    f"{name} is a {type(value).__name__}; give a buffer, or a NumPy scalar of its type."
+                )
             elif hasattr(value, "base_data") and (value.offset or not value.flags.forc):
                 raise InputError(f"{name} is a view into a buffer; give a whole contiguous array.")
             else:
@@ -99,15 +108,17 @@ class Settings:
         self.local_size: tuple[int, ...] | None = (
             tuple(found.local_size[: found.dimensions]) if found.local_size else None
         )
+        self._is_one_step = found.step_count == 1  # Else names need not be those of the signature.
         self.weak_check = bool(found.weak_check)
         self.checked_sizes: list[str] = [size.decode() for size in found.checked_sizes[: found.checked_size_count]]
 
     def build(self, queue: Any, *sources: FileName, options: str = "") -> Run:
         """`sources` are the texts or files that were tuned; a built-in kernel needs none."""
-        texts = (c_char_p * len(sources))(*(read_source(one)[0].encode(errors="surrogateescape") for one in sources))
+        given = [read_source(one)[0] for one in sources]
+        texts = (c_char_p * len(given))(*(text.encode(errors="surrogateescape") for text in given))
         run, handle = c_void_p(), _handle(queue, "CommandQueue")
         _call("hnstune_build", self._handle, handle, c_size_t(len(texts)), texts, options.encode(), byref(run))
-        return Run(run)
+        return Run(run, declared_arguments("\n".join(given), self.entry) or [] if self._is_one_step else [])
 
     def __repr__(self) -> str:
         return f"Settings(match={self.match!r}, config={self.config!r})"

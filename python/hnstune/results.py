@@ -57,7 +57,7 @@ class Result:
         """Writes a spec with the source and data as they were tuned, and returns its name. A folder gets spec.json."""
         if self._spec is None:
             raise InputError("Only a result of tune() has data to save as a spec.")
-        return self._spec.save(path)
+        return self._spec.save(path, self.config)
 
     def __getstate__(self) -> dict[str, Any]:
         """The data stays with the original."""
@@ -84,10 +84,14 @@ class Result:
         return "\n".join([self._heading(), *(f"  {name:8} {text}" for name, text in self._facts().items())])
 
     def _repr_html_(self) -> str:
-        fastest = sorted(self.trials, key=lambda trial: trial.seconds or float("inf"))[:ROWS_SHOWN]
-        rows = [[*t.config.values(), t.outcome, _duration(t.seconds) if t.seconds else t.cause[:200]] for t in fastest]
-        caption = f"The fastest {len(fastest)} of {len(self.trials)} trials"
-        trials = _table(caption, [*self.config, "outcome", "time"], rows) if rows else ""
+        fastest = sorted(self.trials, key=lambda t: (t.config != self.config, t.seconds or float("inf")))[:ROWS_SHOWN]
+        rows = [
+            [*t.config.values(), "winner" if t.config == self.config else t.outcome]
+            + [_duration(t.seconds) if t.seconds else t.cause[:200]]
+            for t in fastest
+        ]
+        caption = f"The first timings of {len(fastest)} of {len(self.trials)} trials; a final race chose the winner"
+        trials = _table(caption, [*self.config, "outcome", "time, or cause"], rows) if rows else ""
         return _table(self._heading(), [], self._facts().items()) + trials
 
 

@@ -1,19 +1,34 @@
 """Reads a kernel's arguments from its source, where no macro hides them. The engine holds them against the compiler."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from .dtypes import C_TYPES
+from .errors import InputTypeError
 
 _COMMENT_OR_ATTRIBUTE = re.compile(r"//[^\n]*|/\*.*?\*/|__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)", re.DOTALL)
-_QUALIFIERS = {"const", "volatile", "restrict", "private", "signed"}
+_QUALIFIERS = {"const", "volatile", "restrict", "private", "global", "constant", "local", "signed"}
 
 
 class Declared(NamedTuple):
     name: str
     is_pointer: bool = False
     access: str = "read_write"
-    dtype: str | None = None  # of a scalar of a built-in type
+    dtype: str | None = None  # of a built-in scalar type, or of what a pointer to one points to
+    is_volatile: bool = False
+
+    def require_fit(self, given: np.dtype[Any], what: str) -> None:
+        """Of an array of plain numbers. Signedness may differ, and OpenCL's atomics and halves go through integers."""
+        if self.dtype is None or given.kind not in "biuf":
+            return
+        taken = np.dtype(self.dtype)
+        is_loose = taken.itemsize == 1 or given.itemsize == taken.itemsize == 2
+        if is_loose or (self.is_volatile and given.itemsize == taken.itemsize):
+            return
+        if (given.itemsize, given.kind == "f") != (taken.itemsize, taken.kind == "f"):
+            raise InputTypeError(f"{what} has the dtype {given}, but the kernel takes {taken}; convert it with astype.")
 
 
 def declared_arguments(source: str, kernel: str) -> list[Declared] | None:
@@ -32,9 +47,15 @@ def _declared(text: str) -> Declared:
     words = [word.removeprefix("__") for word in before]
     if "*" in words:
         is_const = words.count("*") == 1 and bool({"const", "constant"} & set(words[: words.index("*")]))
-        return Declared(name, True, "read" if is_const else "read_write")
+        return Declared(
+            name, True, "read" if is_const else "read_write", _dtype(words[: words.index("*")]), "volatile" in words
+        )
     if any(re.fullmatch(r"image[123]d_t", word) for word in words):
         known = {"write_only": "write", "read_write": "read_write", "read_only": "read"}
         return Declared(name, access="read" if len(words) == 1 else known.get(words[0], "read_write"))
+    return Declared(name if words else "", dtype=_dtype(words))
+
+
+def _dtype(words: list[str]) -> str | None:
     kind = "".join(word for word in words if word not in _QUALIFIERS).replace("unsigned", "u")
-    return Declared(name if words else "", dtype=C_TYPES.get("uint" if kind == "u" else kind))
+    return C_TYPES.get("uint" if kind == "u" else kind)

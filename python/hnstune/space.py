@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from types import CodeType
 from typing import Any
 
@@ -48,6 +49,12 @@ class Space:
         """`rule` is Python, and comes from the caller's own program."""
         code = compile(rule, "<restriction>", "eval")
         self._rules.append((code, names_in(code) & self.values.keys()))
+
+    def restrict_if_plain(self, expression: str) -> None:
+        """A spec's expression is Python too, unless it is faulty or reads what only the engine knows."""
+        with suppress(SyntaxError, ValueError):
+            if names_in(compile(expression, "", "eval")) <= self.values.keys() | {"min", "max", "abs"}:
+                self.restrict(expression)
 
     def configurations(self, fixed: Mapping[str, Value] | None = None) -> Iterator[Config]:
         """Those that the rules allow, and that have the `fixed` values."""

@@ -60,6 +60,8 @@ class Spec:
 
     def add_condition(self, function: tabulate.Function, what: str) -> None:
         for part in tabulate.conditions(function, self.space, what):
+            if part == "False":
+                raise InputError(f"{what} holds for no configuration.")
             self.conditions.append(part)
             self.space.restrict(part)
 
@@ -124,7 +126,7 @@ class Spec:
             # While the file exists, a later spec of this name would be its namesake, and not its next version.
             path.unlink(missing_ok=True)
 
-    def save(self, where: FileName) -> Path:
+    def save(self, where: FileName, winner: Mapping[str, Any]) -> Path:
         path = Path(where) if Path(where).suffix == ".json" else Path(where) / "spec.json"
         files = path.parent / self._files
         if files.exists() and not path.exists():
@@ -132,6 +134,9 @@ class Spec:
         document = self.document()
         if document["KernelSpecification"].pop("Checker", None) is not None:
             warn("A spec cannot hold a checking function, so the saved one is checked without it.")
+            # The default may stand in for a reference now, so it must be one that has passed.
+            for parameter in document["ConfigurationSpace"]["TuningParameters"] if winner else ():
+                parameter["Default"] = plain(winner[parameter["Name"]])
         shutil.copytree(self._folder / self._files, files, dirs_exist_ok=True)
         path.write_text(json.dumps(document, indent=2) + "\n")
         return path

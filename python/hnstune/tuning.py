@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
 
 import numpy as np
@@ -12,7 +13,7 @@ from . import engine, tabulate
 from .arguments import Rule
 from .data import Arguments, Data, Expected, Outputs
 from .engine import FileName, Json
-from .errors import InputError, InputTypeError
+from .errors import Error, InputError, InputTypeError, warn
 from .fingerprint import fingerprint
 from .results import Family, Result, stored_result
 from .signature import declared_arguments
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 Args = Arguments | Callable[..., Arguments]
-Params = Mapping[str, Iterable[Any]]
+Params = Mapping[str, Any]
 Condition = str | Callable[..., Any]
 Sizes = Mapping[str, int]
 
@@ -114,6 +115,7 @@ def tune(
     data = Data(spec, _at_each_size(args, spec, "args"), declared)
     judge = _describe_check(spec, data, options)
 
+    _warn_of_other_sizes(spec, options)
     flags = engine.flags(**{key: value for key, value in options.items() if key in SearchOptions.__annotations__})
     printed = spec.run("tune", flags, db=options.get("db"), progress=options.get("progress"), judge=judge)
     results = [stored_result(found, options.get("db"), spec) for found in printed["results"]]
@@ -133,6 +135,18 @@ def _refuse_bad_options(options: Options) -> None:
         raise InputError("tune() takes one device; call it for each of probe().")
 
 
+def _warn_of_other_sizes(spec: Spec, options: Options) -> None:
+    name = spec.kernel["Name"]
+    question = engine.flags(kernel=name, device=options.get("device"), scenario="resident")
+    with suppress(Error):  # Nothing is stored, or the tuning will tell what is wrong.
+        stored = engine.run(["best", *question], db=options.get("db"))["results"] if spec.sizes[0] else []
+        if lost := [found["size"] for found in stored if found["match"] == "exact" and found["size"] not in spec.sizes]:
+            warn(
+                f"This tuning of {name} supersedes its winner for {engine.size_text(lost[0])}. "
+                "To keep several sizes, give them all in `sizes`, or give each its own `name`."
+            )
+
+
 def _at_each_size(given: Any, spec: Spec, what: str) -> list[Any]:
     if callable(given):
         return [given(**size) for size in spec.sizes]
@@ -148,6 +162,7 @@ def _describe_run(spec: Spec, options: Options) -> None:
     ):
         if isinstance(condition, str):
             spec.conditions.append(condition)
+            spec.space.restrict_if_plain(condition)
         elif callable(condition):
             spec.add_condition(tabulate.of_config(condition, spec.space), f"Condition {number}")
         else:
@@ -168,7 +183,8 @@ def _describe_check(spec: Spec, data: Data, options: Options) -> Callable[[Json]
         if reference is None and check is None:
             data.compare_only(names)
     if check is None or expected is not None or reference is not None:
-        data.tolerate(options.get("atol"), options.get("rtol"), options.get("equal_nan", False))
+        only_integers = all(map(data.is_integer, data.written()))
+        data.tolerate(options.get("atol"), options.get("rtol"), options.get("equal_nan", False), integers=only_integers)
     elif any(options.get(key) for key in ("atol", "rtol", "equal_nan")):
         raise InputError("A tolerance means nothing to a checking function; give `expected`, or leave it out.")
     if check is None:

@@ -139,6 +139,14 @@ def test_search_goes_on_from_an_open_cache_and_closes_it(hnstune):
         add(cache=write_cache(cache, [4]))
 
 
+def test_what_was_cached_without_an_answer_is_checked_once_there_is_one():
+    with pytest.warns(ht.TuningWarning):
+        add({"gain": [2, 1]}, answer=None, cache="c.json")
+    with pytest.warns(ht.TuningWarning, match="wrong result"):
+        results, _ = add({"gain": [2, 1]}, cache="c.json")
+    assert [result["gain"] for result in results if "__error__" not in result] == [1]
+
+
 def test_cache_holds_each_trial_as_soon_as_it_ends(hnstune):
     def stop_at_second(result):
         if (hnstune.folder / "new.json").exists():

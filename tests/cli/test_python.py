@@ -76,14 +76,33 @@ def test_wrong_crashing_and_hanging_kernels_are_only_failed_trials(hnstune):
 
 def test_checking_function_judges_and_a_changed_one_judges_afresh():
     def close_to(wanted):
-        return lambda out: np.array_equal(out[3], wanted) and out["x"] is X
+        return lambda out: (
+            np.array_equal(out[3], wanted) and np.array_equal(out["x"], X) and not out["x"].flags.writeable
+        )
 
     for fault in (0, 1):
         with pytest.warns(ht.TuningWarning, match="checking function rejects"):
             best = saxpy(faults=[0, 1], expected=None, check=close_to(2 * X + Y + fault), conditions="GROUP == 4")
         assert (best.config["FAULT"], best.weak_check) == (fault, False)
     with pytest.warns(ht.TuningWarning, match="cannot hold a checking function"):
-        assert "Checker" not in best.save("spec.json").read_text()
+        saved = json.loads(best.save("spec.json").read_text())
+    assert "Checker" not in saved["KernelSpecification"]
+    assert saved["ConfigurationSpace"]["TuningParameters"][1]["Default"] == 1
+
+
+def test_tolerance_for_floats_leaves_integers_exact_and_a_string_condition_shields_a_function():
+    source = "kernel void both(global float* x, global int* i) { *x = 1000.5f; *i = 1000 + OFF - 1; }"
+    args, expected = [np.zeros(1, "f4"), np.zeros(1, "i4")], {"x": [1000], "i": [1000]}
+    rules = {"conditions": "OFF > 0", "global_size": lambda OFF: OFF // OFF}
+    with pytest.warns(ht.TuningWarning):
+        best = ht.tune(source, "both", args, {"OFF": [0, 1, 2]}, expected=expected, rtol=0.01, **rules)
+    assert outcomes(best, "OFF") == {1: "ok", 2: "wrong"}
+
+
+def test_tuning_that_supersedes_another_size_says_so():
+    saxpy(sizes={"n": 64})
+    with pytest.warns(ht.TuningWarning, match="supersedes its winner for n=64"):
+        saxpy(sizes={"n": 32})
 
 
 def test_exception_in_the_checking_function_propagates_and_blames_no_candidate(hnstune):
@@ -97,7 +116,10 @@ def test_exception_in_the_checking_function_propagates_and_blames_no_candidate(h
 @pytest.mark.parametrize(
     ("options", "error", "words"),
     [
-        ({"args": (64, 2, X.astype(float), Y)}, ValueError, "'x' is a vector of double"),
+        ({"args": (64, 2, X.astype(float), Y)}, TypeError, "float64, but the kernel takes float32"),
+        ({"args": (64, 2, X > 0, Y)}, TypeError, "bool, but the kernel takes float32"),
+        ({"args": (64, 2, X, ht.Array(Y, compare="none"))}, ValueError, "leave one of them out"),
+        ({"conditions": lambda GROUP: GROUP > 8}, ValueError, "holds for no configuration"),
         ({"args": (64, 2, X.astype(object), Y)}, TypeError, "dtype object"),
         ({"args": (64, 2, list(X), Y)}, TypeError, r"2 \(x\) is a list"),
         ({"args": (64, 2, X[:0], Y)}, ValueError, "empty"),
@@ -205,12 +227,13 @@ def test_installed_library_runs_the_winner_on_a_pyopencl_queue(family):
     assert settings.local_size == (settings.config["GROUP"],) and "n=60" in settings.checked_sizes
     queue = cl.CommandQueue(cl.Context([device]))
     x, y = arrays.to_device(queue, X), arrays.to_device(queue, Y)
-    run = settings.build(queue, SAXPY).set(x=x, y=y.data, a=np.float32(3))
+    run = settings.build(queue, SAXPY).set(x=x, y=y.data, a=np.int32(3))
     run.enqueue([run.enqueue()]).wait()
     assert np.array_equal(y.get()[:60], (6 * X + Y)[:60])
     for misuse, words in [
         (lambda: settings.build(queue, SAXPY + "//"), "tuned"),
         (lambda: run.set(x=x[4:]), "view"),
+        (lambda: run.set(x=arrays.to_device(queue, X.astype(float))), "takes float32"),
         (lambda: run.set(x=queue), "PyOpenCL Buffer"),
         (lambda: run.set(x=arrays.to_device(queue, X[:4])).enqueue(), "bytes"),
         (lambda: ht.lookup(queue, "saxpy"), "PyOpenCL Device"),
@@ -261,6 +284,12 @@ def test_hamming_takes_packed_and_plain_bits():
 def test_hns_takes_integers_and_digits():
     assert ht.hns("add", [999, -5], np.array([1, 10**15])).tolist() == [1000, 10**15 - 5]
     assert ht.hns("scale", [1000], -0.000001).tolist() == [-1]
-    assert ht.hns("sub", np.zeros((1, 4)), [[1, 0, 0, 0]]).tolist() == [[999, 999, 999, -1]]
+    assert ht.hns("sub", np.zeros((1, 4)), [[1.0, 0, 0, 0]]).tolist() == [[999, 999, 999, -1]]
+    assert ht.hns("sum", np.array([2**24 * 10**9 - 1], np.uint64)).tolist() == [2**24 * 10**9 - 1]
+    for beyond in (2**24 * 10**9, 2**63 - 1, -(2**63)):
+        with pytest.raises(ht.InputError):
+            ht.hns("normalize", [beyond])
+    with pytest.raises(TypeError, match="float digits"):
+        ht.hns("sum", [[1, 2, 3, 4]])
     with pytest.raises(ht.InputError, match="overflow"):
         ht.hns("mul", [10**15], [10**15])

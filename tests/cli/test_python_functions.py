@@ -102,3 +102,26 @@ def test_fingerprint_is_the_same_in_another_process():
 x = ones(3), float32(2)
 print(fingerprint(lambda out: allclose(out, x) and out in {"a", "b", "c"}))"""
     assert len({subprocess.check_output([sys.executable, "-c", script]) for _ in range(2)}) == 1
+
+
+def test_fingerprint_follows_a_module_of_the_users_however_it_is_reached(hnstune, monkeypatch):
+    def imports_within():
+        import own_reference
+
+        return own_reference.FACTOR
+
+    def imports_what_is_installed():
+        import math
+
+        import numpy.linalg
+
+        return numpy, math
+
+    monkeypatch.syspath_prepend(hnstune.folder)
+    hnstune.write("own_reference.py", "FACTOR = 2")
+    assert fingerprint(imports_within) != fingerprint(imports_within)
+    assert fingerprint(imports_what_is_installed) == fingerprint(imports_what_is_installed)
+    bound = functools.partial(getattr, __import__("own_reference"))
+    before = fingerprint(bound)
+    hnstune.write("own_reference.py", "FACTOR = 3")
+    assert fingerprint(bound) != before

@@ -62,7 +62,7 @@ class Kernel:
 
         expected = [as_stored(*pair) for pair in zip(self._arguments, self._answer or (), strict=True)]
         self.data.compare_only(self.data.expect([expected]))
-        self.data.tolerate(atol, ALLCLOSE_RTOL, equal_nan=False)
+        self.data.tolerate(atol, ALLCLOSE_RTOL, equal_nan=False, integers=True)
 
     def verify_by(self, verify: Callable[..., Any], atol: float) -> None:
         """It gets the answer, and the outputs for which that has an entry; without an answer, all arrays."""

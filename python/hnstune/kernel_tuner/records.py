@@ -16,6 +16,7 @@ Record = dict[str, Any]
 Metrics = Mapping[str, str | Callable[[Record], Any]]
 
 ERROR, CAUSE = "__error__", "__cause__"
+UNCHECKED = "__unchecked__"  # only in a cache file
 TIMINGS = ("compile_time", "verification_time", "benchmark_time", "strategy_time", "framework_time")
 
 

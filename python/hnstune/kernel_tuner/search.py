@@ -15,7 +15,18 @@ from ..space import Config, plain
 from ..spec import Spec
 from .cache import Cache
 from .kernel import BLOCK_NAMES, Kernel
-from .records import ERROR, Metrics, Record, failed_record, key_of, record_of, to_json, was_wrong, with_metrics
+from .records import (
+    ERROR,
+    UNCHECKED,
+    Metrics,
+    Record,
+    failed_record,
+    key_of,
+    record_of,
+    to_json,
+    was_wrong,
+    with_metrics,
+)
 from .strategy import Strategy
 from .util import InvalidConfig, get_config_string
 
@@ -59,12 +70,18 @@ class Search:
         self._most_threads = device["max_work_group"]
         self._trials = self._strategy.trials(lambda: sum(1 for _ in self._space_without(())))
         self._flags = engine.flags(device=device["index"], samples=samples, seed=self._strategy.seed, force=True)
-        # The kernel or the answer may have been mended since.
-        self.records = {key: record for key, record in self._cached().items() if not was_wrong(record)}
+
+        def is_doubtful(record: Record) -> bool:
+            """The kernel or the answer may have been mended, or given, since."""
+            return was_wrong(record) or (kernel.is_checked() and UNCHECKED in record)
+
+        self.records = {key: record for key, record in self._cached().items() if not is_doubtful(record)}
+        if kernel.is_checked() and any(ERROR not in record for record in self.records.values()):
+            warn("Results that come from the cache are taken as they are, and not checked again.")
         if self._is_done():
             self._take_from(self.records)
         elif kernel.is_checked():
-            self._run(on_trial=self._add_trial, judge=kernel.judge)
+            self._run(on_trial=lambda trial: self._add_trial(trial, checked=True), judge=kernel.judge)
         elif doubt := self._try_weaker_check(len(kernel.data.written())):
             self._run_unchecked(kernel, doubt.splitlines()[0].rstrip("."))
 
@@ -204,12 +221,12 @@ class Search:
             flags = engine.flags(strategy=strategy.name, max_trials=trials, seed=strategy.seed, repeats=1)
             engine.run(["replay", path, *flags], on_trial=take, hide=[f"{folder}/"])
 
-    def _add_trial(self, trial: Json) -> None:
-        self._add(record_of(self._spec.parameters.as_given(trial["config"]), trial))
+    def _add_trial(self, trial: Json, checked: bool = False) -> None:
+        self._add(record_of(self._spec.parameters.as_given(trial["config"]), trial), checked)
 
-    def _add(self, record: Record) -> None:
+    def _add(self, record: Record, checked: bool = True) -> None:
         key = key_of(record, self._names)
         self.records[key] = record = with_metrics(record, self._metrics)
         if self._cache:
-            self._cache.add(key, record)
+            self._cache.add(key, record if checked else record | {UNCHECKED: True})
         self._report(record)
