@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fresh tunings of three built-in kernels on one budget: their trials, and their xor-weights winners timed in turns."""
+"""Fresh tunings of built-in kernels on one budget: their trials, and their xor-weights winners timed in turns."""
 
 import argparse
 import statistics
@@ -7,6 +7,7 @@ import statistics
 from common import Cold, giga, row, size_of
 
 parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("kernels", nargs="*", default=["hns-add", "xor-weights", "xor-hamming"])
 parser.add_argument("--device", default="0")
 parser.add_argument("--budget", type=float, default=40)
 parser.add_argument("--tunings", type=int, default=5)
@@ -17,7 +18,7 @@ winners = []
 row("seed", "wall time", "resident trials and G/s of each kernel")
 for seed in range(options.tunings):
     cold = Cold()
-    kernels = ("--kernel", "hns-add", "--kernel", "xor-weights", "--kernel", "xor-hamming")
+    kernels = [f"--kernel={name}" for name in options.kernels]
     results = cold.json("tune", *device, *kernels, "--budget", options.budget, "--seed", seed)["results"]
     results = [result for result in results if result["scenario"] == "resident"]
     cells = [f"{r['kernel']} {sum(r['trials'].values())}, {giga(r['rate'])}" for r in results]

@@ -117,7 +117,7 @@ def main() -> None:
     parser.add_argument("kernel", choices=["gemm", "convolution"])
     parser.add_argument("--size", type=int, default=4096)
     parser.add_argument("--seeds", type=int, nargs="+", default=range(5))
-    parser.add_argument("--share", type=float, default=0.15, help="hnstune's budget, as a share of Kernel Tuner's time")
+    parser.add_argument("--share", type=float, default=0.14, help="hnstune's budget, as a share of Kernel Tuner's time")
     parser.add_argument("--child", help=argparse.SUPPRESS)
     options = parser.parse_args()
     problem = (gemm if options.kernel == "gemm" else convolution)(options.size)
