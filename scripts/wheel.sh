@@ -23,6 +23,12 @@ trap 'rm -rf "$stage"' EXIT
   cp -r "$root"/{pyproject.toml,CMakeLists.txt,README.md,LICENSE,.gitignore,python} "$stage"
   mkdir "$stage/python/hnstune/bin"
   for file in hnstune hnstune-worker libhnstune.so.1; do strip -o "$stage/python/hnstune/bin/$file" "$build/$file"; done
+  # The libraries that go into the wheel take their licences along.
+  mkdir "$stage/python/hnstune/licences"
+  for library in $(ldd "$build/hnstune" | awk '$2 == "=>" { print $3 }' | xargs realpath | xargs -n 1 basename); do
+    package=$(dpkg-query --search "*/$library" | sed -n '1s/:.*//p')
+    cp "/usr/share/doc/$package/copyright" "$stage/python/hnstune/licences/$package.txt"
+  done
   "$tools/bin/python" -m build --wheel --no-isolation --skip-dependency-check --outdir "$stage/plain" \
     -C wheel.cmake=false -C wheel.platlib=true "$stage"
   # The OpenCL loader must be the machine's own, since its driver is built against it.
