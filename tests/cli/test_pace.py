@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from conftest import array, expected, is_gone, runtime, wait_until, workers_of
 
-# No compiler gets through these macros.
+# Clang does not get through these macros.
 FLOOD = "#define X0\n" + "".join(f"#define X{n + 1} X{n} X{n} X{n} X{n}\n" for n in range(20)) + "X20\n"
-SPIN = "for (volatile int turn = 0; {} && turn < 2000000000; turn += turn < 1000) {{}}"
+SPIN = "while (((global const volatile int*)in)[1]) out[i] = 0;"
 
 
 def outcomes(hnstune, parameter):
@@ -38,7 +38,7 @@ def test_builders_leave_the_worker_nothing_to_compile(hnstune):
 def test_builders_stand_still_while_a_cpu_is_timed_and_end_with_their_parent(hnstune):
     hnstune.use_runtimes(runtime("pocl"))
     # The builder of A = 1 never ends, and the default spins in its trial, but not on a builder's zeros.
-    body = f"#if A\n{FLOOD}#endif\n{SPIN.format('in[1]')}\nout[i] = 2 * in[i];"
+    body = f"#if A\n{FLOOD}#endif\n{SPIN}\nout[i] = 2 * in[i];"
     process = hnstune.start("tune", hnstune.write_spec(body, {"A": [0, 1]}), "--build-workers", 2)
 
     def is_timing():
@@ -57,6 +57,7 @@ def test_builders_stand_still_while_a_cpu_is_timed_and_end_with_their_parent(hns
 
 
 def test_builds_that_crawl_hold_up_neither_the_search_nor_its_end(hnstune):
+    hnstune.use_runtimes(runtime("pocl"))
     body = f"#if A == 1 || A == 2\n{FLOOD}#endif\nout[i] = 2 * in[i];"
     spec = hnstune.write_spec(body, {"A": list(range(4))}, CheckSizes=[{"n": 1 << 17}])
     process = hnstune.start("tune", spec, "--build-workers", 2, "--strategy", "exhaustive", "--budget", 1000)
@@ -78,7 +79,7 @@ def test_late_compile_of_a_second_kernel_is_not_timed(hnstune):
 
 
 def test_hopeless_run_is_stopped_long_before_the_timeout(hnstune):
-    spec = hnstune.write_spec(SPIN.format("SLOW") + "out[i] = 2 * in[i];", {"SLOW": [0, 1]})
+    spec = hnstune.write_spec(f"if (SLOW) {SPIN}\nout[i] = 2 * in[i];", {"SLOW": [0, 1]})
     hnstune.run("tune", spec, "--build-workers", 2, "--timeout", 500)
     hnstune.run("tune", spec, "--timeout", 500)
     found = outcomes(hnstune, "SLOW")
