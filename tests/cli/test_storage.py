@@ -220,7 +220,10 @@ def test_killed_merge_leaves_no_scratch_files(stored):
 
 def open_files(process):
     folder = f"/proc/{process.pid}/fd"
-    return [os.path.realpath(f"{folder}/{fd}") for fd in os.listdir(folder)]
+    try:
+        return [os.readlink(f"{folder}/{fd}") for fd in os.listdir(folder)]
+    except FileNotFoundError:  # One was closed meanwhile.
+        return []
 
 
 def test_t4_times_add_up_to_the_time_between_trials(stored):

@@ -31,7 +31,7 @@ std::vector<Value> nearest_first(const Parameter& parameter, const Config& confi
 
 /// Each item once, with `make` giving its configuration.
 template <class Item, class Make = std::identity>
-Supply in_turn(std::vector<Item> items, Make make = {}) {
+Supply in_turn(std::vector<Item> items, const Make& make = {}) {
   return [items = std::move(items), make, next = size_t{0}]() mutable -> std::optional<Config> {
     if (next == items.size()) return std::nullopt;
     return make(items[next++]);
