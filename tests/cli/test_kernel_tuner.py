@@ -147,6 +147,14 @@ def test_what_was_cached_without_an_answer_is_checked_once_there_is_one():
     assert [result["gain"] for result in results if "__error__" not in result] == [1]
 
 
+def test_cached_time_that_is_no_number_never_wins(hnstune):
+    cache = write_cache(hnstune.folder / "c.json", [4, 8])
+    stored = json.loads(cache.read_text())
+    stored["cache"]["4,1,1,0"]["time"] = float("nan")
+    cache.write_text(json.dumps(stored | {"problem_size": 60.0}))
+    assert add({"block_size_x": [4, 8]}, cache=cache, simulation_mode=True)[1]["best_config"]["block_size_x"] == 8
+
+
 def test_cache_holds_each_trial_as_soon_as_it_ends(hnstune):
     def stop_at_second(result):
         if (hnstune.folder / "new.json").exists():

@@ -1,6 +1,7 @@
 """Kernel Tuner's cache files. While a search runs, one lacks its last two braces, and each entry ends in a comma."""
 
 import json
+import math
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -60,7 +61,7 @@ def _entry(key: str, record: Record) -> str:
 
 
 def _flat(value: Any) -> list[str]:
-    return [str(item).strip() for item in np.ravel(np.array(value, object))]
+    return [str(item).strip().removesuffix(".0") for item in np.ravel(np.array(value, object))]
 
 
 def _parse(path: Path) -> Json:
@@ -78,6 +79,7 @@ def _parse(path: Path) -> Json:
 def _marked(record: Record) -> Record:
     """Older versions put the error in place of the time."""
     errors = [_ERRORS[value]() for value in record.values() if isinstance(value, str) and value in _ERRORS]
-    if not errors and (ERROR in record or not isinstance(record.get("time"), int | float)):
+    is_timed = isinstance(time := record.get("time"), int | float) and math.isfinite(time)
+    if not errors and (ERROR in record or not is_timed):
         errors = [ErrorConfig()]
     return record | {ERROR: errors[0]} if errors else record
