@@ -91,6 +91,7 @@ void GaussianProcess::add(const Point& point) {
   factor_.row(n).head(n) = white;
   factor_(n, n) = std::sqrt(score_noise + std::max(1 - white.squaredNorm(), 0.0F));
   append(points_, point);
+  if (count == 0) return;
   const VectorXf row =
       (covariances(candidates_, point) - white_covariances_.topLeftCorner(n, count).transpose() * white) /
       factor_(n, n);
