@@ -17,11 +17,13 @@ Builders::~Builders() {
   for (const Builder& builder : builders_) builder.worker.process().doom();  // So that they all end at once.
 }
 
+size_t Builders::crawling() const {
+  return std::ranges::count_if(builders_, [](const Builder& b) { return b.busy && b.seconds() > crawling_seconds; });
+}
+
 bool Builders::may_start_another(size_t limit) const {
-  const size_t crawling =
-      std::ranges::count_if(builders_, [](const Builder& b) { return b.busy && b.seconds() > crawling_seconds; });
   const double deserved = first_on_gpu + waited_ / wait_for_another;
-  return !cannot_start_ && builders_.size() < limit + std::min(crawling, limit) &&
+  return !cannot_start_ && builders_.size() < limit + std::min(crawling(), limit) &&
          (device_.info.is_cpu() || static_cast<double>(builders_.size() + 1) <= deserved);
 }
 
@@ -32,9 +34,7 @@ void Builders::warm_up(size_t limit, const std::string& key, const remote::Build
 bool Builders::has_room(size_t limit) {
   collect();
   const size_t busy = std::ranges::count_if(builders_, &Builder::busy);
-  const size_t brisk =
-      std::ranges::count_if(builders_, [](const Builder& b) { return b.busy && b.seconds() <= crawling_seconds; });
-  return brisk < limit && (busy < builders_.size() || may_start_another(limit));
+  return busy - crawling() < limit && (busy < builders_.size() || may_start_another(limit));
 }
 
 void Builders::start(const std::string& key, const remote::Build& build) {

@@ -55,6 +55,7 @@ class Builders {
     std::optional<Stopwatch> running;  ///< nothing while it is paused
   };
 
+  [[nodiscard]] size_t crawling() const;
   [[nodiscard]] bool may_start_another(size_t limit) const;
   void add(const std::string& key, const remote::Build& build);
   void assign(Builder& builder, const std::string& key, const remote::Build& build);

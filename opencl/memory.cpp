@@ -1,10 +1,10 @@
 #include "opencl/memory.hpp"
 
+#include <fmt/format.h>
+
 #include <cstring>
 
 #include "core/parallel.hpp"
-
-#include <fmt/format.h>
 
 #include <bit>
 

@@ -247,9 +247,7 @@ class ArgumentReader {
   void settle(Argument& argument) {
     const Field& field = field_of(argument);
     const Fill& fill = argument.fill;
-    const std::string contents = data_variable(&argument - arguments_.data());
-    const bool is_counted = std::any_of(arguments_.begin(), arguments_.end(),
-                                        [&](const Argument& other) { return mentions(other.check.count, contents); });
+    const bool is_counted = is_read_by_a_count(arguments_, &argument - arguments_.data());
     const bool is_plain =
         fill.kind == Fill::Kind::constant && !reads_data(argument.size) && argument.access != Access::read_only;
     // Beside a single launch it may count on starting as zeros, as it could in 1.0.0.
@@ -310,6 +308,12 @@ const Argument* find_argument(const Arguments& arguments, const std::string& nam
   const auto found =
       std::find_if(arguments.begin(), arguments.end(), [&](const Argument& a) { return a.name == name; });
   return found == arguments.end() ? nullptr : &*found;
+}
+
+bool is_read_by_a_count(const Arguments& arguments, size_t position) {
+  const std::string contents = data_variable(position);
+  return std::any_of(arguments.begin(), arguments.end(),
+                     [&](const Argument& other) { return mentions(other.check.count, contents); });
 }
 
 std::vector<std::string> names_of(const Arguments& arguments) {

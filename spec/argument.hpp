@@ -40,6 +40,7 @@ using Arguments = std::vector<Argument>;
 
 /// Null if there is none.
 const Argument* find_argument(const Arguments& arguments, const std::string& name);
+bool is_read_by_a_count(const Arguments& arguments, size_t position);
 std::vector<std::string> names_of(const Arguments& arguments);
 
 /// One rule for all numbers, or one for each number of an element. For a vector, a longer list repeats.

@@ -132,7 +132,7 @@ Expected::Expected(std::string name, Access access, const Layout& layout, const 
     copy_bytes(data_.data(), data.data(), data.size());
   }
   for (size_t slot = 0; slot < std::max<size_t>(layout.slots.size(), 1); ++slot)
-    typical_.push_back(typical_size(data, layout, slot));
+    least_sizes_.push_back(typical_size(data, layout, slot) / 10);
 }
 
 double Expected::allowed(ScalarType type, double expected, double scale) const {
@@ -148,7 +148,7 @@ std::optional<Expectation> Expected::expectation() const {
   if (type.kind != 'f') return Expectation{data()};
   const Tolerance& tolerance = check_->tolerance;
   switch (tolerance.method) {
-    case Tolerance::Method::usual: return Expectation{data(), type.bytes, 0, usual_threshold(type), typical_[0] / 10};
+    case Tolerance::Method::usual: return Expectation{data(), type.bytes, 0, usual_threshold(type), least_sizes_[0]};
     case Tolerance::Method::mixed: return Expectation{data(), type.bytes, tolerance.absolute, tolerance.relative};
     default: return Expectation{data(), type.bytes};
   }
@@ -186,7 +186,7 @@ std::optional<std::string> Expected::compare_numbers(std::span<const std::byte> 
           !is_poison(got.data(), place))
         continue;
       own.add(error, expected);
-      const double most = allowed(type, expected, typical_[i % typical_.size()] / 10);
+      const double most = allowed(type, expected, least_sizes_[i % least_sizes_.size()]);
       if (std::isfinite(error) && (summed ? own.sum : error) <= most) continue;
       own.first_wrong = std::min(own.first_wrong, i);
       ++own.wrong;

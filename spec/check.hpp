@@ -53,7 +53,7 @@ class Expected {
   const Layout* layout_;
   const Check* check_;
   Bytes data_;
-  std::vector<double> typical_;  ///< for each slot of a struct, or for all numbers
+  std::vector<double> least_sizes_;  ///< of the usual tolerance: for each slot of a struct, or for all numbers
 };
 
 }  // namespace hnstune::spec

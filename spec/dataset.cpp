@@ -8,7 +8,6 @@
 #include "core/files.hpp"
 #include "core/parallel.hpp"
 #include "opencl/errors.hpp"
-#include "spec/words.hpp"
 
 namespace hnstune::spec {
 namespace {
@@ -190,7 +189,7 @@ Part Dataset::part(Plan plan) try {
     total += data.source.size();
     part.arrays.push_back({argument.name,
                            argument.access == Access::write_only ? std::span<std::byte>() : data.source.bytes(),
-                           data.result.bytes(), std::nullopt, argument.checked || is_a_count(i)});
+                           data.result.bytes(), std::nullopt, argument.checked || is_read_by_a_count(arguments_, i)});
   }
   if (total > static_cast<size_t>(device_.global_bytes))
     refuse("the vectors take {} bytes, and the device has {}", total, device_.global_bytes);
@@ -216,15 +215,10 @@ std::optional<std::string> Dataset::expect_results() try {
   return error.what();
 }
 
-bool Dataset::is_a_count(size_t position) const {
-  return std::any_of(arguments_.begin(), arguments_.end(),
-                     [&](const Argument& other) { return mentions(other.check.count, data_variable(position)); });
-}
-
 std::optional<Expectation> Dataset::expectation(size_t position) const {
   const Data& data = data_[position];
   if (!data.expected || data.check.compare != Check::Compare::elements || !data.check.count.empty() ||
-      is_a_count(position))
+      is_read_by_a_count(arguments_, position))
     return std::nullopt;
   return data.expected->expectation();
 }

@@ -47,8 +47,6 @@ class Dataset {
   [[nodiscard]] Bytes make(size_t position, const Fill& fill, size_t bytes, DataScope scope) const;
   void make_source(size_t position);
   void make_references();
-  /// Whether the Count of some output reads that argument.
-  [[nodiscard]] bool is_a_count(size_t position) const;
   [[nodiscard]] std::optional<Expectation> expectation(size_t position) const;
   [[nodiscard]] std::optional<std::string> faults(bool only_the_rest) const;
   /// What its Count leaves of the argument's contents in `scope`. Throws where there is less.

@@ -46,8 +46,7 @@ class Data:
         return [name for name, entry in self._entries.items() if entry.get("AccessType", "ReadOnly") != "ReadOnly"]
 
     def is_integer(self, name: str) -> bool:
-        given = self._given[0][name]
-        return (given.data if isinstance(given, Array) else given).dtype.kind in "biu"
+        return _bare(self._given[0][name]).dtype.kind in "biu"
 
     def compare_only(self, names: Sequence[str]) -> None:
         for name in set(self.written()) - set(names):
@@ -78,7 +77,7 @@ class Data:
         """What a check event holds. Inputs are as they were given, and what was not sent is None."""
         outputs = Outputs()
         for name, given in self._given[self._spec.sizes.index(event["size"] or {})].items():
-            value = given.data if isinstance(given, Array) else given
+            value = _bare(given)
             if name in event["outputs"]:
                 raw = np.fromfile(Path(event["outputs"][name]), device_type(value.dtype, name).dtype)
                 outputs[name] = raw.reshape(value.shape).astype(value.dtype, copy=False)
@@ -169,7 +168,7 @@ class Data:
         any_length = check.get("Compare") == "sum" or "Count" in check
         raw = []
         for given, values in zip(self._given, expected, strict=True):
-            output = given[name].data if isinstance(given[name], Array) else given[name]
+            output = _bare(given[name])
             array = converted(values, device_type(output.dtype, what).dtype, what)
             # Shapes that differ in more than flatness are more likely a transposition than a wish.
             shapes = {np.squeeze(one).shape for one in (array, output) if np.squeeze(one).ndim > 1}
@@ -177,6 +176,10 @@ class Data:
                 raise InputError(f"{what} has the shape {array.shape}, but the argument has {output.shape}.")
             raw.append(array)
         return self._spec.add_data(f"expected{self.names.index(name)}", raw)
+
+
+def _bare(argument: Any) -> Any:
+    return argument.data if isinstance(argument, Array) else argument
 
 
 def _read_only(value: Any) -> Any:

@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ import numpy as np
 
 from ..engine import FileName, Json
 from ..errors import InputError
-from .records import ERROR, Record, to_json
+from .records import ERROR, Record, json_path, to_json
 from .util import ErrorConfig
 
 _ERRORS = {kind.__name__: kind for kind in ErrorConfig.__subclasses__()} | {"ErrorConfig": ErrorConfig}
@@ -21,7 +20,7 @@ class Cache:
     """`header` describes this search. A file for another device, kernel, size or parameters is refused."""
 
     def __init__(self, name: FileName, header: Json) -> None:
-        self.path = Path(os.fspath(name).removesuffix(".json") + ".json").resolve()
+        self.path = json_path(name).resolve()
         self.header: Json = json.loads(to_json(header))
         self.records: dict[str, Record] = {}
         self._is_open = False

@@ -3,14 +3,13 @@
 import os
 import platform
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..engine import FileName, Json
 from ..queries import probe
-from .records import CAUSE, ERROR, TIMINGS, Record, to_json
+from .records import CAUSE, ERROR, TIMINGS, Record, json_path, to_json
 
 _TIMING_NAMES = ("compilation", "validation", "benchmark", "search_algorithm", "framework")  # in the order of TIMINGS
 _INVALIDITY = {"": "correct", "CompilationFailedConfig": "compile", "InvalidConfig": "constraints"}
@@ -46,6 +45,6 @@ def store_metadata_file(metadata_filename: FileName) -> None:
 
 
 def _store(name: FileName, contents: Json) -> None:
-    path = Path(os.fspath(name).removesuffix(".json") + ".json")
+    path = json_path(name)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(to_json(contents | {"schema_version": "1.0.0"}, indent=2) + "\n")

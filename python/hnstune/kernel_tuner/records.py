@@ -1,14 +1,16 @@
 """Kernel Tuner's result for one configuration: a dict of its parameters, times in milliseconds, and metrics."""
 
 import json
+import os
 import statistics
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime, timezone
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..engine import Json
+from ..engine import FileName, Json
 from ..space import RULE_NAMES
 from .util import CompilationFailedConfig, ErrorConfig, RuntimeFailedConfig
 
@@ -48,6 +50,10 @@ def with_metrics(record: Record, metrics: Metrics) -> Record:
     for name, metric in metrics.items() if ERROR not in record else ():
         record[name] = eval(metric, RULE_NAMES | record) if isinstance(metric, str) else metric(record)
     return record
+
+
+def json_path(name: FileName) -> Path:
+    return Path(os.fspath(name).removesuffix(".json") + ".json")
 
 
 def to_json(value: object, indent: int | None = None) -> str:
