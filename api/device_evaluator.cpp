@@ -69,7 +69,7 @@ Trial DeviceEvaluator::ask_worker(const Request& request, Seconds patience) {
   } catch (const remote::WorkerLost& lost) {
     Trial trial{request.config, lost.outcome, {}, lost.what()};
     stop_if_disk_is_full(trial);
-    if (patience < device_.timeout() && lost.in_run()) {
+    if (patience < device_.timeout() && lost.in_run) {
       if (!lost.culprit.empty()) return ask_worker(request, Seconds::max());  // The reference may take longer.
       trial.cause += std::string(stopped_early) + duration_text(request.best_seconds);
     }

@@ -78,7 +78,7 @@ Json Supervisor::next_reply(const Deadlines& deadlines, const Listener& listener
     if (!os::has_news(child_.channel(), poll_period)) {
       if (watch.seconds() < allowed.count()) continue;
       child_.kill();
-      throw WorkerLost(Outcome::timeout, overdue(doing.activity, allowed), doing.text);
+      throw WorkerLost(Outcome::timeout, overdue(doing.activity, allowed), doing.text, doing.activity == Activity::run);
     }
     Note note = next_note(doing.text);
     switch (note.kind) {

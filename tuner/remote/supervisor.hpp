@@ -10,14 +10,12 @@ namespace hnstune::remote {
 /// The worker crashed or passed a deadline, and is gone.
 class WorkerLost : public Error {
  public:
-  WorkerLost(Outcome outcome, const std::string& cause, std::string culprit)
-      : Error(Status::failed, cause), outcome(outcome), culprit(std::move(culprit)) {}
-
-  /// Whether it passed the deadline of a run.
-  [[nodiscard]] bool in_run() const { return std::string_view(what()).starts_with("the run "); }
+  WorkerLost(Outcome outcome, const std::string& cause, std::string culprit, bool in_run = false)
+      : Error(Status::failed, cause), outcome(outcome), culprit(std::move(culprit)), in_run(in_run) {}
 
   Outcome outcome;
   std::string culprit;  ///< what it was running, if not the candidate or the job
+  bool in_run;          ///< whether it passed the deadline of a run
 };
 
 /// The cause of a timeout.
