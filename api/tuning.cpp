@@ -138,7 +138,9 @@ class Tuning {
     }
     // Once an edit is undone, lookups by name must come back to this winner.
     const Catalog catalog({}, database_.entries({question_.model, question_.kernel}));
-    if (!catalog.current_hashes(question_.model, question_.kernel).contains(question_.hash)) database_.renew(question_);
+    if (!catalog.current_hashes(question_.model, question_.kernel).contains(question_.hash) ||
+        catalog.has_superseded(question_))
+      database_.renew(question_);
     return {question_, with_steps(result, workload_), true};
   }
 

@@ -51,7 +51,8 @@ bool was_tuned_again(const Database& database, const Question& then, const Quest
   const std::vector<Entry> entries = database.entries({now.model, now.kernel});
   return std::any_of(entries.begin(), entries.end(), [&](const Entry& entry) {
     const Question& other = entry.question;
-    return other.id() == now.id() || (now.hash != then.hash && other.hash == now.hash && other.driver == now.driver);
+    return other.id() == now.id() ||
+           (now.version() != then.version() && other.version() == now.version() && other.driver == now.driver);
   });
 }
 
@@ -69,7 +70,7 @@ void verify(const Instance& instance, const Database& database, const VerifyOpti
     const auto workload = filter.kernel_of(then, result).workload;
     Question now = then;
     now.driver = instance.info.driver;
-    if (workload) now.hash = workload->traits().hash;
+    if (workload) now = question_for(instance.info, *workload, then.shape, then.scenario);
     if (now.id() != then.id()) {
       if (!was_tuned_again(database, then, now))
         report(result, {"stale", now.driver != then.driver ? "it was tuned with driver " + then.driver

@@ -23,7 +23,7 @@ void run_trials(Context& context, const TrialsOptions& options) {
       const auto result = database.result(question);
       if (!filter.admits(question, result)) continue;
       const KernelRef kernel = filter.kernel_of(question, result);
-      const bool stale = question.driver != device.driver ||
+      const bool stale = question.driver != device.driver || (result && own.has_superseded(question)) ||
                          ((result || kernel.workload) && !kernel.hashes(own, device).contains(question.hash));
       std::string text;
       for (const Trial& trial : database.trials(question)) {
@@ -37,6 +37,7 @@ void run_trials(Context& context, const TrialsOptions& options) {
                     {"scenario", question.scenario},
                     {"stale", stale},
                     {"seconds", trial.ok() ? Json(trial.seconds()) : Json()}});
+        if (!question.setup.empty()) row["setup"] = question.setup;
         text += fmt::format("  {:<13} {:>9}  {}\n", to_string(trial.outcome),
                             trial.ok() ? duration_text(trial.seconds()) : "", to_string(trial.config));
         for (const std::string_view line : split(trial.cause, "\n")) text += fmt::format("{:27}{}\n", "", line);

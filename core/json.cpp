@@ -85,11 +85,13 @@ void to_json(Json& out, const Result& value) {
          {"seconds_interval", timed ? Json{time.low, time.high} : Json()},
          {"rate", timed ? Json(value.rate()) : Json()},
          {"speedup", timed && value.default_seconds > 0 ? Json(value.default_seconds / time.median) : Json()}};
+  if (!question.setup.empty()) out["setup"] = question.setup;
   HNSTUNE_RESULT_MEMBERS(HNSTUNE_JSON_TO)
 }
 
 void from_json(const Json& in, Result& value) {
-  value.question = {in.at("model"), in.at("driver"), in.at("kernel"), in.at("hash"), in.at("size"), in.at("scenario")};
+  value.question = {in.at("model"), in.at("driver"),   in.at("kernel"),      in.at("hash"),
+                    in.at("size"),  in.at("scenario"), in.value("setup", "")};
   value.work = {in.at("unit"), in.at("operation"), in.at("operations"), in.at("bytes")};
   value.time = {in.at("seconds"), in.at("seconds_interval").at(0), in.at("seconds_interval").at(1)};
   value.checked_sizes = {value.question.shape};

@@ -35,9 +35,11 @@ std::string to_string(Scenario scenario) { return std::string(scenario_names.at(
 Outcome parse_outcome(std::string_view name) { return parse_name<Outcome>(name, outcome_names); }
 Scenario parse_scenario(std::string_view name) { return parse_name<Scenario>(name, scenario_names); }
 
+std::string Question::version() const { return setup.empty() ? hash : hash + "+" + setup; }
+
 std::string Question::id() const {
   return digest(
-      fmt::format("{}\n{}\n{}\n{}\n{}\n{}", model, driver, kernel, hash, to_string(shape), to_string(scenario)));
+      fmt::format("{}\n{}\n{}\n{}\n{}\n{}", model, driver, kernel, version(), to_string(shape), to_string(scenario)));
 }
 
 std::string heading(const Question& question) {

@@ -27,8 +27,13 @@ struct Question {
   std::string hash;  ///< of the kernel's source, options and definition
   Shape shape;
   Scenario scenario = Scenario::resident;
+  /// Where `hash` is only of the programs, so that sizes can be tuned one by one: the hash of the rest, data included.
+  std::string setup;
 
+  /// Both hashes as one text.
+  [[nodiscard]] std::string version() const;
   [[nodiscard]] std::string id() const;
+  bool operator==(const Question&) const = default;
 };
 
 /// "hns-add, resident, n=4096"

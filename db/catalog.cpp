@@ -233,6 +233,12 @@ std::set<std::string> Catalog::current_hashes(const std::string& model, const st
   return hashes;
 }
 
+bool Catalog::has_superseded(const Question& question) const {
+  return !question.setup.empty() &&
+         std::ranges::none_of(entries_of(question.model, question.kernel),
+                              [&](const Entry* entry) { return entry->question == question; });
+}
+
 void Donors::rank_others(const Query& query) const {
   if (!catalog_.by_kernel_.contains(query.kernel)) return;
   const std::string lineage = query.device.lineage();

@@ -61,6 +61,8 @@ class Catalog {
   /// The winner that the model, or else any, had last for the kernel, and the last of each other spec of that name.
   [[nodiscard]] std::vector<const Entry*> latest_entries(const std::string& model, const std::string& kernel) const;
   [[nodiscard]] std::set<std::string> current_hashes(const std::string& model, const std::string& kernel) const;
+  /// Whether this question's stored winner has made way for that of a later setup.
+  [[nodiscard]] bool has_superseded(const Question& question) const;
 
   /// The first safe default plan that was stored with any winner.
   [[nodiscard]] std::optional<Choice> stored_default(const Query& query) const;

@@ -23,7 +23,32 @@ T from_column(const std::string& json) {
 const std::string question_columns = "model, driver, kernel, hash, shape, scenario";
 
 Question question_in(const SqlRow& row) {
-  return {row.text(0), row.text(1), row.text(2), row.text(3), parse_shape(row.text(4)), parse_scenario(row.text(5))};
+  const std::string version = row.text(3);
+  const size_t plus = version.find('+');
+  return {row.text(0),
+          row.text(1),
+          row.text(2),
+          version.substr(0, plus),
+          parse_shape(row.text(4)),
+          parse_scenario(row.text(5)),
+          plus == std::string::npos ? "" : version.substr(plus + 1)};
+}
+
+/// Of entries that differ only in their setup, the newest stands.
+void drop_superseded(std::vector<Entry>& entries) {
+  const auto place_of = [](Question question) {
+    question.setup.clear();
+    return question.id();
+  };
+  std::map<std::string, std::pair<int64_t, std::string>> newest;
+  for (const Entry& entry : entries) {
+    if (entry.question.setup.empty()) continue;
+    auto& known = newest[place_of(entry.question)];
+    known = std::max(known, {entry.finished, entry.question.setup});
+  }
+  std::erase_if(entries, [&](const Entry& entry) {
+    return !entry.question.setup.empty() && entry.question.setup != newest.at(place_of(entry.question)).second;
+  });
 }
 
 /// Written so that SQLite can use an index for whichever members are set.
@@ -113,7 +138,7 @@ std::string Database::start_run(const Instance& instance) const {
 void Database::add_trial(const std::string& run, const Question& question, Trial& trial) const {
   connection_.transaction([&] {
     connection_.run("INSERT INTO questions VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-                    {question.id(), question.model, question.driver, question.kernel, question.hash,
+                    {question.id(), question.model, question.driver, question.kernel, question.version(),
                      to_string(question.shape), to_string(question.scenario)});
     trial.run = run;
     connection_.run("SELECT coalesce(max(sequence), 0) + 1 FROM trials WHERE run = ?", {run},
@@ -176,6 +201,7 @@ std::vector<Entry> Database::entries(const Filter& filter) const {
                   {filter.model, filter.kernel}, [&](const SqlRow& row) {
                     found.push_back({question_in(row), row.integer(6), row.text(7)});
                   });
+  drop_superseded(found);
   return found;
 }
 

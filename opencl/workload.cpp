@@ -41,7 +41,8 @@ Config with_transfers(const Workload& workload, Config config) {
 std::string buffers_of(const Config& config) { return config.contains("buffers") ? text(config, "buffers") : "plain"; }
 
 Question question_for(const DeviceInfo& device, const Workload& workload, const Shape& shape, Scenario scenario) {
-  return {device.model(), device.driver, workload.traits().name, workload.traits().hash, shape, scenario};
+  return {device.model(), device.driver, workload.traits().name, workload.traits().hash,
+          shape,          scenario,      workload.traits().setup};
 }
 
 }  // namespace hnstune

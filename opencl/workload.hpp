@@ -36,6 +36,7 @@ struct Traits {
   std::string name;
   std::shared_ptr<const Source> source;
   std::string hash;                                  ///< changes whenever stored results stop being valid
+  std::string setup;                                 ///< as a question's
   std::string spec;                                  ///< the file of a user's kernel
   std::map<std::string, int64_t> device_properties;  ///< whose values are written into its space and plans
   bool weak_check = false;                           ///< the reference is only the default configuration's output
@@ -47,9 +48,10 @@ struct Traits {
   bool is_family = false;  ///< the shapes that it has of its own are tuned together
   Effort effort;           ///< the limits that the workload itself asks for
   std::string strategy = "model";
-  double time_factor = 1;         ///< how much more time than an element-wise kernel a search without limits deserves
-  int64_t strategy_trials = 8;    ///< how many trials the strategy gets in such a search
-  std::vector<std::string> grid;  ///< two parameters whose grid explains a winner, the weightier first
+  double time_factor = 1;          ///< how much more time than an element-wise kernel a search without limits deserves
+  int64_t strategy_trials = 8;     ///< how many trials the strategy gets in such a search
+  std::vector<std::string> grid;   ///< two parameters whose grid explains a winner, the weightier first
+  double round_trip_share = 0.25;  ///< of its time, if it has transfers
 };
 
 class Workload {

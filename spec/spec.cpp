@@ -194,6 +194,19 @@ std::string spec_hash(const Spec& spec) {
   return digest(uses_later_keys(spec) ? all + "+" : all);
 }
 
+/// Of what decides the programs that an application builds, but for the parameters' and sizes' values.
+std::string programs_hash(const Spec& spec) {
+  const Field kernel = spec.document.kernel();
+  Json all = Json::array();
+  for (const char* key : {"KernelName", "CompilerOptions", "Defines"}) {
+    const auto field = kernel.find(key);
+    all.push_back(field ? field->json() : Json());
+  }
+  for (const auto& size : spec.document.sizes) all.push_back(size.first);
+  for (const Kernel::Unit& unit : spec.kernel.units) all.push_back(digest(unit.file.hashed));
+  return digest(dump(all));
+}
+
 void read_kernels(Spec& spec) {
   Document& document = spec.document;
   const Field kernel = document.kernel();
@@ -226,6 +239,7 @@ Spec read_spec(const std::filesystem::path& path, const DeviceInfo* device, Hash
   traits.name = read_name(spec);
   traits.source = spec.kernel.units[0].file.source;
   if (hash == Hash::computed) traits.hash = spec_hash(spec);
+  if (spec.document.kernel().flag("KeepOtherSizes")) traits.setup = std::exchange(traits.hash, programs_hash(spec));
   traits.spec = std::filesystem::absolute(path);
   traits.weak_check =
       !spec.reference && !traits.needs_judge && spec.document.kernel().list("ReferenceArguments").empty();

@@ -65,6 +65,7 @@ DeviceReport gather(const Database& database, const DeviceInfo& device,
     searched.caveat = searched.result->revoked                              ? "withdrawn as wrong"
                       : question.driver != device.driver                    ? "stale: driver " + question.driver
                       : !kernel.hashes(own, device).contains(question.hash) ? "stale: the kernel has changed"
+                      : own.has_superseded(question)                        ? "stale: this size was tuned again"
                                                                             : "";
   }
   return report;

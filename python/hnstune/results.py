@@ -126,7 +126,8 @@ def stored_result(found: Json, db: FileName | None, spec: Spec | None = None) ->
         stored = []
     as_given = spec.parameters.as_given if spec else dict
     # A configuration that was tried again stands as it did last.
-    latest = {_pairs(t["config"]): t for t in stored if (t["size"], t["driver"]) == (found["size"], found["driver"])}
+    own = [t for t in stored if all(t.get(key) == found.get(key) for key in ("size", "driver", "setup"))]
+    latest = {_pairs(t["config"]): t for t in own}
     trials = [
         Trial(as_given(t["config"]), t["outcome"], t["seconds"], t["samples"], t["cause"], t["build_seconds"])
         for t in latest.values()

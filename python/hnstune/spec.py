@@ -35,6 +35,7 @@ class Spec:
         self.kernel: Json = {"Name": name, "CompilerOptions": []}
         if sizes:
             self.kernel["Sizes"] = self.sizes if len(sizes) > 1 else self.sizes[0]
+            self.kernel["KeepOtherSizes"] = True
         self.conditions: list[str] = []
         self.defaults: Mapping[str, Any] = {}
 

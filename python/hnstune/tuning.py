@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
 
 import numpy as np
@@ -13,7 +12,7 @@ from . import engine, tabulate
 from .arguments import Rule
 from .data import Arguments, Data, Expected, Outputs
 from .engine import FileName, Json
-from .errors import Error, InputError, InputTypeError, warn
+from .errors import InputError, InputTypeError
 from .fingerprint import fingerprint
 from .results import Family, Result, stored_result
 from .signature import declared_arguments
@@ -115,7 +114,6 @@ def tune(
     data = Data(spec, _at_each_size(args, spec, "args"), declared)
     judge = _describe_check(spec, data, options)
 
-    _warn_of_other_sizes(spec, options)
     flags = engine.flags(**{key: value for key, value in options.items() if key in SearchOptions.__annotations__})
     printed = spec.run("tune", flags, db=options.get("db"), progress=options.get("progress"), judge=judge)
     results = [stored_result(found, options.get("db"), spec) for found in printed["results"]]
@@ -133,18 +131,6 @@ def _refuse_bad_options(options: Options) -> None:
         raise InputTypeError("tune() needs a global_size, or launches.")
     if str(options.get("device")).lower() == "all":
         raise InputError("tune() takes one device; call it for each of probe().")
-
-
-def _warn_of_other_sizes(spec: Spec, options: Options) -> None:
-    name = spec.kernel["Name"]
-    question = engine.flags(kernel=name, device=options.get("device"), scenario="resident")
-    with suppress(Error):  # Nothing is stored, or the tuning will tell what is wrong.
-        stored = engine.run(["best", *question], db=options.get("db"))["results"] if spec.sizes[0] else []
-        if lost := [found["size"] for found in stored if found["match"] == "exact" and found["size"] not in spec.sizes]:
-            warn(
-                f"This tuning of {name} supersedes its winner for {engine.size_text(lost[0])}. "
-                "To keep several sizes, give them all in `sizes`, or give each its own `name`."
-            )
 
 
 def _at_each_size(given: Any, spec: Spec, what: str) -> list[Any]:

@@ -99,10 +99,38 @@ def test_tolerance_for_floats_leaves_integers_exact_and_a_string_condition_shiel
     assert outcomes(best, "OFF") == {1: "ok", 2: "wrong"}
 
 
-def test_tuning_that_supersedes_another_size_says_so():
-    saxpy(sizes={"n": 64})
-    with pytest.warns(ht.TuningWarning, match="supersedes its winner for n=64"):
-        saxpy(sizes={"n": 32})
+def saxpy_at(n, group, **options):
+    options = {"sizes": {"n": n}, "global_size": "n", "conditions": f"GROUP == {group}", **options}
+    return saxpy([n, 2, X[:n], Y[:n]], expected={"y": (2 * X + Y)[:n]}, default={"GROUP": group}, **options)
+
+
+def exported_groups(hnstune):
+    (file,) = hnstune.json("export")["files"]
+    results = json.loads((hnstune.folder / file).read_text())["results"]
+    return sorted((found["size"]["n"], found["config"]["GROUP"]) for found in results)
+
+
+def test_sizes_tuned_one_by_one_stand_together_each_with_its_latest_winner(hnstune):
+    saxpy_at(64, 4)
+    saxpy_at(32, 4)
+    latest = saxpy_at(64, 8)
+    assert [trial.config["GROUP"] for trial in latest.trials] == [8]
+    assert [ht.best("saxpy", n).config["GROUP"] for n in (32, 64)] == [4, 8]
+    assert exported_groups(hnstune) == [(32, 4), (64, 8)]
+    stale = {
+        (trial["size"]["n"], trial["config"]["GROUP"]) for trial in hnstune.json("trials")["trials"] if trial["stale"]
+    }
+    assert stale == {(64, 4)}
+    assert hnstune.json("tune", latest.save("kept"))["results"][0]["reused"]
+    assert saxpy_at(64, 4).reused and exported_groups(hnstune) == [(32, 4), (64, 4)]
+
+
+def test_another_program_supersedes_every_size(hnstune):
+    saxpy_at(64, 4)
+    saxpy_at(32, 8, defines={"EDITED": 1})
+    with pytest.raises(ht.NoResultError):
+        ht.best("saxpy", 64)
+    assert exported_groups(hnstune) == [(32, 8)]
 
 
 def test_exception_in_the_checking_function_propagates_and_blames_no_candidate(hnstune):
