@@ -24,7 +24,9 @@ constexpr int64_t bytes_a_builder = 1 << 29;
 
 }  // namespace
 
-double resident_share(const Workload& workload) { return workload.transfers().empty() ? 1 : 0.75; }
+double resident_share(const Workload& workload) {
+  return workload.transfers().empty() ? 1 : 1 - workload.traits().round_trip_share;
+}
 
 Budget budget_for(const DeviceInfo& device, const Workload& workload, const Effort& asked, Scenario scenario) {
   const Traits& traits = workload.traits();

@@ -51,9 +51,15 @@ int64_t default_dimension(const DeviceInfo& device) {
   return (device.is_cpu() ? 24 : 27) + static_cast<int64_t>(std::bit_width<uint64_t>(device.compute_units));
 }
 
+Traits own_traits() {
+  Traits traits = builtin_traits("xor-weights", kernel_source, 1, "word", 4);
+  traits.round_trip_share = 0.08;  // It moves only a few kilobytes.
+  return traits;
+}
+
 }  // namespace
 
-WeightsWorkload::WeightsWorkload() : Workload(builtin_traits("xor-weights", kernel_source, 1, "word", 4)) {}
+WeightsWorkload::WeightsWorkload() : Workload(own_traits()) {}
 
 std::vector<Shape> WeightsWorkload::shapes(const DeviceInfo& device, const Shape& asked) const {
   const int64_t length = overlay({{"n", 500}}, asked).at("n");
