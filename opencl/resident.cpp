@@ -13,6 +13,8 @@ namespace {
 
 /// A multiple of every device's alignment for sub-buffers.
 constexpr size_t guard_bytes = 64 << 10;
+/// Of a run's time. The rest is the usual gaps between its commands.
+constexpr double least_busy_share = 0.97;
 
 /// Zones differ between buffers and hold ordinary floats, so that a copy from one to another shows. Huge ones spoil a
 /// result that reads them. Small ones, which are next to a buffer that is `written`, show arithmetic in place.
@@ -122,11 +124,15 @@ void Resident::enqueue(Launcher& launcher) {
 double Resident::run_once(bool for_check) {
   restore(for_check);
   session_.announce(Activity::run);
-  Launcher launcher{queue_};
+  Events commands;
+  Launcher launcher{.queue = queue_, .all = &commands};
   enqueue(launcher);
   launcher.wait();
   session_.announce(Activity::prepare);
-  return launcher.event_seconds();
+  double busy = 0;
+  for (const cl::Event& command : commands) busy += seconds_between(command, command);
+  const double whole = launcher.event_seconds();
+  return busy >= least_busy_share * whole ? whole : 0;
 }
 
 double Resident::time_sample(size_t index, bool by_events) {

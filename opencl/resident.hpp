@@ -28,15 +28,12 @@ class Resident {
   [[nodiscard]] bool is_repeatable() const;
   /// Whether it has outputs or scratch that a user's kernel might read before it writes them.
   [[nodiscard]] bool may_read_poison() const;
-  /// Whether its events can take in no late compile, as they may between two commands.
-  [[nodiscard]] bool is_one_command() const {
-    return parts_.size() == 1 && parts_[0].interpreter.commands().size() == 1;
-  }
   void set_poison(uint32_t word) { poison_ = word; }
   /// Undoes what a run has changed and the next could see. `for_check` poisons every output.
   void restore(bool for_check = false);
   void enqueue(Launcher& launcher);
-  /// Restores, and runs to the end. Returns the seconds by the driver's events, or zero.
+  /// Restores, and runs to the end. Returns the seconds by the driver's events, or zero if it does not tell them or if
+  /// the device stood idle between commands, as it does for a late compile.
   double run_once(bool for_check);
   [[nodiscard]] size_t sample_count() const { return parts_.front().interpreter.part().samples.size(); }
   /// The seconds of one of the first part's samples of its work.

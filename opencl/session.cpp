@@ -83,6 +83,7 @@ void Launcher::enqueue(const cl::Kernel& kernel, const std::vector<int64_t>& glo
 void Launcher::note(cl::Event event) {
   last = std::move(event);
   if (first() == nullptr) first = last;
+  if (all != nullptr) all->push_back(last);
   after.assign(out_of_order ? 1 : 0, last);
 }
 
@@ -93,7 +94,7 @@ void Launcher::wait() {
   if (status < 0) throw cl::Error(status, "the kernel");
 }
 
-double Launcher::event_seconds() const {
+double seconds_between(const cl::Event& first, const cl::Event& last) {
   cl_ulong start = 0;
   cl_ulong end = 0;
   const bool told =

@@ -49,12 +49,16 @@ class Session {
   double build_seconds_ = 0;
 };
 
+/// From the start of one command to the end of another, once they have ended; zero if the driver does not tell.
+double seconds_between(const cl::Event& first, const cl::Event& last);
+
 /// Enqueues commands, and keeps the first and the last event for timing them.
 struct Launcher {
   cl::CommandQueue queue;
   cl::Event first, last;
   Events after;               ///< what the next command waits for
   bool out_of_order = false;  ///< the queue is, so each command must wait for the one before
+  Events* all = nullptr;      ///< where to keep every event, if anywhere
 
   /// Sets the given arguments, from the first on. An empty `local` is the driver's choice.
   template <class... Arguments>
@@ -70,8 +74,7 @@ struct Launcher {
   void note(cl::Event event);
   /// Throws if the last command ended abnormally.
   void wait();
-  /// From the start of the first to the end of the last, once they have ended; zero if the driver does not tell.
-  [[nodiscard]] double event_seconds() const;
+  [[nodiscard]] double event_seconds() const { return seconds_between(first, last); }
 };
 
 }  // namespace hnstune
