@@ -11,6 +11,7 @@ parser.add_argument("kernels", nargs="*", default=["hns-add", "xor-weights", "xo
 parser.add_argument("--device", default="0")
 parser.add_argument("--budget", type=float, default=40)
 parser.add_argument("--tunings", type=int, default=5)
+parser.add_argument("--rounds", type=int, default=9)
 options = parser.parse_args()
 device = ("--device", options.device)
 
@@ -27,7 +28,12 @@ for seed in range(options.tunings):
 
 if len(winners) > 1:
     weights = (*device, "--kernel", "xor-weights", "--size", size_of(winners[0]))
-    rounds = [[cold.bench(*weights, config=winner["config"])["rate"] for winner in winners] for _ in range(3)]
-    rates = [statistics.median(column) for column in zip(*rounds, strict=True)]
-    for winner, rate in zip(winners, rates, strict=True):
-        row(giga(rate), f"{rate / max(rates):.1%}", winner["config"])
+    configs = {str(winner["config"]): winner["config"] for winner in winners}
+    rounds = [
+        {key: cold.bench(*weights, config=configs[key])["rate"] for key in configs} for _ in range(options.rounds)
+    ]
+    medians = {key: statistics.median(rates[key] for rates in rounds) for key in configs}
+    row("seed", "median G/s", "of the fastest", "every round", "winner")
+    for seed, key in enumerate(str(winner["config"]) for winner in winners):
+        share = medians[key] / max(medians.values())
+        row(seed, giga(medians[key]), f"{share:.1%}", " ".join(giga(rates[key]) for rates in rounds), key)
