@@ -134,9 +134,10 @@ const std::string& DeviceEvaluator::build_key(const Config& config, const Shape&
   return key = digest(fmt::format("{} {} {}", problem_.kernel.hash, schedule.options, forms));
 }
 
-void DeviceEvaluator::build_ahead(size_t builders, const Config& first) {
+void DeviceEvaluator::build_ahead(size_t builders, const std::vector<Config>& first) {
   builders_ = builders;
-  device_.builders().warm_up(builders, build_key(first, problem_.shape), {problem_, first});
+  for (auto config = first.begin(); config != first.end() && has_room(); ++config) prepare(*config, {});
+  if (!first.empty()) device_.builders().warm_up(builders, build_key(first[0], problem_.shape), {problem_, first[0]});
 }
 
 bool DeviceEvaluator::prepare(const Config& config, const std::optional<Shape>& fresh) {

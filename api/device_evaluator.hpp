@@ -12,8 +12,8 @@ class DeviceEvaluator : public Evaluator {
   DeviceEvaluator(RemoteDevice& device, const Workload& workload, const Shape& shape, Scenario scenario, uint64_t seed)
       : device_(device), workload_(workload), problem_{id_of(workload), shape, seed}, scenario_(scenario) {}
 
-  /// From now on up to so many programs are built at once, ahead of their trials.
-  void build_ahead(size_t builders, const Config& first);
+  /// From now on up to so many programs are built at once, ahead of their trials. They start on `first`.
+  void build_ahead(size_t builders, const std::vector<Config>& first);
   /// Before any candidate: passes on the warnings of the problem's examination, and throws if no check could be
   /// trusted.
   void examine();

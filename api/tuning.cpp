@@ -75,7 +75,8 @@ class Tuning {
     // A candidate that has passed at last only needs a new final.
     if (stands) brief_.budget.effort.trials = std::ssize(brief_.inherited.trials);
     if (resident_ == nullptr) {
-      evaluator_.build_ahead(builders_for(device_.info(), workload_, brief_, options_.build_workers), usual_);
+      evaluator_.build_ahead(builders_for(device_.info(), workload_, brief_, options_.build_workers),
+                             likely_first(brief_));
       evaluator_.examine();
     }
     evaluator_.bound(usual_);  // Measuring the ceilings on first need is no part of the budget.
@@ -169,7 +170,7 @@ class Tuning {
     const Stopwatch watch;
     for (const Config& config : std::exchange(brief_.inherited.retries, {})) {
       if (!has_time(watch)) break;
-      if (resident_ == nullptr) evaluator_.build_ahead(1, config);  // So that a hopeless one can be stopped again.
+      if (resident_ == nullptr) evaluator_.build_ahead(1, {config});  // So that a hopeless one can be stopped again.
       Trial& trial = brief_.inherited.trials.emplace_back(
           evaluator_.evaluate(first_request(brief_, config, stored_ ? stored_->time.median : 0)));
       database_.add_trial(run, question_, trial);

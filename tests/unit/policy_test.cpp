@@ -78,6 +78,40 @@ TEST_CASE("load that comes after the default has left the final does not change 
   CHECK(variants.verdict.default_seconds == doctest::Approx(0.006));
 }
 
+TEST_CASE("a dear default that is far behind is timed again only until two timings agree") {
+  for (const bool stalled : {false, true}) {
+    Variants variants({0.01, 0.0101, 0.5});
+    const auto turns = [&] { return std::ranges::count(variants.requests, variant(2), &Request::config); };
+    variants.stretch = [&](double) {
+      return stalled && variants.requests.back().config == variant(2) && turns() == 2 ? 3 : 1;
+    };
+    CHECK(variants.winner() == 0);
+    CHECK(variants.verdict.default_seconds == doctest::Approx(0.5));
+    CHECK(turns() >= (stalled ? 3 : 2));
+    CHECK(turns() <= (stalled ? 4 : 3));
+  }
+}
+
+TEST_CASE("a climb does not repeat a change that has clearly lost") {
+  // Each step of a gains, and any b but 0 costs threefold.
+  Invented evaluator(
+      [](const Config& c) { return 1e-3 * std::pow(0.8, number(c, "a")) * (number(c, "b") > 0 ? 3 : 1); });
+  const Config start{{"a", 0}, {"b", 0}};
+  const Verdict verdict = evaluator.tune(
+      {.space = lattice({"b", "a"}), .budget = {{60}}, .default_config = start, .guesses_are_near = true});
+  CHECK(verdict.winner == Config{{"a", 7}, {"b", 0}});
+  CHECK(std::ranges::count_if(evaluator.recorded, [](const Trial& t) { return number(t.config, "b") == 1; }) == 1);
+}
+
+TEST_CASE("builds start on the default, the guesses and the nearest neighbours, but not on what is known") {
+  const Brief brief{.space = lattice({"x"}, 5),
+                    .default_config = variant(0),
+                    .guesses = {variant(3), variant(9)},
+                    .guesses_are_near = true,
+                    .inherited = {{{variant(4)}}}};
+  CHECK(likely_first(brief) == std::vector{variant(0), variant(3), variant(2), variant(1)});
+}
+
 TEST_CASE("a tie goes to the incumbent, or else to the default") {
   Variants level({0.1, 0.1001, 0.1002});
   CHECK(level.winner() == 2);

@@ -11,6 +11,8 @@ namespace {
 constexpr double usual_spread = 1.2;
 /// A burst of load may multiply a time by this factor, and add a few time slices to it.
 constexpr double worst_stretch = 4, worst_stall = 0.02;
+/// Beyond that, two timings that agree do for a whole race if each takes this long.
+constexpr double dear_seconds = 0.05;
 constexpr size_t most_chances = 8;
 constexpr int samples_a_turn = 3;
 
@@ -39,9 +41,24 @@ size_t differences(const Config& a, const Config& b) {
   });
 }
 
+/// The longest time that load could make of the leader's.
+double reach_of_stalls(const Ledger& ledger) { return worst_stretch * ledger.best_seconds() + worst_stall; }
+
 std::vector<Runner> run_race(Search& search, const std::vector<Config>& field, const RaceRules& rules) {
-  return race(
-      field, rules, [&](const Config& config) { return search.time_again(config, samples_a_turn); }, search.clock);
+  const Ledger& ledger = search.ledger;
+  std::map<Config, Trial> distant;
+  const auto take_turn = [&](const Config& config) {
+    if (distant.contains(config)) return distant.at(config);
+    const double before = ledger.seconds(config);
+    Trial trial = search.time_again(config, samples_a_turn);
+    if (!trial.ok()) return trial;
+    const double least = ledger.seconds(config);
+    if (least > std::max(reach_of_stalls(ledger), dear_seconds) &&
+        std::max(before, trial.seconds()) < usual_spread * least)
+      distant[config] = trial;
+    return trial;
+  };
+  return race(field, rules, take_turn, search.clock);
 }
 
 std::vector<Config> finalists(const Search& search) {
@@ -142,7 +159,7 @@ void give_second_chances(Search& search) {
   const Ledger& ledger = search.ledger;
   if (search.brief.transfers.empty()) search.check_drift();
   const double deadline = search.clock() + search.time_left(chances_time.least, chances_time.most);
-  double reach = worst_stretch * ledger.best_seconds() + worst_stall;
+  double reach = reach_of_stalls(ledger);
   for (size_t chance = 0; chance < most_chances; ++chance) {
     std::vector<Config> field = ledger.ranked();
     std::erase_if(field, [&](const Config& config) { return ledger.seconds(config) > reach; });

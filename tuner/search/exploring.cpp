@@ -1,6 +1,7 @@
 // The phases that try new configurations.
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "tuner/search/phases.hpp"
 
@@ -17,6 +18,8 @@ constexpr int64_t whole_space_factor = 2;
 constexpr int64_t longest_listing = 1 << 16;
 /// A transfer strategy that is slower than this cannot lead with other chunks either.
 constexpr double close_second = 1.3;
+/// A change that has multiplied one configuration's time by this will hardly improve another.
+constexpr double clear_loss = 1.7;
 
 std::vector<Value> nearest_first(const Parameter& parameter, const Config& config) {
   const ValueList& all = parameter.values;
@@ -38,8 +41,23 @@ Supply in_turn(std::vector<Item> items, const Make& make = {}) {
   };
 }
 
+/// The values which, put in place of the centre's own, have clearly lost or failed elsewhere.
+std::set<std::pair<std::string, Value>> known_losses(const Config& centre, const Ledger& ledger) {
+  std::set<std::pair<std::string, Value>> losses;
+  for (const auto& [config, trial] : ledger.trials()) {
+    for (const auto& [name, own] : centre) {
+      const auto value = config.find(name);
+      if (value == config.end() || value->second == own) continue;
+      const Config undone = with(config, {{name, own}});
+      if (ledger.is_valid(undone) && cost_of(trial) > clear_loss * ledger.seconds(undone)) losses.insert(*value);
+    }
+  }
+  return losses;
+}
+
 /// Nearest first.
-Supply neighbours_of(const Config& centre, const Brief& brief) {
+Supply neighbours_of(const Config& centre, const Brief& brief, const Ledger& ledger) {
+  const auto losses = known_losses(centre, ledger);
   struct Change {
     size_t remoteness;
     const std::string* name;
@@ -49,8 +67,10 @@ Supply neighbours_of(const Config& centre, const Brief& brief) {
   for (const Parameter& parameter : brief.space.parameters) {
     const bool weighty = !brief.grid.empty() && parameter.name == brief.grid[0];
     size_t remoteness = 0;
-    for (const Value& value : nearest_first(parameter, centre))
-      changes.push_back({weighty ? 0 : remoteness++, &parameter.name, value});
+    for (const Value& value : nearest_first(parameter, centre)) {
+      if (!losses.contains({parameter.name, value}))
+        changes.push_back({weighty ? 0 : remoteness++, &parameter.name, value});
+    }
   }
   std::ranges::stable_sort(changes, {}, &Change::remoteness);
   return in_turn(std::move(changes), [centre](const Change& change) {
@@ -63,20 +83,41 @@ void run_strategy(Search& search, int64_t most_trials = INT64_MAX) {
   search.attempt_each([&] { return most_trials-- > 0 ? search.choose() : std::nullopt; });
 }
 
-}  // namespace
+/// These are timed however short the time.
+std::vector<Config> essentials(const Brief& brief) {
+  std::vector<Config> configs;
+  if (brief.default_config) configs.push_back(*brief.default_config);
+  if (brief.incumbent) configs.push_back(*brief.incumbent);
+  if (!brief.guesses.empty()) configs.push_back(brief.guesses[0]);
+  return configs;
+}
 
-void open_with_guesses(Search& search) {
-  const Brief& brief = search.brief;
-  std::vector<Config> first;  // These are timed however short the time.
-  if (brief.default_config) first.push_back(*brief.default_config);
-  if (brief.incumbent) first.push_back(*brief.incumbent);
-  if (!brief.guesses.empty()) first.push_back(brief.guesses[0]);
-  std::vector<Config> all = first;
+std::vector<Config> opening(const Brief& brief) {
+  std::vector<Config> all = essentials(brief);
   for (const auto* configs : {&brief.inherited.retries, &brief.guesses})
     all.insert(all.end(), configs->begin(), configs->end());
-  const Supply next = in_turn(all);
+  return all;
+}
+
+}  // namespace
+
+std::vector<Config> likely_first(const Brief& brief) {
+  std::vector<Config> configs = opening(brief);
+  if (brief.guesses_are_near && !brief.guesses.empty() && brief.guesses[0] != brief.default_config) {
+    const Supply next = neighbours_of(brief.guesses[0], brief, {});
+    while (const auto neighbour = next()) configs.push_back(*neighbour);
+  }
+  std::set<Config> seen;
+  for (const Trial& trial : brief.inherited.trials) seen.insert(trial.config);
+  std::erase_if(configs,
+                [&](const Config& config) { return !seen.insert(config).second || !brief.space.allows(config); });
+  return configs;
+}
+
+void open_with_guesses(Search& search) {
+  const Supply next = in_turn(opening(search.brief));
   search.look_ahead(next);
-  for (const Config& config : first) search.attempt(config);
+  for (const Config& config : essentials(search.brief)) search.attempt(config);
   search.attempt_each(next, &Search::may_try_essential);
 }
 
@@ -121,7 +162,7 @@ void climb(Search& search) {
   search.attempt_each([&] {
     if (ledger.best_seconds() > 0 && ledger.best_seconds() < to_beat) {
       to_beat = (1 - search.brief.noise) * ledger.best_seconds();
-      neighbours = neighbours_of(ledger.ranked()[0], search.brief);
+      neighbours = neighbours_of(ledger.ranked()[0], search.brief, ledger);
     }
     return neighbours();
   });

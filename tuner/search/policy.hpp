@@ -68,6 +68,8 @@ using Recorder = std::function<void(Trial& trial, double done)>;
 
 Verdict search(Scenario scenario, const Brief& brief, Evaluator& evaluator, const Clock& clock, const Recorder& record);
 
+/// What a search will try first, or probably soon after, in that order.
+std::vector<Config> likely_first(const Brief& brief);
 /// For a candidate that is new to a search.
 Request first_request(const Brief& brief, const Config& config, double best_seconds);
 /// Checks a configuration on fresh inputs at each shape, and times it at the last. Returns that trial, or the failure.
