@@ -92,7 +92,7 @@ TEST_CASE("a dear default that is far behind is timed again only until two timin
   }
 }
 
-TEST_CASE("a climb does not repeat a change that has clearly lost") {
+TEST_CASE("a climb repeats a change that has clearly lost only when no other gains") {
   // Each step of a gains, and any b but 0 costs threefold.
   Invented evaluator(
       [](const Config& c) { return 1e-3 * std::pow(0.8, number(c, "a")) * (number(c, "b") > 0 ? 3 : 1); });
@@ -100,7 +100,7 @@ TEST_CASE("a climb does not repeat a change that has clearly lost") {
   const Verdict verdict = evaluator.tune(
       {.space = lattice({"b", "a"}), .budget = {{60}}, .default_config = start, .guesses_are_near = true});
   CHECK(verdict.winner == Config{{"a", 7}, {"b", 0}});
-  CHECK(std::ranges::count_if(evaluator.recorded, [](const Trial& t) { return number(t.config, "b") == 1; }) == 1);
+  CHECK(std::ranges::count_if(evaluator.recorded, [](const Trial& t) { return number(t.config, "b") == 1; }) == 2);
 }
 
 TEST_CASE("builds start on the default, the guesses and the nearest neighbours, but not on what is known") {

@@ -55,7 +55,7 @@ std::set<std::pair<std::string, Value>> known_losses(const Config& centre, const
   return losses;
 }
 
-/// Nearest first.
+/// Nearest first, and known losses last.
 Supply neighbours_of(const Config& centre, const Brief& brief, const Ledger& ledger) {
   const auto losses = known_losses(centre, ledger);
   struct Change {
@@ -68,8 +68,8 @@ Supply neighbours_of(const Config& centre, const Brief& brief, const Ledger& led
     const bool weighty = !brief.grid.empty() && parameter.name == brief.grid[0];
     size_t remoteness = 0;
     for (const Value& value : nearest_first(parameter, centre)) {
-      if (!losses.contains({parameter.name, value}))
-        changes.push_back({weighty ? 0 : remoteness++, &parameter.name, value});
+      const bool has_lost = losses.contains({parameter.name, value});
+      changes.push_back({has_lost ? SIZE_MAX : weighty ? 0 : remoteness++, &parameter.name, value});
     }
   }
   std::ranges::stable_sort(changes, {}, &Change::remoteness);

@@ -13,7 +13,7 @@ void time_baselines(Search& search);
 /// While nothing has built, tries configurations that are unlike each other, and then gives the search up.
 void find_a_build(Search& search);
 /// Changes one parameter of the leader at a time, nearest values first, and starts again from a clearly better one.
-/// A change that has clearly lost before is not repeated.
+/// A change that has clearly lost before comes last.
 void climb(Search& search);
 void climb_from_guesses(Search& search);
 /// If the trials allow that.
