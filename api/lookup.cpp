@@ -51,6 +51,7 @@ std::unique_ptr<Lookup> Lookup::of(const Catalog& catalog, const DeviceInfo& dev
 Query Lookup::query_for(const Shape& shape, Scenario scenario) const {
   Query query{device_, name_, hash_, shape, scenario};
   if (!workload_) return query;
+  query.setup = workload_->traits().setup;
   query.complete = workload_->shapes(device_, shape).front();
   query.replan = [this](const Plan& stored, const Shape& asked) { return replan(stored, asked); };
   return query;
@@ -102,7 +103,7 @@ std::vector<Answer> look_up_all(const Catalog& catalog, const DeviceInfo& device
     std::set<Shape> shapes;
     if (shape.empty()) {
       for (const Entry* entry : catalog.entries_of(device.model(), kernel.name)) {
-        if (entry->question.hash == hash) shapes.insert(entry->question.shape);
+        if (entry->question.hash == hash && kernel.admits_setup(entry->question)) shapes.insert(entry->question.shape);
       }
     }
     if (shapes.empty()) shapes.insert(shape);
@@ -130,12 +131,12 @@ DeviceResults results_for_export(const Catalog& catalog, const DeviceInfo& devic
     Result result = entry->result();
     if (result.revoked) continue;
     const Question& question = entry->question;
-    const auto [known, added] = current.try_emplace({question.kernel, question.hash, result.spec});
+    const auto [known, added] = current.try_emplace({question.kernel, question.version(), result.spec});
     std::optional<KernelRef>& kernel = known->second;
     if (added) {
       kernel = kernel_of(result);
       if (kernel->workload) kernel->workload = on_device(kernel->workload, device);
-      if (!kernel->hashes(catalog, device).contains(question.hash)) kernel.reset();
+      if (!kernel->is_current(question, catalog, device)) kernel.reset();
     }
     if (!kernel) continue;
     (question.driver == device.driver ? results.current : results.other_drivers)

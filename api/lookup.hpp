@@ -20,6 +20,13 @@ struct KernelRef {
 
   /// What results must have been tuned under to count: more than one where specs share the name.
   [[nodiscard]] std::set<std::string> hashes(const Catalog& catalog, const DeviceInfo& device) const;
+  /// Other setups count only for a kernel that is known by its name alone.
+  [[nodiscard]] bool admits_setup(const Question& stored) const {
+    return !workload || workload->traits().setup == stored.setup;
+  }
+  [[nodiscard]] bool is_current(const Question& stored, const Catalog& catalog, const DeviceInfo& device) const {
+    return admits_setup(stored) && hashes(catalog, device).contains(stored.hash);
+  }
 };
 
 /// One version of a kernel on one device, to be asked for many sizes. The catalog and the device must outlive it.

@@ -134,8 +134,7 @@ void confine_disproved(const Database& database, const Question& tuned) {
   const Filter kernel{tuned.model, tuned.kernel};
   std::vector<std::pair<Shape, Config>> faults;
   for (const Question& question : database.questions(kernel)) {
-    if (question.version() != tuned.version() || question.driver != tuned.driver ||
-        question.scenario != Scenario::resident)
+    if (question.hash != tuned.hash || question.driver != tuned.driver || question.scenario != Scenario::resident)
       continue;
     std::map<Config, Outcome> latest;
     for (const Trial& trial : database.trials(question)) latest[trial.config] = trial.outcome;
@@ -144,7 +143,7 @@ void confine_disproved(const Database& database, const Question& tuned) {
     }
   }
   for (const Entry& entry : database.entries(kernel)) {
-    if (entry.question.version() != tuned.version()) continue;
+    if (entry.question.hash != tuned.hash) continue;
     Result result = entry.result();
     const auto confine = [&](Plan& plan, const std::vector<Shape>& checked) {
       const auto disproves = [&](const auto& fault) {

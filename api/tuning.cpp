@@ -110,6 +110,7 @@ class Tuning {
     result.rivals = verdict.rivals;
     result.trials = count_outcomes(verdict.ledger);
     tuned.result = with_steps(save(result), workload_);
+    database_.renew(question_);  // It may have been renewed, which saving undoes.
     return tuned;
   }
 
@@ -301,8 +302,13 @@ class Tuning {
 
   Tuned give_up(const Verdict& verdict) {
     const auto& trials = verdict.ledger.trials();
-    const auto incumbent = stored_ ? trials.find(stored_->plan.config) : trials.end();
-    if (stored_ && incumbent != trials.end() && incumbent->second.outcome == Outcome::wrong) database_.revoke(*stored_);
+    for (const Entry& entry : database_.entries({question_.model, question_.kernel})) {
+      // The same program at the same size, whatever data it had passed on.
+      Question same = entry.question;
+      same.setup = question_.setup;
+      const auto trial = same == question_ ? trials.find(entry.result().plan.config) : trials.end();
+      if (trial != trials.end() && trial->second.outcome == Outcome::wrong) database_.revoke(entry.result());
+    }
     confine();
     const auto telling = trials.contains(usual_) ? trials.find(usual_) : trials.begin();
     const std::string cause = trials.empty() ? "none fits the device" : telling->second.cause;

@@ -52,7 +52,7 @@ bool was_tuned_again(const Database& database, const Question& then, const Quest
   return std::any_of(entries.begin(), entries.end(), [&](const Entry& entry) {
     const Question& other = entry.question;
     return other.id() == now.id() ||
-           (now.version() != then.version() && other.version() == now.version() && other.driver == now.driver);
+           (now.hash != then.hash && other.version() == now.version() && other.driver == now.driver);
   });
 }
 

@@ -35,7 +35,7 @@ std::vector<Result> stale_results(const KernelRef& kernel, const Catalog& own, c
       kernel.workload || kernel.broken ? kernel.hashes(own, device) : own.current_hashes(device.model(), kernel.name);
   std::vector<Result> stale;
   for (const Entry* entry : own.entries_of(device.model(), kernel.name)) {
-    if (current.contains(entry->question.hash)) continue;
+    if (current.contains(entry->question.hash) && kernel.admits_setup(entry->question)) continue;
     Result result = entry->result();
     if (!kernel.workload || !is_namesake(result, *kernel.workload)) stale.push_back(std::move(result));
   }

@@ -24,7 +24,7 @@ void run_trials(Context& context, const TrialsOptions& options) {
       if (!filter.admits(question, result)) continue;
       const KernelRef kernel = filter.kernel_of(question, result);
       const bool stale = question.driver != device.driver || (result && own.has_superseded(question)) ||
-                         ((result || kernel.workload) && !kernel.hashes(own, device).contains(question.hash));
+                         ((result || kernel.workload) && !kernel.is_current(question, own, device));
       std::string text;
       for (const Trial& trial : database.trials(question)) {
         if (!outcome.empty() && outcome != to_string(trial.outcome)) continue;

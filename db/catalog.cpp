@@ -91,7 +91,7 @@ std::optional<Choice> best_of(const Winners& winners, const Query& query, Match 
   std::vector<Candidates> left;
   for (const Winners::Series& series : winners.series()) {
     const Question& stored = series.example;
-    if (stored.hash != query.hash || stored.scenario != query.scenario) continue;
+    if (!query.is_version_of(stored) || stored.scenario != query.scenario) continue;
     const Shape wanted = wanted_shape(stored.shape, query);
     left.push_back({&series,
                     {winners.tree(series, names_that_count(stored.shape, query)), wanted},
@@ -117,7 +117,7 @@ std::optional<Choice> best_of(const Winners& winners, const Query& query, Match 
 bool leaves_sizes_out(const Winners& winners, const Query& query) {
   return std::any_of(winners.series().begin(), winners.series().end(), [&](const Winners::Series& series) {
     const Shape& stored = series.example.shape;
-    return series.example.hash == query.hash &&
+    return query.is_version_of(series.example) &&
            (query.complete || names_that_count(stored, query).size() < stored.size());
   });
 }
@@ -273,7 +273,7 @@ std::optional<Choice> Catalog::stored_default(const Query& query) const {
   if (!by_kernel_.contains(query.kernel)) return std::nullopt;
   for (const auto& [model, winners] : by_kernel_.at(query.kernel)) {
     for (const Entry* entry : leaves_sizes_out(*winners, query) ? winners->all() : winners->distinct_defaults()) {
-      if (entry->question.hash != query.hash) continue;
+      if (!query.is_version_of(entry->question)) continue;
       const Result& stored = *winners->result(*entry);
       const Shape shape = wanted_shape(stored.question.shape, query);
       auto layout =
@@ -291,7 +291,7 @@ std::optional<Choice> Catalog::stored_default(const Query& query) const {
 bool Catalog::distrusts_default(const Query& query, const Shape& shape) const {
   const Winners* winners = winners_of(query.device.model(), query.kernel);
   return winners != nullptr && std::ranges::any_of(winners->distinct_defaults(), [&](const Entry* entry) {
-           if (entry->question.hash != query.hash || entry->question.scenario != Scenario::resident) return false;
+           if (!query.is_version_of(entry->question) || entry->question.scenario != Scenario::resident) return false;
            const Result& stored = *winners->result(*entry);
            return stored.default_seconds == 0 || !broken_rule(stored.default_plan, shape).empty();
          });

@@ -23,6 +23,11 @@ struct Query {
   std::optional<Shape> complete;  ///< has every name of the work that is meant, and no other
   /// The plan to offer in place of a stored one; null for that itself.
   std::function<std::shared_ptr<const Plan>(const Plan& stored, const Shape& asked)> replan;
+  std::optional<std::string> setup;
+
+  [[nodiscard]] bool is_version_of(const Question& stored) const {
+    return stored.hash == hash && (!setup || stored.setup == *setup);
+  }
 };
 
 struct Answer {

@@ -34,10 +34,11 @@ Question question_in(const SqlRow& row) {
           plus == std::string::npos ? "" : version.substr(plus + 1)};
 }
 
-/// Of entries that differ only in their setup, the newest stands.
+/// At each size the setup with the newest winner stands, in both scenarios.
 void drop_superseded(std::vector<Entry>& entries) {
   const auto place_of = [](Question question) {
     question.setup.clear();
+    question.scenario = Scenario::resident;
     return question.id();
   };
   std::map<std::string, std::pair<int64_t, std::string>> newest;

@@ -10,7 +10,7 @@ namespace {
 
 /// What the entries of one series share.
 std::string series_key(const Question& question) {
-  std::string key = question.hash + '\n' + question.driver + '\n' + to_string(question.scenario);
+  std::string key = question.version() + '\n' + question.driver + '\n' + to_string(question.scenario);
   for (const auto& size : question.shape) key += '\n' + size.first;
   return key;
 }

@@ -35,9 +35,8 @@ struct Demand {
 struct Traits {
   std::string name;
   std::shared_ptr<const Source> source;
-  std::string hash;                                  ///< changes whenever stored results stop being valid
-  std::string setup;                                 ///< as a question's
-  std::string spec;                                  ///< the file of a user's kernel
+  std::string hash, setup;  ///< as a question's: one changes whenever stored results stop being valid
+  std::string spec;         ///< the file of a user's kernel
   std::map<std::string, int64_t> device_properties;  ///< whose values are written into its space and plans
   bool weak_check = false;                           ///< the reference is only the default configuration's output
   bool needs_judge = false;                          ///< the calling program checks the outputs
@@ -52,6 +51,8 @@ struct Traits {
   int64_t strategy_trials = 8;     ///< how many trials the strategy gets in such a search
   std::vector<std::string> grid;   ///< two parameters whose grid explains a winner, the weightier first
   double round_trip_share = 0.25;  ///< of its time, if it has transfers
+
+  [[nodiscard]] std::string version() const { return hash + setup; }
 };
 
 class Workload {

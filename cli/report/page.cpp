@@ -62,11 +62,11 @@ DeviceReport gather(const Database& database, const DeviceInfo& device,
     searched.grid = kernel.workload && !kernel.workload->traits().grid.empty()
                         ? kernel.workload->traits().grid
                         : guess_grid(searched.trials, searched.result->plan);
-    searched.caveat = searched.result->revoked                              ? "withdrawn as wrong"
-                      : question.driver != device.driver                    ? "stale: driver " + question.driver
-                      : !kernel.hashes(own, device).contains(question.hash) ? "stale: the kernel has changed"
-                      : own.has_superseded(question)                        ? "stale: this size was tuned again"
-                                                                            : "";
+    searched.caveat = searched.result->revoked                    ? "withdrawn as wrong"
+                      : question.driver != device.driver          ? "stale: driver " + question.driver
+                      : !kernel.is_current(question, own, device) ? "stale: the kernel has changed"
+                      : own.has_superseded(question)              ? "stale: this size was tuned again"
+                                                                  : "";
   }
   return report;
 }

@@ -111,9 +111,11 @@ def exported_groups(hnstune):
 
 
 def test_sizes_tuned_one_by_one_stand_together_each_with_its_latest_winner(hnstune):
-    saxpy_at(64, 4)
-    saxpy_at(32, 4)
-    latest = saxpy_at(64, 8)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        saxpy_at(64, 4)
+        saxpy_at(32, 4)
+        latest = saxpy_at(64, 8)
     assert [trial.config["GROUP"] for trial in latest.trials] == [8]
     assert [ht.best("saxpy", n).config["GROUP"] for n in (32, 64)] == [4, 8]
     assert exported_groups(hnstune) == [(32, 4), (64, 8)]
@@ -125,9 +127,19 @@ def test_sizes_tuned_one_by_one_stand_together_each_with_its_latest_winner(hnstu
     assert saxpy_at(64, 4).reused and exported_groups(hnstune) == [(32, 4), (64, 4)]
 
 
+def test_winner_that_other_data_proves_wrong_is_withdrawn_until_it_passes_again():
+    saxpy_at(64, 4)
+    with pytest.raises(ht.NoResultError):
+        saxpy(expected={"y": X}, sizes={"n": 64}, conditions="GROUP == 4")
+    with pytest.raises(ht.NoResultError):
+        ht.best("saxpy", 64)
+    assert not saxpy_at(64, 4).reused and ht.best("saxpy", 64).config["GROUP"] == 4
+
+
 def test_another_program_supersedes_every_size(hnstune):
     saxpy_at(64, 4)
-    saxpy_at(32, 8, defines={"EDITED": 1})
+    with pytest.warns(ht.TuningWarning, match="supersedes its winners for n=64"):
+        saxpy_at(32, 8, defines={"EDITED": 1})
     with pytest.raises(ht.NoResultError):
         ht.best("saxpy", 64)
     assert exported_groups(hnstune) == [(32, 8)]

@@ -1,0 +1,53 @@
+"""Specs with KeepOtherSizes: other setups answer by name, but never for a spec that is read."""
+
+import pytest
+from conftest import array
+
+
+def write(hnstune, group, count=64, **more):
+    return hnstune.write_spec("out[i] = 2 * in[i];", {"GROUP": [group]}, count=count, KeepOtherSizes=True, **more)
+
+
+def winners(hnstune, *selection, status=0):
+    found = hnstune.json("best", *selection, status=status)["results"]
+    return [(r["size"]["n"], r["scenario"], r["config"]["GROUP"]) for r in found if r["match"] == "exact"]
+
+
+def test_spec_that_is_read_gets_only_its_own_winners(hnstune):
+    hnstune.run("tune", write(hnstune, 4))
+    spec = write(hnstune, 8)
+    assert winners(hnstune, "--spec", spec, status=4) == []
+    assert "No winner is stored" in hnstune.error("bench", "--spec", spec, status=4)
+    assert [trial["stale"] for trial in hnstune.json("trials")["trials"]] == [True]
+    hnstune.run("tune", write(hnstune, 8, count=128))
+    verdicts = hnstune.json("verify", "--tolerance", 1000, status=1)["results"]
+    assert sorted((found["size"]["n"], found["status"]) for found in verdicts) == [(64, "stale"), (128, "ok")]
+    (hnstune.folder / spec).unlink()
+    assert winners(hnstune) == [(64, "resident", 4), (128, "resident", 8)]
+
+
+@pytest.mark.parametrize("sizes", [["n=64"], ["n=64", "n=32"]])
+def test_later_setup_replaces_both_scenarios_until_the_earlier_is_tuned_again(hnstune, sizes):
+    def tune(group, *flags, **more):
+        spec = write(hnstune, group, **more)
+        hnstune.run("tune", spec, *flags)
+        (hnstune.folder / spec).unlink()
+        return [found[1:] for found in winners(hnstune, "--size", "n=64")]
+
+    both = [("resident", 4), ("roundtrip", 4)]
+    assert tune(4, BufferFlags=["plain"]) == both
+    assert tune(8) == [("resident", 8)]
+    assert tune(4, *(f"--size={size}" for size in sizes), BufferFlags=["plain"]) == both
+
+
+def test_pipeline_of_other_kernels_supersedes_every_size(hnstune):
+    source = "kernel void one(global int* out) { out[get_global_id(0)] = 1; }"
+    source += source.replace("one", "uno")
+    for entry, count in (("one", 64), ("uno", 32)):
+        steps = [{"KernelName": entry, "Arguments": ["out"]}]
+        spec = hnstune.write_own_spec(
+            source, Arguments=[array("out")], Launches=steps, Sizes={"n": count}, KeepOtherSizes=True
+        )
+        hnstune.run("tune", spec)
+        (hnstune.folder / spec).unlink()
+    assert winners(hnstune) == [(32, "resident", 8)]
