@@ -60,7 +60,7 @@ class Database {
   /// Keeps a winner that has gone wrong, but out of every lookup and export.
   void revoke(Result result) const;
   [[nodiscard]] std::optional<Result> result(const Question& question) const;
-  /// The winners that stand: none revoked, and none whose size was tuned again with another setup.
+  /// Without the winners whose size was tuned again with another setup.
   [[nodiscard]] std::vector<Entry> entries(const Filter& filter) const;
   /// Changes when a winner or a device does.
   [[nodiscard]] std::string revision() const;
