@@ -147,7 +147,7 @@ def _tuned_sizes(spec: Spec, options: Options) -> list[Json]:
 
 def _warn_of_lost_sizes(before: list[Json], spec: Spec, options: Options) -> None:
     kept = _tuned_sizes(spec, options)
-    if lost := "; ".join(engine.size_text(size) for size in before if size not in kept):
+    if lost := "; ".join(str(engine.size_text(size)) for size in before if size not in kept):
         warn(
             f"This tuning of {spec.kernel['Name']} supersedes its winners for {lost}. "
             "Other sizes are kept only with the same source, kernels, options, defines and size names; "
