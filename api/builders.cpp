@@ -6,8 +6,8 @@ namespace {
 /// A GPU's driver stalls all its processes while it opens or closes a context. So a few builders start at once, and
 /// each further one only after so many seconds of waiting for builds.
 constexpr double first_on_gpu = 4, wait_for_another = 0.4;
-/// A few times what a usual build takes.
-constexpr double crawling_seconds = 2;
+/// A build crawls once it has taken twice as long as any that this search has finished, but within these seconds.
+constexpr double crawling_factor = 2, crawling_seconds = 2, surely_crawling_seconds = 10;
 /// How soon a stop, or the end of a budget, is noticed.
 constexpr Seconds longest_wait{0.05};
 
@@ -18,7 +18,8 @@ Builders::~Builders() {
 }
 
 size_t Builders::crawling() const {
-  return std::ranges::count_if(builders_, [](const Builder& b) { return b.busy && b.seconds() > crawling_seconds; });
+  const double usual = std::clamp(crawling_factor * longest_build_, crawling_seconds, surely_crawling_seconds);
+  return std::ranges::count_if(builders_, [&](const Builder& b) { return b.busy && b.seconds() > usual; });
 }
 
 bool Builders::may_start_another(size_t limit) const {
@@ -76,6 +77,7 @@ bool Builders::hear_from(Builder& builder) {
   }
   if (!builder.running) builder.worker.process().resume();
   built_.emplace(builder.key, built);
+  if (!builder.is_abandoned) longest_build_ = std::max(longest_build_, built.seconds);
   builder.busy = builder.is_new = false;
   return of_use;
 }
@@ -112,6 +114,7 @@ void Builders::pause() {
 
 void Builders::abandon() {
   for (Builder& builder : builders_) builder.is_abandoned = true;
+  longest_build_ = 0;
   collect();
 }
 

@@ -36,7 +36,7 @@ class Builders {
   void wait();
   /// Takes them off the processor until the next `wait`.
   void pause();
-  /// Nobody waits for the builds that are under way. Each is ended once it crawls; before that, finishing it costs less
+  /// Nobody waits for the builds that are under way. Each is ended once it has taken two seconds; before that, finishing it costs less
   /// than a new builder.
   void abandon();
   /// Whether the system has refused one, after which there are none.
@@ -69,6 +69,7 @@ class Builders {
   std::map<std::string, Built> built_;
   bool cannot_start_ = false;
   double waited_ = 0;  ///< seconds, while none was starting
+  double longest_build_ = 0;
 };
 
 }  // namespace hnstune

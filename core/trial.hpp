@@ -71,6 +71,8 @@ enum class Timing {
 /// What to do with a candidate.
 struct Request {
   static constexpr int usual_samples = 9;
+  /// A run of this length hardly depends on what ran before it.
+  static constexpr double long_run_seconds = 0.01;
 
   Config config;
   double best_seconds = 0;  ///< what it must come near to deserve many samples; zero for no rival

@@ -44,13 +44,20 @@ size_t differences(const Config& a, const Config& b) {
 /// The longest time that load could make of the leader's.
 double reach_of_stalls(const Ledger& ledger) { return worst_stretch * ledger.best_seconds() + worst_stall; }
 
-std::vector<Runner> run_race(Search& search, const std::vector<Config>& field, const RaceRules& rules) {
+/// Long runs need no warming up, and the sooner they take turns, the more alike is the load that they meet.
+int turn_length(const Search& search) {
+  return search.brief.transfers.empty() && search.ledger.best_seconds() >= Request::long_run_seconds ? 1 : samples_a_turn;
+}
+
+std::vector<Runner> run_race(Search& search, const std::vector<Config>& field, RaceRules rules) {
   const Ledger& ledger = search.ledger;
+  const int samples = turn_length(search);
+  rules.least_rounds = RaceRules::fewest_rounds * samples_a_turn / samples;
   std::map<Config, Trial> distant;
   const auto take_turn = [&](const Config& config) {
     if (distant.contains(config)) return distant.at(config);
     const double before = ledger.seconds(config);
-    Trial trial = search.time_again(config, samples_a_turn);
+    Trial trial = search.time_again(config, samples);
     if (!trial.ok()) return trial;
     const double least = ledger.seconds(config);
     if (least > std::max(reach_of_stalls(ledger), dear_seconds) &&
@@ -167,7 +174,7 @@ void give_second_chances(Search& search) {
     for (const Config& config : field) {
       if (search.clock() >= deadline) return;
       const double before = ledger.seconds(config);
-      if (const Trial again = search.time_again(config, samples_a_turn); again.ok())
+      if (const Trial again = search.time_again(config, turn_length(search)); again.ok())
         search.disturbance = std::max(search.disturbance, std::max(before, again.seconds()) / ledger.seconds(config));
     }
     if (search.disturbance <= usual_spread) return;

@@ -62,6 +62,7 @@ std::vector<Runner> race(const std::vector<Config>& field, const RaceRules& rule
       const bool known = gap.paired.low > 1 - resolution && (!rules.anchored || gap.paired.high < 1 + resolution);
       settled = settled && (runners[i].beaten || known);
     }
+    if (round < rules.least_rounds) continue;
     if ((settled && round >= rules.usual_rounds) || round >= rules.most_rounds || clock() >= deadline) return runners;
   }
 }

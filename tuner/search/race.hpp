@@ -23,7 +23,7 @@ struct Comparison {
 Comparison compare(const Runner& rival, const Runner& other);
 
 struct RaceRules {
-  /// No race is shorter, whatever the time.
+  /// No rival leaves sooner.
   static constexpr size_t fewest_rounds = 3;
   /// A difference below this share is not worth a change.
   static constexpr double same_speed = 0.003;
@@ -33,6 +33,7 @@ struct RaceRules {
   double seconds = 0;
   /// All are measured against the first, which stays to the end, and not against whoever leads.
   bool anchored = false;
+  size_t least_rounds = fewest_rounds;  ///< whatever the time
 };
 
 /// `time` takes one round's samples, and a runner that fails there is left out. The leader or the anchor comes first.
