@@ -78,6 +78,15 @@ TEST_CASE("load that comes after the default has left the final does not change 
   CHECK(variants.verdict.default_seconds == doctest::Approx(0.006));
 }
 
+TEST_CASE("long runs take their turns one at a time, and get nine however short the time") {
+  Variants variants({0.2, 0.21});
+  variants.brief.budget = {{1}, true};
+  variants.brief.guesses = {variant(0)};
+  CHECK(variants.winner() == 0);
+  const auto is_turn = [](const Request& r) { return r.config == variant(0) && r.samples == 1; };
+  CHECK(std::ranges::count_if(variants.requests, is_turn) >= 9);
+}
+
 TEST_CASE("a dear default that is far behind is timed again only until two timings agree") {
   for (const bool stalled : {false, true}) {
     Variants variants({0.01, 0.0101, 0.5});

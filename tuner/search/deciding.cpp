@@ -18,6 +18,8 @@ constexpr int samples_a_turn = 3;
 
 /// Setting up a round trip's buffers makes each of its finalists dear.
 constexpr size_t resident_finalists = 5, round_trip_finalists = 2;
+/// Where timings are seen to vary, luck has a hand in the ranks.
+constexpr size_t disturbed_finalists = 8;
 /// Nine rounds are the fewest whose interval leaves out the extremes.
 constexpr size_t usual_rounds = 9, most_final_rounds = 60;
 /// A rival that the rounds cannot tell from the leader is still the worse bet if it looks slower by this share.
@@ -46,7 +48,8 @@ double reach_of_stalls(const Ledger& ledger) { return worst_stretch * ledger.bes
 
 /// Long runs need no warming up, and the sooner they take turns, the more alike is the load that they meet.
 int turn_length(const Search& search) {
-  return search.brief.transfers.empty() && search.ledger.best_seconds() >= Request::long_run_seconds ? 1 : samples_a_turn;
+  return search.brief.transfers.empty() && search.ledger.best_seconds() >= Request::long_run_seconds ? 1
+                                                                                                     : samples_a_turn;
 }
 
 std::vector<Runner> run_race(Search& search, const std::vector<Config>& field, RaceRules rules) {
@@ -70,7 +73,8 @@ std::vector<Runner> run_race(Search& search, const std::vector<Config>& field, R
 
 std::vector<Config> finalists(const Search& search) {
   const Brief& brief = search.brief;
-  const size_t leaders = brief.transfers.empty() ? resident_finalists : round_trip_finalists;
+  const size_t resident = search.disturbance > usual_spread ? disturbed_finalists : resident_finalists;
+  const size_t leaders = brief.transfers.empty() ? resident : round_trip_finalists;
   const double reach = std::max(usual_spread, search.disturbance) * search.ledger.best_seconds();
   std::vector<Config> field;
   for (const Config& config : search.ledger.ranked()) {
