@@ -74,7 +74,7 @@ cl_int event_time(cl_event event, cl_profiling_info query, size_t room, void* va
   auto& time = *static_cast<cl_ulong*>(value);
   if (answers.contains(CL_PROFILING_COMMAND_END)) time /= std::stoul(answers[CL_PROFILING_COMMAND_END]);
 
-  if (fault("slow")) time *= 5;
+  if (fault("slow")) time *= 40;  // More than load does to the timing that it is compared with.
   if (fault("zero_times")) time = 0;
   return status;
 }
