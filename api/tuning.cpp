@@ -56,6 +56,7 @@ class Tuning {
         brief_{space_for(workload, device.info(), shape), shape,
                budget_for(device.info(), workload, options.effort, question_.scenario)},
         whole_budget_(brief_.budget) {
+    workload.narrow(brief_.space, shape);
     brief_.samples = options.samples;
     if (family.has_winner && resident == nullptr) brief_.budget = shortened(brief_.budget);
   }

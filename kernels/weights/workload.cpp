@@ -96,6 +96,15 @@ Space WeightsWorkload::space(const DeviceInfo& device, const Shape& shape) const
   return space;
 }
 
+// Bins that fill a core's first cache are as fast as fewer while it has the core to itself, and else half as fast.
+void WeightsWorkload::narrow(Space& space, const Shape& shape) const {
+  constexpr int64_t few_copies = 4, most_bytes = 16 << 10;
+  space.require([length = shape.at("n")](const Config& config) {
+    const Settings s(config);
+    return s.histogram != "private" || s.copies <= few_copies || (2 * length + 8) * s.copies <= most_bytes;
+  });
+}
+
 Config WeightsWorkload::default_config(const DeviceInfo& device, const Shape& shape) const {
   const Config textbook{
       {"word", device.int64 ? "long" : "uint"}, {"histogram", "local"}, {"work_group", group_up_to(device, 64)}};

@@ -6,6 +6,7 @@
 #include "core/random.hpp"
 #include "jobs/weights/distribution.hpp"
 #include "kernels/weights/fold.hpp"
+#include "kernels/weights/workload.hpp"
 
 namespace hnstune::weights {
 namespace {
@@ -53,6 +54,24 @@ TEST_CASE("counts that lose or move a word are withheld") {
   CHECK_THROWS_AS(plan.complete(counts), Error);
   ++counts[16];
   CHECK_THROWS_AS(plan.complete(counts), Error);
+}
+
+TEST_CASE("a search leaves out many private histograms only where they are large") {
+  const WeightsWorkload workload;
+  const DeviceInfo device;
+  const auto is_searched = [&](int64_t length, int64_t copies) {
+    const Shape shape{{"n", length}, {"k", 20}};
+    const Config config{
+        {"word", "uint"},         {"fold", 0},      {"pack", 1}, {"steps", 64}, {"rows", "global"}, {"copies", copies},
+        {"histogram", "private"}, {"work_group", 1}};
+    Space space = workload.space(device, shape);
+    REQUIRE(space.allows(config));
+    workload.narrow(space, shape);
+    return space.allows(config);
+  };
+  CHECK(is_searched(128, 32));
+  CHECK(!is_searched(500, 32));
+  CHECK(is_searched(4000, 4));
 }
 
 }  // namespace
