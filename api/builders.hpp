@@ -36,8 +36,8 @@ class Builders {
   void wait();
   /// Takes them off the processor until the next `wait`.
   void pause();
-  /// Nobody waits for the builds that are under way. Each is ended once it has taken two seconds; before that, finishing it costs less
-  /// than a new builder.
+  /// Nobody waits for the builds that are under way. Each is ended once it has taken two seconds; before that,
+  /// finishing it costs less than a new builder.
   void abandon();
   /// Whether the system has refused one, after which there are none.
   [[nodiscard]] bool cannot_start() const { return cannot_start_; }

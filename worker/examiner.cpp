@@ -128,7 +128,8 @@ std::optional<std::string> Examiner::run_resident(Problem& problem, std::vector<
   const Timer timer(session_, order.by_events);
   // The first run counts too, where a cold start would not mislead.
   const bool is_long_repeat = !request.check && first_run >= Request::long_run_seconds;
-  bool first_counts = order.by_events && first_run > 0 && (is_long_repeat || request.is_rough() || has_lost({first_run}, request));
+  bool first_counts =
+      order.by_events && first_run > 0 && (is_long_repeat || request.is_rough() || has_lost({first_run}, request));
   trial.samples = take_samples(request.samples, request, [&] {
     if (std::exchange(first_counts, false)) return first_run;
     resident.restore();
