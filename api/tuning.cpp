@@ -56,7 +56,8 @@ class Tuning {
         brief_{space_for(workload, device.info(), shape), shape,
                budget_for(device.info(), workload, options.effort, question_.scenario)},
         whole_budget_(brief_.budget) {
-    workload.narrow(brief_.space, shape);
+    // A round trip takes the resident winner as it is, which may be from a wider search.
+    if (resident == nullptr) workload.narrow(brief_.space, shape);
     brief_.samples = options.samples;
     if (family.has_winner && resident == nullptr) brief_.budget = shortened(brief_.budget);
   }

@@ -131,3 +131,16 @@ def test_large_outputs_are_judged_in_place_as_the_full_check_would(hnstune, devi
     for fault, cause in {2: "out[524287] is", 3: "not written", 4: "read-only 'in'", 5: "tally[524287] is 5"}.items():
         assert cause in found[fault][1]
     assert any(hnstune.folder.glob("cache/**/count_right.so")) == bool(device)
+
+
+def test_round_trip_tries_a_stored_winner_that_a_search_would_leave_out(hnstune):
+    tune = ("tune", "--kernel", "xor-weights", "--size", "n=500,k=12", "--max-trials", 2)
+    hnstune.run(*tune)
+    wide = {"word": "uint", "fold": 0, "pack": 1, "steps": 64, "rows": "global", "work_group": 1}
+    wide |= {"histogram": "private", "copies": 32}
+    hnstune.sql("DELETE FROM winners WHERE result ->> 'scenario' = 'roundtrip'")
+    hnstune.sql("DELETE FROM trials WHERE question IN (SELECT id FROM questions WHERE scenario = 'roundtrip')")
+    hnstune.sql(f"UPDATE winners SET result = json_set(result, '$.plan.config', json('{json.dumps(wide)}'))")
+    assert hnstune.json(*tune)["results"][0]["config"] == wide
+    tried = hnstune.json("trials", "--scenario", "roundtrip")["trials"]
+    assert any(wide.items() <= trial["config"].items() for trial in tried)
