@@ -51,3 +51,19 @@ def test_pipeline_of_other_kernels_supersedes_every_size(hnstune):
         hnstune.run("tune", spec)
         (hnstune.folder / spec).unlink()
     assert winners(hnstune) == [(32, "resident", 8)]
+
+
+def test_winner_that_another_setup_proves_wrong_keeps_to_its_checked_sizes(hnstune):
+    def tune(count, values):
+        body = "out[i] = FLAWED && get_global_size(0) == 5120 ? 0 : 2 * in[i];"
+        spec = hnstune.write_spec(body, {"FLAWED": values}, count=count, KeepOtherSizes=True)
+        hnstune.run("tune", spec)
+        (hnstune.folder / spec).unlink()
+
+    def flawed_at(count):
+        return hnstune.json("best", "--size", f"n={count}")["results"][0]["config"]["FLAWED"]
+
+    tune(64, [1])
+    assert flawed_at(320) == 1
+    tune(5120, [0, 1])
+    assert [flawed_at(count) for count in (64, 320, 5120)] == [1, 0, 0]
