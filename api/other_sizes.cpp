@@ -130,36 +130,4 @@ void check_other_sizes(Result& result, const std::vector<Candidate>& others, con
   }
 }
 
-void confine_disproved(const Database& database, const Question& tuned) {
-  const Filter kernel{tuned.model, tuned.kernel};
-  std::vector<std::pair<Shape, Config>> faults;
-  for (const Question& question : database.questions(kernel)) {
-    if (question.hash != tuned.hash || question.driver != tuned.driver || question.scenario != Scenario::resident)
-      continue;
-    std::map<Config, Outcome> latest;
-    for (const Trial& trial : database.trials(question)) latest[trial.config] = trial.outcome;
-    for (const auto& [config, outcome] : latest) {
-      if (outcome == Outcome::wrong) faults.emplace_back(question.shape, config);
-    }
-  }
-  for (const Entry& entry : database.entries(kernel)) {
-    if (entry.question.hash != tuned.hash) continue;
-    Result result = entry.result();
-    const auto confine = [&](Plan& plan, const std::vector<Shape>& checked) {
-      const auto disproves = [&](const auto& fault) {
-        return with(plan.config, fault.second) == plan.config && broken_rule(plan, fault.first).empty() &&
-               std::find(checked.begin(), checked.end(), fault.first) == checked.end();
-      };
-      if (std::none_of(faults.begin(), faults.end(), disproves)) return;
-      plan.conditions.push_back(only_at(checked));
-      result.finished = microseconds_now();
-    };
-    const int64_t finished = result.finished;
-    confine(result.plan, result.checked_sizes);
-    confine(result.default_plan, {entry.question.shape});
-    for (Fallback& fallback : result.fallbacks) confine(fallback.plan, fallback.checked_sizes);
-    if (result.finished != finished) database.save_result(result);
-  }
-}
-
 }  // namespace hnstune

@@ -24,7 +24,4 @@ struct SizeFindings {
 void check_other_sizes(Result& result, const std::vector<Candidate>& others, const Workload& workload,
                        const RemoteDevice& device, DeviceEvaluator& evaluator, double seconds, SizeFindings& findings);
 
-/// Limits each stored plan of this kernel to its checked sizes, if a tuning found it wrong at a size that it admits.
-void confine_disproved(const Database& database, const Question& tuned);
-
 }  // namespace hnstune

@@ -3,7 +3,7 @@
 namespace hnstune {
 
 remote::KernelId id_of(const Workload& workload) {
-  return {workload.traits().name, workload.traits().spec, workload.traits().version()};
+  return {workload.traits().name, workload.traits().spec, workload.traits().whole_hash()};
 }
 
 void RemoteDevice::with_worker(const std::function<void(remote::Supervisor&)>& use) {

@@ -77,8 +77,10 @@ KernelRef current_kernel(const Result& result, const Notify& warn) {
 
 bool is_namesake(const Result& result, const Workload& workload) {
   std::error_code unreachable;
-  return result.question.hash != workload.traits().hash && has_spec(result) &&
-         !std::filesystem::equivalent(result.spec, workload.traits().spec, unreachable);
+  const Question& stored = result.question;
+  const Traits& traits = workload.traits();
+  const bool stands_apart = stored.hash == traits.hash ? stored.setup != traits.setup : has_spec(result);
+  return stands_apart && !std::filesystem::equivalent(result.spec, traits.spec, unreachable);
 }
 
 }  // namespace hnstune

@@ -38,7 +38,7 @@ class RowFilter {
 std::shared_ptr<const Workload> load_spec(const std::string& path, const Notify& warn = {});
 /// A result's kernel as it is now: a user's is read again from its spec, if that is still there.
 KernelRef current_kernel(const Result& result, const Notify& warn);
-/// Whether a result of the workload's name comes from another spec, which is still there.
+/// Whether a result of the workload's name comes from another spec: one that is still there, or another setup.
 bool is_namesake(const Result& result, const Workload& workload);
 
 }  // namespace hnstune

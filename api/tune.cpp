@@ -11,6 +11,7 @@ void warn_of_namesake(const Database& database, const DeviceInfo& device, const 
                       const Control& control) {
   if (workload.traits().spec.empty()) return;
   for (const Entry& entry : database.entries({device.model(), workload.traits().name})) {
+    if (entry.question.hash == workload.traits().hash) continue;
     if (const Result result = entry.result(); is_namesake(result, workload)) {
       return control.warn(
           fmt::format("{} has the name {} too. Both keep their winners, but a lookup by that name alone "

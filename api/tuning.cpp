@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "api/budget.hpp"
+#include "api/disproof.hpp"
 #include "api/lookup.hpp"
 #include "api/other_sizes.hpp"
 #include "core/text.hpp"
@@ -112,7 +113,6 @@ class Tuning {
     result.rivals = verdict.rivals;
     result.trials = count_outcomes(verdict.ledger);
     tuned.result = with_steps(save(result), workload_);
-    database_.renew(question_);  // It may have been renewed, which saving undoes.
     return tuned;
   }
 
@@ -127,6 +127,11 @@ class Tuning {
           observe(question_, trial, done);
         });
     device_.builders().abandon();
+    std::vector<Config> wrong;
+    for (const auto& [config, trial] : verdict.ledger.trials()) {
+      if (trial.outcome == Outcome::wrong) wrong.push_back(config);
+    }
+    withdraw(database_, question_, wrong);
     return verdict;
   }
 
@@ -138,7 +143,6 @@ class Tuning {
       for (const Trial& trial : brief_.inherited.trials) ledger.enter(trial);
       survey_sizes(result, ledger, 0);
       result = save(result);
-      database_.renew(question_);  // So that a merge prefers it to its earlier self.
     }
     // Once an edit is undone, lookups by name must come back to this winner.
     const Catalog catalog({}, database_.entries({question_.model, question_.kernel}));
@@ -151,6 +155,7 @@ class Tuning {
   /// Returns it as it is stored.
   Result save(const Result& result) {
     database_.save_result(result);
+    database_.renew(question_);  // An earlier result that is saved again keeps its own time.
     confine();
     return database_.result(question_).value_or(result);
   }
@@ -304,13 +309,6 @@ class Tuning {
 
   Tuned give_up(const Verdict& verdict) {
     const auto& trials = verdict.ledger.trials();
-    for (const Entry& entry : database_.entries({question_.model, question_.kernel})) {
-      // The same program at the same size, whatever data it had passed on.
-      Question same = entry.question;
-      same.setup = question_.setup;
-      const auto trial = same == question_ ? trials.find(entry.result().plan.config) : trials.end();
-      if (trial != trials.end() && trial->second.outcome == Outcome::wrong) database_.revoke(entry.result());
-    }
     confine();
     const auto telling = trials.contains(usual_) ? trials.find(usual_) : trials.begin();
     const std::string cause = trials.empty() ? "none fits the device" : telling->second.cause;

@@ -2,6 +2,7 @@
 
 #include "api/device_evaluator.hpp"
 #include "api/devices.hpp"
+#include "api/disproof.hpp"
 #include "core/text.hpp"
 #include "tuner/search/policy.hpp"
 
@@ -38,7 +39,8 @@ Verification examine_again(RemoteDevice& device, const Database& database, const
   if (trial.outcome != Outcome::wrong) return found;
   try {
     database.add_trial(database.start_run(device.instance()), result.question, trial);
-    database.revoke(result);
+    withdraw(database, result.question, {config});
+    database.renew(result.question);  // So that a merge spreads the news.
     found.detail += "; it is withdrawn";
   } catch (const Error& error) {
     device.control().warn(error.what());
@@ -79,7 +81,8 @@ void verify(const Instance& instance, const Database& database, const VerifyOpti
       report(result, {"stale", fmt::format("its spec {} cannot be read; give --spec", result.spec)});
     } else if (workload->traits().needs_judge && !control.judge) {
       report(result, {"stale", "only the program that answers for its Checker can check it"});
-    } else if (result.revoked) {
+    } else if (database.result(then).value_or(result).revoked) {  // perhaps along with its resident winner
+
       report(result, {"wrong", "it was withdrawn earlier"});
     } else {
       report(result, examine_again(device, database, *on_device(workload, instance.info), result, options.tolerance));

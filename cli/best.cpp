@@ -21,7 +21,10 @@ std::vector<KernelRef> kernels_to_look_up(const Selection& selection, const Data
     const size_t before = kernels.size();
     for (const Entry* entry : catalog.latest_entries(device.model(), by_name.name)) {
       if (!entry->question.hash.starts_with(by_name.hash_start)) continue;
-      kernels.push_back(current_kernel(entry->result(), warn));
+      const KernelRef now = current_kernel(entry->result(), warn);
+      // An unchanged spec speaks for its own setup alone, but the name for all.
+      const bool has_kin = !entry->question.setup.empty() && now.is_current(entry->question, catalog, device);
+      kernels.push_back(has_kin ? by_name : now);
       kernels.back().hash_start = entry->question.hash;
     }
     if (kernels.size() == before) kernels.push_back(by_name);

@@ -182,10 +182,9 @@ void Database::renew(const Question& question) const {
   connection_.run("UPDATE winners SET finished = ? WHERE question = ?", {microseconds_now(), question.id()});
 }
 
-void Database::revoke(Result result) const {
-  result.revoked = true;
-  result.finished = microseconds_now();
-  save_result(result);
+void Database::amend(const Result& result) const {
+  connection_.run("UPDATE winners SET result = ?, finished = finished + 1 WHERE question = ?",
+                  {dump(result), result.question.id()});
 }
 
 std::optional<Result> Database::result(const Question& question) const {

@@ -57,8 +57,8 @@ class Database {
   void save_result(const Result& result) const;
   /// Makes the question's winner the latest of its kernel, as if it had just been stored.
   void renew(const Question& question) const;
-  /// Keeps a winner that has gone wrong, but out of every lookup and export.
-  void revoke(Result result) const;
+  /// Changes a stored winner. It becomes newer than its earlier self, for a merge, but than nothing else.
+  void amend(const Result& result) const;
   [[nodiscard]] std::optional<Result> result(const Question& question) const;
   /// Without the winners whose size was tuned again with another setup.
   [[nodiscard]] std::vector<Entry> entries(const Filter& filter) const;

@@ -52,7 +52,7 @@ struct Traits {
   std::vector<std::string> grid;   ///< two parameters whose grid explains a winner, the weightier first
   double round_trip_share = 0.25;  ///< of its time, if it has transfers
 
-  [[nodiscard]] std::string version() const { return hash + setup; }
+  [[nodiscard]] std::string whole_hash() const { return hash + setup; }
 };
 
 class Workload {

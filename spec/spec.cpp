@@ -205,7 +205,7 @@ std::string programs_hash(const Spec& spec) {
   const auto launches = kernel.find("Launches");
   const Json leaves = launches ? launches->json().flatten() : Json::object();
   for (const auto& [path, value] : leaves.items()) {
-    if (path.ends_with("/KernelName")) all.push_back(value);
+    if (lower(path).ends_with("/kernelname")) all.push_back(value);
   }
   for (const auto& size : spec.document.sizes) all.push_back(size.first);
   for (const Kernel::Unit& unit : spec.kernel.units) all.push_back(digest(unit.file.hashed));

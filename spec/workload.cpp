@@ -8,7 +8,7 @@ namespace hnstune::spec {
 std::shared_ptr<const Workload> SpecWorkload::bound_to(const DeviceInfo& device) const {
   if (spec_.document.properties.empty()) return nullptr;
   auto bound = std::make_shared<SpecWorkload>(read_spec(traits().spec, &device));
-  if (bound->traits().version() != traits().version())
+  if (bound->traits().whole_hash() != traits().whole_hash())
     fail(Status::failed, "The kernel's files changed during the run; start it again.");
   return bound;
 }

@@ -124,7 +124,7 @@ class Worker {
     workload_ = id.spec.empty()
                     ? find_builtin(id.name)
                     : std::make_shared<spec::SpecWorkload>(spec::read_spec(id.spec, &session().info(), hash));
-    if (!workload_ || (hash == spec::Hash::computed && workload_->traits().version() != id.hash))
+    if (!workload_ || (hash == spec::Hash::computed && workload_->traits().whole_hash() != id.hash))
       fail(Status::failed, "The kernel's files changed during the run; start it again.");
     hash_ = id.hash;
     return workload_;

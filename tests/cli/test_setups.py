@@ -40,11 +40,12 @@ def test_later_setup_replaces_both_scenarios_until_the_earlier_is_tuned_again(hn
     assert tune(4, *(f"--size={size}" for size in sizes), BufferFlags=["plain"]) == both
 
 
-def test_pipeline_of_other_kernels_supersedes_every_size(hnstune):
+@pytest.mark.parametrize("key", ["KernelName", "kernelName"])
+def test_pipeline_of_other_kernels_supersedes_every_size(hnstune, key):
     source = "kernel void one(global int* out) { out[get_global_id(0)] = 1; }"
     source += source.replace("one", "uno")
     for entry, count in (("one", 64), ("uno", 32)):
-        steps = [{"KernelName": entry, "Arguments": ["out"]}]
+        steps = [{key: entry, "Arguments": ["out"]}]
         spec = hnstune.write_own_spec(
             source, Arguments=[array("out")], Launches=steps, Sizes={"n": count}, KeepOtherSizes=True
         )
@@ -67,3 +68,16 @@ def test_winner_that_another_setup_proves_wrong_keeps_to_its_checked_sizes(hnstu
     assert flawed_at(320) == 1
     tune(5120, [0, 1])
     assert [flawed_at(count) for count in (64, 320, 5120)] == [1, 0, 0]
+    tune(64, [0])
+    tune(5120, [1, 0])
+    tune(64, [1])
+    assert [flawed_at(count) for count in (64, 320)] == [1, 0]
+
+
+def test_withdrawn_winner_is_offered_neither_as_the_default_nor_for_a_round_trip(hnstune):
+    spec = write(hnstune, 4, BufferFlags=["plain"])
+    hnstune.run("tune", spec)
+    hnstune.run("tune", write(hnstune, 4, reference="3 * i"), status=4)
+    (hnstune.folder / spec).unlink()
+    for scenario in ("resident", "roundtrip"):
+        assert hnstune.json("best", "--size", "n=64", "--scenario", scenario, status=4)["results"] == []

@@ -19,6 +19,7 @@ class Invented : public Evaluator {
                                                : now + build_seconds(request.config);
     const double time = seconds_(request.config);
     Trial trial{request.config, time > 0 && !fails(request) ? Outcome::ok : failure};
+    trial.clock = "events";
     for (int i = 0; trial.ok() && i < request.samples; ++i) {
       trial.samples.push_back(time * stretch(now));
       now += trial.samples.back();

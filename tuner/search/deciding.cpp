@@ -46,10 +46,11 @@ size_t differences(const Config& a, const Config& b) {
 /// The longest time that load could make of the leader's.
 double reach_of_stalls(const Ledger& ledger) { return worst_stretch * ledger.best_seconds() + worst_stall; }
 
-/// Long runs need no warming up, and the sooner they take turns, the more alike is the load that they meet.
+/// Long runs need no warming up where events time them, and the sooner they take turns, the more alike is their load.
 int turn_length(const Search& search) {
-  return search.brief.transfers.empty() && search.ledger.best_seconds() >= Request::long_run_seconds ? 1
-                                                                                                     : samples_a_turn;
+  const Ledger& ledger = search.ledger;
+  const bool is_long = ledger.best_seconds() >= Request::long_run_seconds;
+  return is_long && ledger.trials().at(ledger.ranked()[0]).clock == "events" ? 1 : samples_a_turn;
 }
 
 std::vector<Runner> run_race(Search& search, const std::vector<Config>& field, RaceRules rules) {
