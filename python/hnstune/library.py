@@ -5,7 +5,7 @@ import functools
 import json
 import os
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_uint, c_uint64, c_void_p
 from typing import Any
 
@@ -14,7 +14,7 @@ import numpy as np
 from . import engine
 from .dtypes import converted, device_type, packed
 from .engine import FileName, Size
-from .errors import InputError, InputTypeError, error_for
+from .errors import InputError, InputTypeError, error_for, warn
 from .queries import Scenario
 from .signature import Declared, declared_arguments
 from .spec import read_source
@@ -57,8 +57,8 @@ def _handle(thing: Any, *kinds: str) -> c_void_p:
 class Run:
     """A winner's whole plan, built for one queue."""
 
-    def __init__(self, handle: c_void_p, declared: Sequence[Declared]) -> None:
-        self._handle = handle
+    def __init__(self, handle: c_void_p, declared: Sequence[Declared], sizes: Mapping[str, int]) -> None:
+        self._handle, self._sizes = handle, sizes
         self._declared = {argument.name: argument for argument in declared}
         weakref.finalize(self, _library().hnstune_release, handle)
 
@@ -66,18 +66,24 @@ class Run:
         """Passes buffers, images, pyopencl.array's arrays and NumPy scalars by name. Other scalars stay as tuned."""
         for name, value in arguments.items():
             declared = self._declared.get(name, Declared(name))
+            if isinstance(value, int | np.integer) and value > self._sizes.get(name, value):
+                warn(f"The launch is for {name} = {self._sizes[name]}, not {value}; look up the size that you run.")
             if declared.dtype and not declared.is_pointer and isinstance(value, int | float | np.number):
                 value = converted(value, np.dtype(declared.dtype), name)
             if hasattr(value, "base_data"):
                 declared.require_fit(value.dtype, name)
             if isinstance(value, np.generic | np.ndarray) and not value.ndim:
                 raw = packed(np.asarray(value), device_type(value.dtype, name).dtype).tobytes()
+            elif isinstance(value, int | float) and self._declared and name not in self._declared:
+                raise InputError(f"The kernel's signature has no argument {name}; it has {', '.join(self._declared)}.")
             elif isinstance(value, int | float | np.ndarray):
                 raise InputTypeError(
                     f"{name} is a {type(value).__name__}; give a buffer, or a NumPy scalar of its type."
                 )
             elif hasattr(value, "base_data") and (value.offset or not value.flags.forc):
                 raise InputError(f"{name} is a view into a buffer; give a whole contiguous array.")
+            elif hasattr(value, "base_data") and not value.flags.c_contiguous:
+                raise InputError(f"{name} is in Fortran order; give it in C order, or its `data` if that is meant.")
             else:
                 raw = bytes(_handle(getattr(value, "base_data", value), "Buffer", "MemoryObjectHolder", "PooledBuffer"))
             _call("hnstune_set", self._handle, name.encode(), c_size_t(len(raw)), raw)
@@ -96,8 +102,8 @@ class Run:
 class Settings:
     """The answer of a lookup. The launch is that of the plan's main kernel."""
 
-    def __init__(self, handle: c_void_p) -> None:
-        self._handle = handle
+    def __init__(self, handle: c_void_p, sizes: Mapping[str, int]) -> None:
+        self._handle, self._sizes = handle, sizes
         weakref.finalize(self, _library().hnstune_free, handle)
         found = ctypes.cast(handle, POINTER(_Settings)).contents
         self.config: dict[str, Any] = json.loads(_library().hnstune_config(handle))
@@ -118,7 +124,8 @@ class Settings:
         texts = (c_char_p * len(given))(*(text.encode(errors="surrogateescape") for text in given))
         run, handle = c_void_p(), _handle(queue, "CommandQueue")
         _call("hnstune_build", self._handle, handle, c_size_t(len(texts)), texts, options.encode(), byref(run))
-        return Run(run, declared_arguments("\n".join(given), self.entry) or [] if self._is_one_step else [])
+        declared = declared_arguments("\n".join(given), self.entry) if self._is_one_step else None
+        return Run(run, declared or [], self._sizes)
 
     def __repr__(self) -> str:
         return f"Settings(match={self.match!r}, config={self.config!r})"
@@ -139,7 +146,7 @@ class Store:
             raise InputError(f"There is no scenario {scenario!r}; choose from {', '.join(_SCENARIOS)}.")
         question = kernel.encode(), (engine.size_text(size) or "").encode(), _SCENARIOS.index(scenario)
         _call("hnstune_lookup", self._handle, _handle(device, "Device"), *question, byref(found := c_void_p()))
-        return Settings(found)
+        return Settings(found, dict(size) if isinstance(size, Mapping) else {})
 
 
 def lookup(

@@ -1,9 +1,12 @@
 """Questions about the devices and the stored winners."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Literal
 
 from . import engine
 from .engine import FileName, Json, Size
+from .errors import Error, warn
 from .results import Result, stored_result
 
 Scenario = Literal["resident", "roundtrip"]
@@ -26,3 +29,24 @@ def best(
     flags = engine.flags(kernel=kernel, size=engine.size_text(size), device=device, scenario=scenario)
     answers = engine.run(["best", *flags], db=db)["results"]
     return stored_result(max(answers, key=lambda answer: answer["finished"]), db)
+
+
+@contextmanager
+def warning_of_lost_sizes(kernel: str, device: int | str | None, db: FileName | None) -> Iterator[None]:
+    """Of those that have a winner before the block, and none after it."""
+
+    def tuned_sizes() -> list[Json]:
+        with suppress(Error):  # Nothing is stored, or the tuning will tell what is wrong.
+            stored = engine.run(["best", *engine.flags(kernel=kernel, device=device, scenario="resident")], db=db)
+            return [found["size"] for found in stored["results"] if found["match"] == "exact" and found["size"]]
+        return []
+
+    before = tuned_sizes()
+    yield
+    kept = tuned_sizes() if before else []
+    if lost := "; ".join(str(engine.size_text(size)) for size in before if size not in kept):
+        warn(
+            f"This tuning of {kernel} supersedes its winners for {lost}. "
+            "Other sizes are kept only with the same source, kernels, options, defines and size names; "
+            "write a macro that follows a size as an expression."
+        )

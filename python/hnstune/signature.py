@@ -9,6 +9,7 @@ from .dtypes import C_TYPES
 from .errors import InputTypeError
 
 _COMMENT_OR_ATTRIBUTE = re.compile(r"//[^\n]*|/\*.*?\*/|__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)", re.DOTALL)
+_LANES = re.compile(r"(?<=[a-z])([2348]|16)$")
 _QUALIFIERS = {"const", "volatile", "restrict", "private", "global", "constant", "local", "signed"}
 
 
@@ -16,7 +17,7 @@ class Declared(NamedTuple):
     name: str
     is_pointer: bool = False
     access: str = "read_write"
-    dtype: str | None = None  # of a built-in scalar type, or of what a pointer to one points to
+    dtype: str | None = None  # of a built-in scalar type, or of the numbers or lanes that a pointer points to
     is_volatile: bool = False
 
     def require_fit(self, given: np.dtype[Any], what: str) -> None:
@@ -47,9 +48,8 @@ def _declared(text: str) -> Declared:
     words = [word.removeprefix("__") for word in before]
     if "*" in words:
         is_const = words.count("*") == 1 and bool({"const", "constant"} & set(words[: words.index("*")]))
-        return Declared(
-            name, True, "read" if is_const else "read_write", _dtype(words[: words.index("*")]), "volatile" in words
-        )
+        lane = _dtype([_LANES.sub("", word) for word in words[: words.index("*")]])
+        return Declared(name, True, "read" if is_const else "read_write", lane, "volatile" in words)
     if any(re.fullmatch(r"image[123]d_t", word) for word in words):
         known = {"write_only": "write", "read_write": "read_write", "read_only": "read"}
         return Declared(name, access="read" if len(words) == 1 else known.get(words[0], "read_write"))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
 
 import numpy as np
@@ -13,8 +12,9 @@ from . import engine, tabulate
 from .arguments import Rule
 from .data import Arguments, Data, Expected, Outputs
 from .engine import FileName, Json
-from .errors import Error, InputError, InputTypeError, warn
+from .errors import InputError, InputTypeError
 from .fingerprint import fingerprint
+from .queries import warning_of_lost_sizes
 from .results import Family, Result, stored_result
 from .signature import declared_arguments
 from .spec import Spec, read_source
@@ -115,11 +115,9 @@ def tune(
     data = Data(spec, _at_each_size(args, spec, "args"), declared)
     judge = _describe_check(spec, data, options)
 
-    others = [size for size in _tuned_sizes(spec, options) if size and size not in spec.sizes]
     flags = engine.flags(**{key: value for key, value in options.items() if key in SearchOptions.__annotations__})
-    printed = spec.run("tune", flags, db=options.get("db"), progress=options.get("progress"), judge=judge)
-    if others:
-        _warn_of_lost_sizes(others, spec, options)
+    with warning_of_lost_sizes(spec.kernel["Name"], options.get("device"), options.get("db")):
+        printed = spec.run("tune", flags, db=options.get("db"), progress=options.get("progress"), judge=judge)
     results = [stored_result(found, options.get("db"), spec) for found in printed["results"]]
     if sizes is None or isinstance(sizes, Mapping):
         return results[0]
@@ -129,30 +127,13 @@ def tune(
 def _refuse_bad_options(options: Options) -> None:
     known = Options.__annotations__
     if unknown := options.keys() - known.keys():
-        hint = "".join(f"; did you mean {near}?" for near in difflib.get_close_matches(min(unknown), known, 1))
+        meant = {"restrictions": "conditions", "answer": "expected", "verify": "check"}.get(min(unknown), min(unknown))
+        hint = "".join(f"; did you mean {near}?" for near in difflib.get_close_matches(meant, known, 1))
         raise InputTypeError(f"tune() has no option {min(unknown)}{hint or '.'}")
     if options.get("global_size") is None and not options.get("launches"):
         raise InputTypeError("tune() needs a global_size, or launches.")
     if str(options.get("device")).lower() == "all":
         raise InputError("tune() takes one device; call it for each of probe().")
-
-
-def _tuned_sizes(spec: Spec, options: Options) -> list[Json]:
-    question = engine.flags(kernel=spec.kernel["Name"], device=options.get("device"), scenario="resident")
-    with suppress(Error):  # Nothing is stored, or the tuning will tell what is wrong.
-        stored = engine.run(["best", *question], db=options.get("db"))["results"]
-        return [found["size"] for found in stored if found["match"] == "exact"]
-    return []
-
-
-def _warn_of_lost_sizes(before: list[Json], spec: Spec, options: Options) -> None:
-    kept = _tuned_sizes(spec, options)
-    if lost := "; ".join(str(engine.size_text(size)) for size in before if size not in kept):
-        warn(
-            f"This tuning of {spec.kernel['Name']} supersedes its winners for {lost}. "
-            "Other sizes are kept only with the same source, kernels, options, defines and size names; "
-            "write a macro that follows a size as an expression."
-        )
 
 
 def _at_each_size(given: Any, spec: Spec, what: str) -> list[Any]:

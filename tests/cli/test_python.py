@@ -13,6 +13,7 @@ from conftest import BUILD, ROOT, wait_until
 
 sys.path.insert(0, str(ROOT / "python"))
 import hnstune as ht
+from hnstune.kernel_tuner import tune_kernel
 
 SAXPY = """kernel void saxpy(int n, float a, global const float* x, global float* y) {
   const int i = get_global_id(0);
@@ -134,6 +135,42 @@ def test_winner_that_other_data_proves_wrong_is_withdrawn_until_it_passes_again(
     with pytest.raises(ht.NoResultError):
         ht.best("saxpy", 64)
     assert not saxpy_at(64, 4).reused and ht.best("saxpy", 64).config["GROUP"] == 4
+
+
+def test_superseded_winner_that_is_proved_wrong_is_not_reused():
+    saxpy_at(64, 4)
+    saxpy_at(64, 8)
+    with pytest.raises(ht.NoResultError):
+        saxpy(expected={"y": X}, sizes={"n": 64}, conditions="GROUP == 4")
+    assert ht.best("saxpy", 64).config["GROUP"] == 8
+    assert not saxpy_at(64, 4).reused
+
+
+def test_failed_call_of_an_earlier_program_leaves_the_later_ones_winner(hnstune):
+    saxpy_at(32, 4)
+    saxpy_at(64, 4)
+    with pytest.warns(ht.TuningWarning):
+        saxpy_at(64, 8, defines={"EDITED": 1})
+    with pytest.raises(ht.NoResultError):
+        saxpy(expected={"y": X}, sizes={"n": 64}, conditions="GROUP == 4")
+    assert exported_groups(hnstune) == [(64, 8)]
+
+
+def test_saved_spec_leaves_the_winners_of_other_sizes_alone(hnstune):
+    saxpy_at(32, 4)
+    spec = saxpy_at(64, 8).save("kept")
+    hnstune.run("tune", spec, "--force")
+    assert ht.best("saxpy", 32).config["GROUP"] == 4
+    assert hnstune.json("best", "--spec", spec)["stale"] == []
+    verdicts = hnstune.json("verify", "--spec", spec, "--tolerance", 1000)["results"]
+    assert [(found["size"]["n"], found["status"]) for found in verdicts] == [(64, "ok")]
+
+
+def test_tune_kernel_warns_of_the_sizes_that_it_supersedes():
+    saxpy_at(64, 4)
+    arguments = [np.int32(64), np.float32(2), X, Y]
+    with pytest.warns(ht.TuningWarning, match="supersedes its winners for n=64"):
+        tune_kernel("saxpy", SAXPY, 64, arguments, {"block_size_x": [4], "FAULT": [0]}, quiet=True)
 
 
 def test_another_program_supersedes_every_size(hnstune):
@@ -274,12 +311,28 @@ def test_installed_library_runs_the_winner_on_a_pyopencl_queue(family):
         (lambda: settings.build(queue, SAXPY + "//"), "tuned"),
         (lambda: run.set(x=x[4:]), "view"),
         (lambda: run.set(x=arrays.to_device(queue, X.astype(float))), "takes float32"),
+        (lambda: run.set(x=arrays.to_device(queue, X.reshape(8, 8).T)), "Fortran"),
+        (lambda: run.set(b=1.0), "no argument b; it has n, a, x, y"),
         (lambda: run.set(x=queue), "PyOpenCL Buffer"),
         (lambda: run.set(x=arrays.to_device(queue, X[:4])).enqueue(), "bytes"),
         (lambda: ht.lookup(queue, "saxpy"), "PyOpenCL Device"),
     ]:
         with pytest.raises(ht.InputError, match=words):
             misuse()
+    with pytest.warns(ht.TuningWarning, match="launch is for n = 60"):
+        run.set(n=61)
+
+
+def test_run_checks_the_dtype_of_a_vectors_lanes():
+    cl = pytest.importorskip("pyopencl")
+    arrays = pytest.importorskip("pyopencl.array")
+    source = "kernel void k(global const float4* x, global float4* y) { y[get_global_id(0)] = x[get_global_id(0)]; }"
+    tuned = ht.tune(source, "k", [X, Y], {}, global_size=16, expected={"y": X})
+    device = next(d for p in cl.get_platforms() for d in p.get_devices() if d.name.strip() in tuned.device)
+    queue = cl.CommandQueue(cl.Context([device]))
+    run = ht.lookup(device, "k").build(queue, source).set(x=arrays.to_device(queue, X))
+    with pytest.raises(ht.InputError, match="takes float32"):
+        run.set(x=arrays.to_device(queue, X.astype(float)))
 
 
 def test_ctrl_c_keeps_the_trials_and_long_work_shows_progress_without_a_driver_in_the_interpreter(hnstune):

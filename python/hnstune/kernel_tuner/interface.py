@@ -9,6 +9,7 @@ import numpy as np
 from .. import engine
 from ..engine import FileName, Json
 from ..errors import InputError, InputTypeError, NoDeviceError, NoResultError, UnsupportedError
+from ..queries import warning_of_lost_sizes
 from ..spec import Spec
 from .cache import Cache
 from .kernel import Kernel
@@ -104,7 +105,8 @@ def tune_kernel(
                 kernel.verify_by(verify, atol)
             elif any(expected is not None for expected in answer or ()):
                 kernel.expect_answer(atol)
-            search.measure(kernel, chosen, iterations)
+            with warning_of_lost_sizes(spec.kernel["Name"], chosen["index"], None):
+                search.measure(kernel, chosen, iterations)
         elif stored and stored.records:
             search.simulate()
             env = {"device_name": stored.header.get("device_name"), "simulation": True}

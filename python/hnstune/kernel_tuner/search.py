@@ -77,7 +77,7 @@ class Search:
 
         self.records = {key: record for key, record in self._cached().items() if not is_doubtful(record)}
         if kernel.is_checked() and any(ERROR not in record for record in self.records.values()):
-            warn("Results that come from the cache are taken as they are, and not checked again.")
+            warn("Results that come from the cache are not checked again, so no winner is stored for lookups.")
         if self._is_done():
             self._take_from(self.records)
         elif kernel.is_checked():
