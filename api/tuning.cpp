@@ -58,7 +58,7 @@ class Tuning {
                budget_for(device.info(), workload, options.effort, question_.scenario)},
         whole_budget_(brief_.budget) {
     // A round trip takes the resident winner as it is, which may be from a wider search.
-    if (resident == nullptr) workload.narrow(brief_.space, shape);
+    if (resident == nullptr) workload.narrow(brief_.space, device.info(), shape);
     brief_.samples = options.samples;
     if (family.has_winner && resident == nullptr) brief_.budget = shortened(brief_.budget);
   }

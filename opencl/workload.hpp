@@ -79,7 +79,7 @@ class Workload {
   /// The resident scenario's space, before `space_for` applies the device's limits.
   [[nodiscard]] virtual Space space(const DeviceInfo& device, const Shape& shape) const = 0;
   /// Takes out of a search what is right, and may be asked for, but would make a poor winner.
-  virtual void narrow(Space& /*space*/, const Shape& /*shape*/) const {}
+  virtual void narrow(Space& /*space*/, const DeviceInfo& /*device*/, const Shape& /*shape*/) const {}
   /// The parameters that the round trip adds, each with its default first; none where it has no round trip.
   [[nodiscard]] virtual std::vector<Parameter> transfers() const;
   /// What a careful programmer would write untuned.

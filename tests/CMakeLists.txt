@@ -26,6 +26,8 @@ set_target_properties(tuning_client PROPERTIES CXX_STANDARD 11)
 target_link_libraries(tuning_client PRIVATE hnstune::hnstune)
 add_executable(repeat_client repeat_client.cpp)
 target_link_libraries(repeat_client PRIVATE hnstune::hnstune)
+add_executable(turn_timer ../scripts/benchmarks/turn_timer.cpp)
+target_link_libraries(turn_timer PRIVATE hnstune_engine)
 
 # The distribution's Python has the packages that scripts/install-packages.sh brings.
 find_program(HNSTUNE_PYTHON python3 HINTS /usr/bin)

@@ -96,12 +96,21 @@ Space WeightsWorkload::space(const DeviceInfo& device, const Shape& shape) const
   return space;
 }
 
-// Bins that fill a core's first cache are as fast as fewer while it has the core to itself, and else half as fast.
-void WeightsWorkload::narrow(Space& space, const Shape& shape) const {
+// Both kinds are as fast as any while a CPU has nothing else to do, so a tuning may not see their loss.
+void WeightsWorkload::narrow(Space& space, const DeviceInfo& device, const Shape& shape) const {
+  if (!device.is_cpu()) return;
+  // Bins that fill a core's first cache halve the rate once the core is shared.
   constexpr int64_t few_copies = 4, most_bytes = 16 << 10;
   space.require([length = shape.at("n")](const Config& config) {
     const Settings s(config);
     return s.histogram != "private" || s.copies <= few_copies || (2 * length + 8) * s.copies <= most_bytes;
+  });
+  // With few work-groups, a launch waits for its slowest core. It holds half of the codewords.
+  constexpr double groups_a_core = 8, small_group_words = 1 << 20;
+  const double share = std::exp2(shape.at("k") - 1) / (groups_a_core * static_cast<double>(device.compute_units));
+  space.require([most_words = std::max(share, small_group_words)](const Config& config) {
+    const Settings s(config);
+    return static_cast<double>(s.group << (s.fixed_bits() + s.step_bits)) <= most_words;
   });
 }
 

@@ -12,7 +12,7 @@ class WeightsWorkload : public Workload {
   [[nodiscard]] std::vector<Shape> shapes(const DeviceInfo& device, const Shape& asked) const override;
   [[nodiscard]] std::vector<Shape> awkward_shapes(const Config& config, const Shape& shape) const override;
   [[nodiscard]] Space space(const DeviceInfo& device, const Shape& shape) const override;
-  void narrow(Space& space, const Shape& shape) const override;
+  void narrow(Space& space, const DeviceInfo& device, const Shape& shape) const override;
   [[nodiscard]] Config default_config(const DeviceInfo& device, const Shape& shape) const override;
   [[nodiscard]] std::vector<Config> guesses(const DeviceInfo& device, const Shape& shape) const override;
   [[nodiscard]] Plan plan(const Config& config, const Shape& shape) const override;

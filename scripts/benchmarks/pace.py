@@ -1,17 +1,21 @@
 #!/usr/bin/env python3
-"""Fresh tunings of built-in kernels on one budget: their trials, and their xor-weights winners timed in turns."""
+"""Fresh tunings of built-in kernels on one budget: their trials, and their xor-weights winners timed in turns.
+
+Needs turn_timer, which is built with the tests, beside hnstune.
+"""
 
 import argparse
+import json
 import statistics
 
-from common import Cold, giga, row, size_of
+from common import HNSTUNE, Cold, giga, row, size_of
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("kernels", nargs="*", default=["hns-add", "xor-weights", "xor-hamming"])
 parser.add_argument("--device", default="0")
 parser.add_argument("--budget", type=float, default=40)
 parser.add_argument("--tunings", type=int, default=5)
-parser.add_argument("--rounds", type=int, default=9)
+parser.add_argument("--rounds", type=int, default=200)
 options = parser.parse_args()
 device = ("--device", options.device)
 
@@ -27,13 +31,12 @@ for seed in range(options.tunings):
     winners += [result for result in results if result["kernel"] == "xor-weights"]
 
 if len(winners) > 1:
-    weights = (*device, "--kernel", "xor-weights", "--size", size_of(winners[0]))
-    configs = {str(winner["config"]): winner["config"] for winner in winners}
-    rounds = [
-        {key: cold.bench(*weights, config=configs[key])["rate"] for key in configs} for _ in range(options.rounds)
-    ]
-    medians = {key: statistics.median(rates[key] for rates in rounds) for key in configs}
-    row("seed", "median G/s", "of the fastest", "every round", "winner")
-    for seed, key in enumerate(str(winner["config"]) for winner in winners):
-        share = medians[key] / max(medians.values())
-        row(seed, giga(medians[key]), f"{share:.1%}", " ".join(giga(rates[key]) for rates in rounds), key)
+    # Equal winners are timed apart too, which shows the noise that is left.
+    question = (options.device, "xor-weights", size_of(winners[0]), options.rounds)
+    configs = json.dumps([winner["config"] for winner in winners])
+    timings = json.loads(cold.call(HNSTUNE.with_name("turn_timer"), *question, configs).stdout)
+    quartiles = [statistics.quantiles(winners[0]["operations"] / time for time in times) for times in timings]
+    fastest = max(median for _, median, _ in quartiles)
+    row("seed", "median G/s", "of the fastest", "quartiles", "winner")
+    for seed, (low, median, high) in enumerate(quartiles):
+        row(seed, giga(median), f"{median / fastest:.1%}", f"{giga(low)} to {giga(high)}", winners[seed]["config"])

@@ -56,9 +56,44 @@ TEST_CASE("counts that lose or move a word are withheld") {
   CHECK_THROWS_AS(plan.complete(counts), Error);
 }
 
+DeviceInfo cpu_of(int64_t cores) {
+  DeviceInfo device;
+  device.type = "cpu";
+  device.compute_units = cores;
+  device.max_work_group = 1024;
+  device.max_work_items = {1024, 1024, 1024};
+  device.preferred_long_width = 4;
+  return device;
+}
+
+TEST_CASE("a search on a CPU leaves out work-groups that are too few for its cores, but never its guesses") {
+  const WeightsWorkload workload;
+  const auto is_searched = [&](const DeviceInfo& device, int64_t rank, int64_t group) {
+    const Shape shape{{"n", 500}, {"k", rank}};
+    const Config config{{"word", "short16"},      {"fold", 6},          {"pack", 1},
+                        {"steps", 1024},          {"rows", "global"},   {"copies", 4},
+                        {"histogram", "private"}, {"work_group", group}};
+    Space space = workload.space(device, shape);
+    REQUIRE(space.allows(config));
+    std::vector<Config> guesses = workload.guesses(device, shape);
+    std::erase_if(guesses, [&](const Config& guess) { return !space.allows(guess); });
+    REQUIRE(!guesses.empty());
+    workload.narrow(space, device, shape);
+    for (const Config& guess : guesses) CHECK(space.allows(guess));
+    return space.allows(config);
+  };
+  CHECK(is_searched(cpu_of(16), 29, 2));
+  CHECK(!is_searched(cpu_of(16), 29, 4));
+  CHECK(is_searched(cpu_of(8), 29, 4));
+  CHECK(is_searched(cpu_of(16), 12, 1));
+  DeviceInfo gpu = cpu_of(16);
+  gpu.type = "gpu";
+  CHECK(is_searched(gpu, 29, 4));
+}
+
 TEST_CASE("a search leaves out many private histograms only where they are large") {
   const WeightsWorkload workload;
-  const DeviceInfo device;
+  const DeviceInfo device = cpu_of(2);
   const auto is_searched = [&](int64_t length, int64_t copies) {
     const Shape shape{{"n", length}, {"k", 20}};
     const Config config{
@@ -66,7 +101,7 @@ TEST_CASE("a search leaves out many private histograms only where they are large
         {"histogram", "private"}, {"work_group", 1}};
     Space space = workload.space(device, shape);
     REQUIRE(space.allows(config));
-    workload.narrow(space, shape);
+    workload.narrow(space, device, shape);
     return space.allows(config);
   };
   CHECK(is_searched(128, 32));
