@@ -33,16 +33,30 @@ Config native_walk(const DeviceInfo& device) {
           {"work_group", cpu ? 1 : group_up_to(device, 256)}};
 }
 
+/// Whether a CPU counts into its private bins at the same rate in every process, and under load.
+bool has_steady_bins(const Settings& s, int64_t length) {
+  constexpr int64_t page = 4 << 10, few_copies = 4;
+  if (s.histogram != "private") return true;
+  const int64_t bytes = (2 * length + 8) * s.copies;
+  // Bins that fill a core's first cache halve the rate once the core is shared.
+  if (s.lane_bits == 0) return s.copies <= few_copies || bytes <= 4 * page;
+  // A vector's offsets are read from memory between the counts. If a busy bin has the same place in another page, some
+  // physical pages make each read wait for it. A work-group's arrays lie far apart.
+  return s.group == 1 && (s.copies == 1 || bytes + ((s.word.bits() / 8) << s.fold) <= page);
+}
+
 /// The shallowest fold whose classes take one word each, with `slack` columns to spare in a word.
-Config folded(const DeviceInfo& device, const Shape& shape, const std::string& word, int64_t slack, int64_t copies) {
+Config folded(const DeviceInfo& device, const Shape& shape, const std::string& word, int64_t slack) {
   const int64_t lane_bits = Word(word).lane_bits;
   int64_t fold = 3;
   while (fold < max_fold && ((lane_bits - slack) << fold) < shape.at("n")) ++fold;
-  const Config config = with(native_walk(device), {{"word", word},
-                                                   {"fold", fold},
-                                                   {"pack", lane_bits / 16},
-                                                   {"copies", copies},
-                                                   {"rows", device.is_cpu() ? "global" : "local"}});
+  Config config =
+      with(native_walk(device),
+           {{"word", word}, {"fold", fold}, {"pack", lane_bits / 16}, {"rows", device.is_cpu() ? "global" : "local"}});
+  for (const int64_t copies : {2, 4}) {
+    const Config more = with(config, {{"copies", copies}});
+    if (Word(word).lanes > 1 && has_steady_bins(Settings(more), shape.at("n"))) config = more;
+  }
   return fit(config, device, shape.at("n"), inner_rows(shape));
 }
 
@@ -84,7 +98,7 @@ Space WeightsWorkload::space(const DeviceInfo& device, const Shape& shape) const
                {"fold", {0, 1, 2, 3, 4, 5, max_fold}},
                {"pack", {1, 2, 4}},
                {"histogram", histograms},
-               {"copies", {1, 4, 32}},
+               {"copies", {1, 2, 4, 32}},
                {"rows", {"global", "constant", "local"}},
                {"steps", {16, 64, 256, 1024, 4096, 16384}, false},
                work_group_parameter(device, false)},
@@ -96,15 +110,10 @@ Space WeightsWorkload::space(const DeviceInfo& device, const Shape& shape) const
   return space;
 }
 
-// Both kinds are as fast as any while a CPU has nothing else to do, so a tuning may not see their loss.
+// All of these may be as fast as any while they are tuned.
 void WeightsWorkload::narrow(Space& space, const DeviceInfo& device, const Shape& shape) const {
   if (!device.is_cpu()) return;
-  // Bins that fill a core's first cache halve the rate once the core is shared.
-  constexpr int64_t few_copies = 4, most_bytes = 16 << 10;
-  space.require([length = shape.at("n")](const Config& config) {
-    const Settings s(config);
-    return s.histogram != "private" || s.copies <= few_copies || (2 * length + 8) * s.copies <= most_bytes;
-  });
+  space.require([length = shape.at("n")](const Config& config) { return has_steady_bins(Settings(config), length); });
   // With few work-groups, a launch waits for its slowest core. It holds half of the codewords.
   constexpr double groups_a_core = 8, small_group_words = 1 << 20;
   const double share = std::exp2(shape.at("k") - 1) / (groups_a_core * static_cast<double>(device.compute_units));
@@ -124,13 +133,12 @@ std::vector<Config> WeightsWorkload::guesses(const DeviceInfo& device, const Sha
   const bool cpu = device.is_cpu();
   // A runtime that prefers scalars vectorises by itself, and can take half a minute to compile wide vectors.
   const bool vectors = cpu && device.preferred_long_width > 1;
-  const Config first = vectors ? folded(device, shape, "short16", 8, 4) : folded(device, shape, "uint", 0, 1);
+  const Config first = vectors ? folded(device, shape, "short16", 8) : folded(device, shape, "uint", 0);
   // Few steps first, because some runtimes cut a work-item's loops short.
   std::vector<Config> guesses{with(first, {{"steps", cpu ? 64 : 256}}), first};
   if (cpu && device.int64)
-    guesses.insert(guesses.end(), {folded(device, shape, "long4", 0, 4), folded(device, shape, "long", 0, 1)});
-  if (!cpu)
-    guesses.insert(guesses.end(), {with(guesses[0], {{"rows", "global"}}), folded(device, shape, "uint", 8, 1)});
+    guesses.insert(guesses.end(), {folded(device, shape, "long4", 0), folded(device, shape, "long", 0)});
+  if (!cpu) guesses.insert(guesses.end(), {with(guesses[0], {{"rows", "global"}}), folded(device, shape, "uint", 8)});
   return guesses;
 }
 

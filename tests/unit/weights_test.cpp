@@ -66,47 +66,50 @@ DeviceInfo cpu_of(int64_t cores) {
   return device;
 }
 
-TEST_CASE("a search on a CPU leaves out work-groups that are too few for its cores, but never its guesses") {
+/// Of a walk with private bins, and these changes. The guesses must always be.
+bool is_searched(const DeviceInfo& device, const Shape& shape, const Config& changes) {
   const WeightsWorkload workload;
-  const auto is_searched = [&](const DeviceInfo& device, int64_t rank, int64_t group) {
-    const Shape shape{{"n", 500}, {"k", rank}};
-    const Config config{{"word", "short16"},      {"fold", 6},          {"pack", 1},
-                        {"steps", 1024},          {"rows", "global"},   {"copies", 4},
-                        {"histogram", "private"}, {"work_group", group}};
-    Space space = workload.space(device, shape);
-    REQUIRE(space.allows(config));
-    std::vector<Config> guesses = workload.guesses(device, shape);
-    std::erase_if(guesses, [&](const Config& guess) { return !space.allows(guess); });
-    REQUIRE(!guesses.empty());
-    workload.narrow(space, device, shape);
-    for (const Config& guess : guesses) CHECK(space.allows(guess));
-    return space.allows(config);
-  };
-  CHECK(is_searched(cpu_of(16), 29, 2));
-  CHECK(!is_searched(cpu_of(16), 29, 4));
-  CHECK(is_searched(cpu_of(8), 29, 4));
-  CHECK(is_searched(cpu_of(16), 12, 1));
-  DeviceInfo gpu = cpu_of(16);
-  gpu.type = "gpu";
-  CHECK(is_searched(gpu, 29, 4));
+  const Config config = with({{"word", "short16"},
+                              {"fold", 6},
+                              {"pack", 1},
+                              {"steps", 1024},
+                              {"rows", "global"},
+                              {"copies", 1},
+                              {"histogram", "private"},
+                              {"work_group", 1}},
+                             changes);
+  Space space = workload.space(device, shape);
+  REQUIRE(space.allows(config));
+  workload.narrow(space, device, shape);
+  for (const Config& guess : workload.guesses(device, shape)) CHECK(space.allows(guess));
+  return space.allows(config);
 }
 
-TEST_CASE("a search leaves out many private histograms only where they are large") {
-  const WeightsWorkload workload;
-  const DeviceInfo device = cpu_of(2);
-  const auto is_searched = [&](int64_t length, int64_t copies) {
-    const Shape shape{{"n", length}, {"k", 20}};
-    const Config config{
-        {"word", "uint"},         {"fold", 0},      {"pack", 1}, {"steps", 64}, {"rows", "global"}, {"copies", copies},
-        {"histogram", "private"}, {"work_group", 1}};
-    Space space = workload.space(device, shape);
-    REQUIRE(space.allows(config));
-    workload.narrow(space, device, shape);
-    return space.allows(config);
+TEST_CASE("a search on a CPU leaves out work-groups that are too few for its cores") {
+  const Shape shape{{"n", 500}, {"k", 29}};
+  CHECK(is_searched(cpu_of(16), shape, {}));
+  CHECK(!is_searched(cpu_of(16), shape, {{"steps", 4096}}));
+  CHECK(is_searched(cpu_of(8), shape, {{"steps", 4096}}));
+  CHECK(is_searched(cpu_of(16), {{"n", 500}, {"k", 12}}, {}));
+  DeviceInfo gpu = cpu_of(16);
+  gpu.type = "gpu";
+  gpu.local_bytes = 48 << 10;
+  CHECK(is_searched(gpu, shape, {{"steps", 4096}}));
+}
+
+TEST_CASE("a search on a CPU leaves out private bins that are large, or share places in a page with their offsets") {
+  const auto at = [](int64_t length, const Config& changes) {
+    return is_searched(cpu_of(2), {{"n", length}, {"k", 26}}, changes);
   };
-  CHECK(is_searched(128, 32));
-  CHECK(!is_searched(500, 32));
-  CHECK(is_searched(4000, 4));
+  const Config scalar{{"word", "uint"}, {"fold", 0}, {"work_group", 4}};
+  CHECK(at(128, with(scalar, {{"copies", 32}})));
+  CHECK(!at(500, with(scalar, {{"copies", 32}})));
+  CHECK(at(4000, with(scalar, {{"copies", 4}})));
+  CHECK(at(500, {{"copies", 2}}));
+  CHECK(!at(500, {{"copies", 4}}));
+  CHECK(at(128, {{"copies", 4}}));
+  CHECK(at(4000, {}));
+  CHECK(!at(500, {{"steps", 64}, {"work_group", 2}}));
 }
 
 }  // namespace
