@@ -1,6 +1,7 @@
 #include "api/disproof.hpp"
 
 #include "core/schedule.hpp"
+#include "opencl/workload.hpp"
 #include "tuner/search/reach.hpp"
 
 namespace hnstune {
@@ -13,20 +14,25 @@ std::vector<Question> questions_of_program(const Database& database, const Quest
   return questions;
 }
 
-bool runs(const Plan& plan, const Config& config) { return with(plan.config, config) == plan.config; }
+/// A round trip adds its transfers. Setups, which are a spec's, may also add macros, and so run another program.
+bool runs(const Question& question, const Plan& plan, Config config) {
+  if (question.setup.empty()) return with(plan.config, config) == plan.config;
+  if (question.scenario == Scenario::roundtrip) config.emplace("buffers", buffers_of(plan.config));
+  return config == plan.config;
+}
 
 }  // namespace
 
 void withdraw(const Database& database, const Question& question, const std::vector<Config>& wrong) {
   if (wrong.empty()) return;
-  const auto is_wrong = [&](const Plan& plan) {
-    return std::ranges::any_of(wrong, [&](const Config& config) { return runs(plan, config); });
-  };
   for (const Question& other : questions_of_program(database, question)) {
     const bool is_hit = other.driver == question.driver && other.shape == question.shape &&
                         (other.scenario == question.scenario || question.scenario == Scenario::resident);
     auto result = is_hit ? database.result(other) : std::nullopt;
     if (!result) continue;
+    const auto is_wrong = [&](const Plan& plan) {
+      return std::ranges::any_of(wrong, [&](const Config& config) { return runs(other, plan, config); });
+    };
     const bool winner = !result->revoked && is_wrong(result->plan);
     const bool usual = result->default_seconds > 0 && is_wrong(result->default_plan);
     if (winner) result->revoked = true;
@@ -53,7 +59,7 @@ void confine_disproved(const Database& database, const Question& tuned) {
     bool changed = false;
     const auto confine = [&](Plan& plan, const std::vector<Shape>& checked) {
       const auto disproves = [&](const auto& fault) {
-        return runs(plan, fault.second) && broken_rule(plan, fault.first).empty() &&
+        return runs(question, plan, fault.second) && broken_rule(plan, fault.first).empty() &&
                std::find(checked.begin(), checked.end(), fault.first) == checked.end();
       };
       if (std::none_of(faults.begin(), faults.end(), disproves)) return;

@@ -201,6 +201,9 @@ class Tuning {
     if (resident_ != nullptr) {
       const Config kernel = resident_->result.value_or(Result{}).plan.config;
       brief_.guesses = {with_transfers(workload_, with(kernel, workload_.transfer_guess(device)))};
+      Space searched = brief_.space;
+      workload_.narrow(searched, device, shape);
+      if (brief_.incumbent && !searched.allows(*brief_.incumbent)) brief_.incumbent.reset();
       brief_.transfers = workload_.transfers();
       brief_.runner_up = resident_->runner_up;
       brief_.strategy = "exhaustive";  // Its phases ask no strategy.

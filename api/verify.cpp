@@ -40,7 +40,6 @@ Verification examine_again(RemoteDevice& device, const Database& database, const
   try {
     database.add_trial(database.start_run(device.instance()), result.question, trial);
     withdraw(database, result.question, {config});
-    database.renew(result.question);  // So that a merge spreads the news.
     found.detail += "; it is withdrawn";
   } catch (const Error& error) {
     device.control().warn(error.what());

@@ -183,8 +183,9 @@ void Database::renew(const Question& question) const {
 }
 
 void Database::amend(const Result& result) const {
-  connection_.run("UPDATE winners SET result = ?, finished = finished + 1 WHERE question = ?",
-                  {dump(result), result.question.id()});
+  // A step of `finished` changes the revision.
+  connection_.run("UPDATE winners SET result = json_set(?, '$.amended', ?), finished = finished + 1 WHERE question = ?",
+                  {dump(result), microseconds_now(), result.question.id()});
 }
 
 std::optional<Result> Database::result(const Question& question) const {

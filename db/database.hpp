@@ -57,7 +57,7 @@ class Database {
   void save_result(const Result& result) const;
   /// Makes the question's winner the latest of its kernel, as if it had just been stored.
   void renew(const Question& question) const;
-  /// Changes a stored winner. It becomes newer than its earlier self, for a merge, but than nothing else.
+  /// Changes a stored winner. A merge takes it as new, but it does not become the latest of its kernel.
   void amend(const Result& result) const;
   [[nodiscard]] std::optional<Result> result(const Question& question) const;
   /// Without the winners whose size was tuned again with another setup.

@@ -20,4 +20,5 @@ INSERT INTO trials SELECT * FROM other.trials WHERE true ON CONFLICT DO NOTHING;
 INSERT INTO winners SELECT * FROM other.winners WHERE true
 ON CONFLICT DO UPDATE SET run = excluded.run, sequence = excluded.sequence, seconds = excluded.seconds,
   result = excluded.result, finished = excluded.finished
-WHERE (excluded.finished, excluded.result) > (finished, result);
+WHERE (max(excluded.finished, coalesce(json_extract(excluded.result, '$.amended'), 0)), excluded.finished, excluded.result)
+  > (max(finished, coalesce(json_extract(result, '$.amended'), 0)), finished, result);

@@ -40,6 +40,6 @@ def error_for(status: int, message: str) -> Error:
 def warn(text: str) -> None:
     """Points at the line that called the package."""
     level, frame = 1, inspect.currentframe()
-    while frame and str(frame.f_globals.get("__name__")).split(".")[0] == "hnstune":
+    while frame and str(frame.f_globals.get("__name__")).split(".")[0] in ("hnstune", "contextlib"):
         level, frame = level + 1, frame.f_back
     warnings.warn(text, TuningWarning, stacklevel=level)

@@ -4,6 +4,7 @@ import ctypes
 import functools
 import json
 import os
+import re
 import weakref
 from collections.abc import Mapping, Sequence
 from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_uint, c_uint64, c_void_p
@@ -144,9 +145,10 @@ class Store:
     ) -> Settings:
         if scenario not in _SCENARIOS:
             raise InputError(f"There is no scenario {scenario!r}; choose from {', '.join(_SCENARIOS)}.")
-        question = kernel.encode(), (engine.size_text(size) or "").encode(), _SCENARIOS.index(scenario)
+        sizes = engine.size_text(size) or ""
+        question = kernel.encode(), sizes.encode(), _SCENARIOS.index(scenario)
         _call("hnstune_lookup", self._handle, _handle(device, "Device"), *question, byref(found := c_void_p()))
-        return Settings(found, dict(size) if isinstance(size, Mapping) else {})
+        return Settings(found, {name: int(number) for name, number in re.findall(r"(\w+)=(\d+)\b", sizes)})
 
 
 def lookup(

@@ -19,14 +19,19 @@ class Declared(NamedTuple):
     access: str = "read_write"
     dtype: str | None = None  # of a built-in scalar type, or of the numbers or lanes that a pointer points to
     is_volatile: bool = False
+    has_lanes: bool = False
 
     def require_fit(self, given: np.dtype[Any], what: str) -> None:
-        """Of an array of plain numbers. Signedness may differ, and OpenCL's atomics and halves go through integers."""
+        """Of an array of plain numbers. Signedness may differ, vectors take bytes, and atomics and halves integers."""
         if self.dtype is None or given.kind not in "biuf":
             return
         taken = np.dtype(self.dtype)
         is_loose = taken.itemsize == 1 or given.itemsize == taken.itemsize == 2
-        if is_loose or (self.is_volatile and given.itemsize == taken.itemsize):
+        if (
+            is_loose
+            or (self.has_lanes and given.itemsize == 1)
+            or (self.is_volatile and given.itemsize == taken.itemsize)
+        ):
             return
         if (given.itemsize, given.kind == "f") != (taken.itemsize, taken.kind == "f"):
             raise InputTypeError(f"{what} has the dtype {given}, but the kernel takes {taken}; convert it with astype.")
@@ -48,8 +53,10 @@ def _declared(text: str) -> Declared:
     words = [word.removeprefix("__") for word in before]
     if "*" in words:
         is_const = words.count("*") == 1 and bool({"const", "constant"} & set(words[: words.index("*")]))
-        lane = _dtype([_LANES.sub("", word) for word in words[: words.index("*")]])
-        return Declared(name, True, "read" if is_const else "read_write", lane, "volatile" in words)
+        target = words[: words.index("*")]
+        lane = [_LANES.sub("", word) for word in target]
+        access = "read" if is_const else "read_write"
+        return Declared(name, True, access, _dtype(lane), "volatile" in words, lane != target)
     if any(re.fullmatch(r"image[123]d_t", word) for word in words):
         known = {"write_only": "write", "read_write": "read_write", "read_only": "read"}
         return Declared(name, access="read" if len(words) == 1 else known.get(words[0], "read_write"))

@@ -144,3 +144,8 @@ def test_round_trip_tries_a_stored_winner_that_a_search_would_leave_out(hnstune)
     assert hnstune.json(*tune)["results"][0]["config"] == wide
     tried = hnstune.json("trials", "--scenario", "roundtrip")["trials"]
     assert any(wide.items() <= trial["config"].items() for trial in tried)
+    hnstune.sql(f"UPDATE winners SET result = json_patch(result, '{json.dumps({'plan': {'config': wide}})}')")
+    trials = hnstune.trial_count()
+    hnstune.run(*tune, "--force")
+    later = hnstune.sql(f"SELECT config ->> 'copies' FROM trials ORDER BY finished LIMIT -1 OFFSET {trials}")
+    assert later and (32,) not in later

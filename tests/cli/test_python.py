@@ -175,8 +175,9 @@ def test_tune_kernel_warns_of_the_sizes_that_it_supersedes():
 
 def test_another_program_supersedes_every_size(hnstune):
     saxpy_at(64, 4)
-    with pytest.warns(ht.TuningWarning, match="supersedes its winners for n=64"):
+    with pytest.warns(ht.TuningWarning, match="supersedes its winners for n=64") as warned:
         saxpy_at(32, 8, defines={"EDITED": 1})
+    assert warned[0].filename == __file__
     with pytest.raises(ht.NoResultError):
         ht.best("saxpy", 64)
     assert exported_groups(hnstune) == [(32, 8)]
@@ -299,7 +300,7 @@ def test_installed_library_runs_the_winner_on_a_pyopencl_queue(family):
     cl = pytest.importorskip("pyopencl")
     arrays = pytest.importorskip("pyopencl.array")
     device = next(d for p in cl.get_platforms() for d in p.get_devices() if d.name.strip() in family[0].device)
-    settings = ht.lookup(device, "<b>axpy", {"n": 60})
+    settings = ht.lookup(device, "<b>axpy", "n=60")
     assert (settings.match, settings.config) == ("exact", family[1].config)
     assert settings.local_size == (settings.config["GROUP"],) and "n=60" in settings.checked_sizes
     queue = cl.CommandQueue(cl.Context([device]))
@@ -333,6 +334,7 @@ def test_run_checks_the_dtype_of_a_vectors_lanes():
     run = ht.lookup(device, "k").build(queue, source).set(x=arrays.to_device(queue, X))
     with pytest.raises(ht.InputError, match="takes float32"):
         run.set(x=arrays.to_device(queue, X.astype(float)))
+    run.set(x=arrays.to_device(queue, X.view(np.uint8)))
 
 
 def test_ctrl_c_keeps_the_trials_and_long_work_shows_progress_without_a_driver_in_the_interpreter(hnstune):

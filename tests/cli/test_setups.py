@@ -81,3 +81,24 @@ def test_withdrawn_winner_is_offered_neither_as_the_default_nor_for_a_round_trip
     (hnstune.folder / spec).unlink()
     for scenario in ("resident", "roundtrip"):
         assert hnstune.json("best", "--size", "n=64", "--scenario", scenario, status=4)["results"] == []
+
+
+def test_withdrawal_outlasts_a_merge_with_a_winner_from_before_it(hnstune):
+    for database in (hnstune.db, "other.db"):
+        hnstune.run("tune", write(hnstune, 4), "--db", database)
+    hnstune.run("tune", write(hnstune, 4, reference="3 * i"), status=4)
+    spec = write(hnstune, 4)
+    hnstune.run("merge", "other.db")
+    assert winners(hnstune, "--spec", spec, status=4) == []
+    hnstune.run("tune", spec, "--db", "other.db", "--force")
+    hnstune.run("merge", "other.db")
+    assert winners(hnstune, "--spec", spec) == [(64, "resident", 4)]
+
+
+def test_fault_of_a_setup_without_a_macro_says_nothing_of_one_with_it(hnstune):
+    body = "#ifdef MENDED\nout[i] = 2 * in[i];\n#endif"
+    for parameters, status in (({"GROUP": [4], "MENDED": [1]}, 0), ({"GROUP": [4]}, 4)):
+        spec = hnstune.write_spec(body, parameters, count=64, KeepOtherSizes=True)
+        hnstune.run("tune", spec, status=status)
+    (hnstune.folder / spec).unlink()
+    assert winners(hnstune) == [(64, "resident", 4)]
