@@ -81,7 +81,6 @@ void verify(const Instance& instance, const Database& database, const VerifyOpti
     } else if (workload->traits().needs_judge && !control.judge) {
       report(result, {"stale", "only the program that answers for its Checker can check it"});
     } else if (database.result(then).value_or(result).revoked) {  // perhaps along with its resident winner
-
       report(result, {"wrong", "it was withdrawn earlier"});
     } else {
       report(result, examine_again(device, database, *on_device(workload, instance.info), result, options.tolerance));

@@ -26,7 +26,7 @@ set_target_properties(tuning_client PROPERTIES CXX_STANDARD 11)
 target_link_libraries(tuning_client PRIVATE hnstune::hnstune)
 add_executable(repeat_client repeat_client.cpp)
 target_link_libraries(repeat_client PRIVATE hnstune::hnstune)
-add_executable(turn_timer ../scripts/benchmarks/turn_timer.cpp)
+add_executable(turn_timer EXCLUDE_FROM_ALL ../scripts/benchmarks/turn_timer.cpp)
 target_link_libraries(turn_timer PRIVATE hnstune_engine)
 
 # The distribution's Python has the packages that scripts/install-packages.sh brings.
@@ -42,6 +42,7 @@ set_tests_properties(test_runtimes test_tune PROPERTIES COST 1)
 
 # The tests build these by other means. Here they only enter the compilation database, for clang-tidy.
 file(GLOB programs CONFIGURE_DEPENDS ../examples/apps/*.cpp ../scripts/benchmarks/*.cpp)
+list(FILTER programs EXCLUDE REGEX turn_timer)
 # The tutorial's program brings the standalone header's code along, without its tables.
 file(GENERATE OUTPUT linted/hnstune_tuned.h CONTENT "#include \"${PROJECT_SOURCE_DIR}/db/standalone/enqueue.h\"
 static inline const hnstune_tuned_catalog* hnstune_tuned_stored(void) { return NULL; }\n")

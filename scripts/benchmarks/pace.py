@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Fresh tunings of built-in kernels on one budget: their trials, and their xor-weights winners timed in turns.
 
-Needs turn_timer, which is built with the tests, beside hnstune.
+Needs turn_timer beside hnstune: cmake --build build --target turn_timer
 """
 
 import argparse
