@@ -8,6 +8,7 @@ from . import engine
 from .engine import FileName, Json, Size
 from .errors import Error, warn
 from .results import Result, stored_result
+from .spec import Spec
 
 Scenario = Literal["resident", "roundtrip"]
 
@@ -32,8 +33,9 @@ def best(
 
 
 @contextmanager
-def warning_of_lost_sizes(kernel: str, device: int | str | None, db: FileName | None) -> Iterator[None]:
-    """Of those that have a winner before the block, and none after it."""
+def warning_of_lost_sizes(spec: Spec, device: int | str | None, db: FileName | None) -> Iterator[None]:
+    """Of other sizes than the spec's that have a winner before the block, and none after it."""
+    kernel = spec.kernel["Name"]
 
     def tuned_sizes() -> list[Json]:
         with suppress(Error):  # Nothing is stored, or the tuning will tell what is wrong.
@@ -41,7 +43,7 @@ def warning_of_lost_sizes(kernel: str, device: int | str | None, db: FileName | 
             return [found["size"] for found in stored["results"] if found["match"] == "exact" and found["size"]]
         return []
 
-    before = tuned_sizes()
+    before = [size for size in tuned_sizes() if size not in spec.sizes]
     yield
     kept = tuned_sizes() if before else []
     if lost := "; ".join(str(engine.size_text(size)) for size in before if size not in kept):

@@ -52,8 +52,8 @@ def _declared(text: str) -> Declared:
     *before, name = re.findall(r"\w+|\*", text) or [""]
     words = [word.removeprefix("__") for word in before]
     if "*" in words:
-        is_const = words.count("*") == 1 and bool({"const", "constant"} & set(words[: words.index("*")]))
         target = words[: words.index("*")]
+        is_const = words.count("*") == 1 and bool({"const", "constant"} & set(target))
         lane = [_LANES.sub("", word) for word in target]
         access = "read" if is_const else "read_write"
         return Declared(name, True, access, _dtype(lane), "volatile" in words, lane != target)

@@ -116,7 +116,7 @@ def tune(
     judge = _describe_check(spec, data, options)
 
     flags = engine.flags(**{key: value for key, value in options.items() if key in SearchOptions.__annotations__})
-    with warning_of_lost_sizes(spec.kernel["Name"], options.get("device"), options.get("db")):
+    with warning_of_lost_sizes(spec, options.get("device"), options.get("db")):
         printed = spec.run("tune", flags, db=options.get("db"), progress=options.get("progress"), judge=judge)
     results = [stored_result(found, options.get("db"), spec) for found in printed["results"]]
     if sizes is None or isinstance(sizes, Mapping):

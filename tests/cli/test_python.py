@@ -300,7 +300,7 @@ def test_installed_library_runs_the_winner_on_a_pyopencl_queue(family):
     cl = pytest.importorskip("pyopencl")
     arrays = pytest.importorskip("pyopencl.array")
     device = next(d for p in cl.get_platforms() for d in p.get_devices() if d.name.strip() in family[0].device)
-    settings = ht.lookup(device, "<b>axpy", "n=60")
+    settings = ht.lookup(device, "<b>axpy", {"n": 60})
     assert (settings.match, settings.config) == ("exact", family[1].config)
     assert settings.local_size == (settings.config["GROUP"],) and "n=60" in settings.checked_sizes
     queue = cl.CommandQueue(cl.Context([device]))
@@ -320,8 +320,9 @@ def test_installed_library_runs_the_winner_on_a_pyopencl_queue(family):
     ]:
         with pytest.raises(ht.InputError, match=words):
             misuse()
-    with pytest.warns(ht.TuningWarning, match="launch is for n = 60"):
-        run.set(n=61)
+    for built in (run, ht.lookup(device, "<b>axpy", "n=60").build(queue, SAXPY)):
+        with pytest.warns(ht.TuningWarning, match="launch is for n = 60"):
+            built.set(n=61)
 
 
 def test_run_checks_the_dtype_of_a_vectors_lanes():

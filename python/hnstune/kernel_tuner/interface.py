@@ -105,7 +105,7 @@ def tune_kernel(
                 kernel.verify_by(verify, atol)
             elif any(expected is not None for expected in answer or ()):
                 kernel.expect_answer(atol)
-            with warning_of_lost_sizes(spec.kernel["Name"], chosen["index"], None):
+            with warning_of_lost_sizes(spec, chosen["index"], None):
                 search.measure(kernel, chosen, iterations)
         elif stored and stored.records:
             search.simulate()
