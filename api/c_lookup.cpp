@@ -89,6 +89,8 @@ class OpenStore {
   Device& described(cl_device_id device) {
     if (const auto known = devices_.find(device); known != devices_.end()) return known->second;
     DeviceInfo info = describe_usable(device).info;
+    if (const auto known = catalog_.devices().find(info.model()); known != catalog_.devices().end())
+      info.adopt_units(known->second);
     return devices_.emplace(device, Device{cl::Device(device, true), std::move(info)}).first->second;
   }
 

@@ -19,6 +19,9 @@ std::vector<Snapshot> survey(const Database& database, const Control& control, S
   std::vector<Snapshot> devices = remote::survey_devices(deadline, control);
   if (devices.empty())
     fail(Status::no_device, "No OpenCL device was found; install your GPU's driver, or pocl-opencl-icd for the CPU.");
+  for (Snapshot& now : devices) {
+    for (const DeviceInfo& known : database.devices(now.instance.info.model())) now.instance.info.adopt_units(known);
+  }
   for (const Snapshot& old : database.probe(os::host_name())) {
     for (Snapshot& now : devices) {
       if (now.instance.id() != old.instance.id() || now.instance.info.driver != old.instance.info.driver) continue;

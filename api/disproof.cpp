@@ -14,9 +14,10 @@ std::vector<Question> questions_of_program(const Database& database, const Quest
   return questions;
 }
 
-/// A round trip adds its transfers. Setups, which are a spec's, may also add macros, and so run another program.
-bool runs(const Question& question, const Plan& plan, Config config) {
-  if (question.setup.empty()) return with(plan.config, config) == plan.config;
+/// A round trip adds its transfers. A spec's setups may also add macros, and so run another program.
+bool runs(const Result& result, const Plan& plan, Config config) {
+  const Question& question = result.question;
+  if (question.setup.empty() || result.spec.empty()) return with(plan.config, config) == plan.config;
   if (question.scenario == Scenario::roundtrip) config.emplace("buffers", buffers_of(plan.config));
   return config == plan.config;
 }
@@ -31,7 +32,7 @@ void withdraw(const Database& database, const Question& question, const std::vec
     auto result = is_hit ? database.result(other) : std::nullopt;
     if (!result) continue;
     const auto is_wrong = [&](const Plan& plan) {
-      return std::ranges::any_of(wrong, [&](const Config& config) { return runs(other, plan, config); });
+      return std::ranges::any_of(wrong, [&](const Config& config) { return runs(*result, plan, config); });
     };
     const bool winner = !result->revoked && is_wrong(result->plan);
     const bool usual = result->default_seconds > 0 && is_wrong(result->default_plan);
@@ -59,7 +60,7 @@ void confine_disproved(const Database& database, const Question& tuned) {
     bool changed = false;
     const auto confine = [&](Plan& plan, const std::vector<Shape>& checked) {
       const auto disproves = [&](const auto& fault) {
-        return runs(question, plan, fault.second) && broken_rule(plan, fault.first).empty() &&
+        return runs(*result, plan, fault.second) && broken_rule(plan, fault.first).empty() &&
                std::find(checked.begin(), checked.end(), fault.first) == checked.end();
       };
       if (std::none_of(faults.begin(), faults.end(), disproves)) return;

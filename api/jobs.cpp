@@ -21,7 +21,8 @@ Placement place_job(const Workspace& workspace, const std::string& device, const
               shape,
               [&](const Plan& stored, const Shape& asked) {
                 return std::make_shared<const Plan>(workload.plan(stored.config, asked));
-              }};
+              },
+              workload.traits().setup};
   for (const Scenario scenario : {streams ? Scenario::roundtrip : Scenario::resident, Scenario::resident}) {
     query.scenario = scenario;
     const auto answer = catalog.find(query);

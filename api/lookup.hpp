@@ -22,7 +22,7 @@ struct KernelRef {
   [[nodiscard]] std::set<std::string> hashes(const Catalog& catalog, const DeviceInfo& device) const;
   /// Other setups count only for a kernel that is known by its name alone.
   [[nodiscard]] bool admits_setup(const Question& stored) const {
-    return !workload || workload->traits().setup == stored.setup;
+    return !workload || stored.holds_for(workload->traits().setup);
   }
   [[nodiscard]] bool is_current(const Question& stored, const Catalog& catalog, const DeviceInfo& device) const {
     return admits_setup(stored) && hashes(catalog, device).contains(stored.hash);

@@ -80,7 +80,7 @@ bool is_namesake(const Result& result, const Workload& workload) {
   const Question& stored = result.question;
   const Traits& traits = workload.traits();
   const bool stands_apart = stored.hash == traits.hash ? stored.setup != traits.setup : has_spec(result);
-  return stands_apart && !std::filesystem::equivalent(result.spec, traits.spec, unreachable);
+  return stands_apart && !traits.spec.empty() && !std::filesystem::equivalent(result.spec, traits.spec, unreachable);
 }
 
 }  // namespace hnstune

@@ -72,6 +72,7 @@ void verify(const Instance& instance, const Database& database, const VerifyOpti
     Question now = then;
     now.driver = instance.info.driver;
     if (workload) now = question_for(instance.info, *workload, then.shape, then.scenario);
+    if (then.setup.empty()) now.setup.clear();
     if (now.id() != then.id()) {
       if (!was_tuned_again(database, then, now))
         report(result, {"stale", now.driver != then.driver ? "it was tuned with driver " + then.driver

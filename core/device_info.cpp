@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/os/host.hpp"
 #include "core/text.hpp"
 
 namespace hnstune {
@@ -40,7 +41,13 @@ std::optional<int64_t> DeviceInfo::property(const std::string& property_name) co
 }
 
 bool DeviceInfo::has(const std::string& extension) const {
+  if (const auto unit = units.find(extension); unit != units.end()) return unit->second == "ok";
   return std::find(extensions.begin(), extensions.end(), extension) != extensions.end();
+}
+
+void DeviceInfo::adopt_units(const DeviceInfo& tried) {
+  // Virtual machines give CPUs of different generations one name.
+  if (tried.driver == driver && (!tried.has("vpopcnt") || os::cpu_has_vpopcnt())) units = tried.units;
 }
 
 int64_t DeviceInfo::streaming_bytes() const {

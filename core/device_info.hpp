@@ -1,6 +1,7 @@
 // What is known of a device, as plain data.
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "core/value.hpp"
@@ -9,6 +10,9 @@ namespace hnstune {
 
 /// The source of a warp width that no vendor query gave.
 inline constexpr const char* preferred_multiple_hint = "hint: the preferred work-group multiple";
+
+/// Instructions that count bits, which no extension announces: NVIDIA's 1-bit matrix product, and x86's VPOPCNT.
+inline constexpr std::array<const char*, 2> special_units{"mma", "vpopcnt"};
 
 using Properties = std::map<std::string, Value>;
 
@@ -26,6 +30,8 @@ struct DeviceInfo {
   std::string warp_source = "unknown";
   bool int64 = true, unified_memory = false;
   std::vector<std::string> extensions;
+  /// "ok" for each special unit that a trial found to work, and else what went wrong. Empty before the trials.
+  std::map<std::string, std::string> units;
   /// All of them, where this comes from a snapshot. They are stored only with that.
   std::shared_ptr<const Properties> properties;
 
@@ -36,7 +42,10 @@ struct DeviceInfo {
   [[nodiscard]] std::string lineage() const;
   [[nodiscard]] std::string title() const { return board.empty() ? name : name + " (" + board + ")"; }
   [[nodiscard]] bool is_cpu() const { return type == "cpu"; }
+  /// An extension, or a special unit that works.
   [[nodiscard]] bool has(const std::string& extension) const;
+  /// Takes over the trials of the same model and driver, unless this host's CPU rules one of their units out.
+  void adopt_units(const DeviceInfo& tried);
   /// The largest one-dimensional work-group.
   [[nodiscard]] int64_t widest_group() const { return std::min(max_work_group, max_work_items.at(0)); }
   /// The bytes that a streaming kernel must touch for the cache not to flatter it.
@@ -82,6 +91,7 @@ struct Measured {
   int64_t cache_bytes = 0;
   std::map<std::string, double> popcounts;  ///< XOR-popcounts of one lane, by word type
   double popcount_bits = 0;
+  std::map<std::string, double> units;  ///< bits compared, by special unit
   double local_atomics = 0, global_atomics = 0;
   double launch_seconds = 0, build_seconds = 0;
   bool events_trusted = false;

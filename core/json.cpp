@@ -37,12 +37,13 @@ void from_json(const Json& in, Scenario& value) { value = parse_scenario(in.get<
 
 HNSTUNE_DEFINE_JSON(DeviceInfo, name, platform, vendor, driver, board, type, compute_units, max_work_group,
                     max_work_items, local_bytes, constant_bytes, global_bytes, max_allocation, cache_bytes,
-                    preferred_long_width, warp, warp_source, int64, unified_memory, extensions)
+                    preferred_long_width, warp, warp_source, int64, unified_memory, extensions, units)
 HNSTUNE_DEFINE_JSON(Runtime, file, library)
 HNSTUNE_DEFINE_JSON(Instance, info, index, host, uuid, runtime, ordinal, unusable)
 HNSTUNE_DEFINE_JSON(TransferRates, upload, download, verdict, evidence)
-HNSTUNE_DEFINE_JSON(Measured, bandwidth, stream, cache_curve, cache_bytes, popcounts, popcount_bits, local_atomics,
-                    global_atomics, launch_seconds, build_seconds, events_trusted, preferred_multiple, transfers)
+HNSTUNE_DEFINE_JSON(Measured, bandwidth, stream, cache_curve, cache_bytes, popcounts, popcount_bits, units,
+                    local_atomics, global_atomics, launch_seconds, build_seconds, events_trusted, preferred_multiple,
+                    transfers)
 HNSTUNE_DEFINE_JSON(Trial, config, outcome, samples, cause, checked, clock, build_seconds, run, sequence)
 HNSTUNE_DEFINE_JSON(Worth, parameter, value, share, alone, raced)
 HNSTUNE_DEFINE_JSON(Effort, seconds, trials)

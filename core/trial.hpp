@@ -28,7 +28,13 @@ struct Question {
   Shape shape;
   Scenario scenario = Scenario::resident;
   /// Where `hash` is only of the programs, so that sizes can be tuned one by one: the hash of the rest, data included.
+  /// For a built-in kernel, that of its variants.
   std::string setup;
+
+  /// A built-in kernel's result without a setup has not met the variants, and is right beside any of them.
+  [[nodiscard]] bool holds_for(const std::string& current_setup) const {
+    return setup.empty() || setup == current_setup;
+  }
 
   /// Both hashes as one text.
   [[nodiscard]] std::string version() const;

@@ -26,7 +26,7 @@ struct Query {
   std::optional<std::string> setup;
 
   [[nodiscard]] bool is_version_of(const Question& stored) const {
-    return stored.hash == hash && (!setup || stored.setup == *setup);
+    return stored.hash == hash && (!setup || stored.holds_for(*setup));
   }
 };
 

@@ -1,6 +1,7 @@
 #include "db/database.hpp"
 
 #include <random>
+#include <set>
 
 #include "core/clock.hpp"
 #include "core/error.hpp"
@@ -41,14 +42,19 @@ void drop_superseded(std::vector<Entry>& entries) {
     question.scenario = Scenario::resident;
     return question.id();
   };
+  std::set<std::string> with_setups;
+  for (const Entry& entry : entries) {
+    if (!entry.question.setup.empty()) with_setups.insert(entry.question.hash);
+  }
   std::map<std::string, std::pair<int64_t, std::string>> newest;
   for (const Entry& entry : entries) {
-    if (entry.question.setup.empty()) continue;
+    if (!with_setups.contains(entry.question.hash)) continue;
     auto& known = newest[place_of(entry.question)];
     known = std::max(known, {entry.finished, entry.question.setup});
   }
   std::erase_if(entries, [&](const Entry& entry) {
-    return !entry.question.setup.empty() && entry.question.setup != newest.at(place_of(entry.question)).second;
+    return with_setups.contains(entry.question.hash) &&
+           entry.question.setup != newest.at(place_of(entry.question)).second;
   });
 }
 

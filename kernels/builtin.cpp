@@ -8,15 +8,17 @@
 
 namespace hnstune {
 
-Traits builtin_traits(const std::string& name, const char* source, int revision, const std::string& width_parameter,
+Traits builtin_traits(const std::string& name, const Sources& sources, int revision, const std::string& width_parameter,
                       int time_factor) {
   Traits traits;
   traits.name = name;
-  traits.source = std::make_shared<const Source>(Source{std::string(
+  const std::string common =
 #include "common.cl.inc"
-                                                            ) +
-                                                        source});
-  traits.hash = digest(fmt::format("{}\n{}\n{}", name, revision, traits.source->text));
+      ;
+  traits.source = std::make_shared<const Source>(
+      Source{fmt::format("{}#ifndef VARIANT\n{}#else\n{}#endif\n", common, sources.first, sources.variants)});
+  traits.hash = digest(fmt::format("{}\n{}\n{}{}", name, revision, common, sources.first));
+  if (!sources.variants.empty()) traits.setup = digest(sources.variants);
   traits.right_at_every_size = true;
   traits.time_factor = time_factor;
   traits.strategy_trials *= time_factor;

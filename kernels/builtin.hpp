@@ -5,8 +5,14 @@
 
 namespace hnstune {
 
+/// A program has `first`, or `variants` if it defines VARIANT. Winners of 1.0.0 came from `first` alone, and hold for
+/// as long as that stays as it is; so the variants are hashed apart, as the setup.
+struct Sources {
+  std::string first, variants;
+};
+
 /// `revision` stands for the host's side of the definition: raise it when parameters or layouts change their meaning.
-Traits builtin_traits(const std::string& name, const char* source, int revision, const std::string& width_parameter,
+Traits builtin_traits(const std::string& name, const Sources& sources, int revision, const std::string& width_parameter,
                       int time_factor = 1);
 
 /// Powers of two, the widest group, and three warps. With `driver_may_choose`, zero stands for the driver's choice.

@@ -30,6 +30,7 @@ class Problem {
 struct Demand {
   double bytes_in = 0, bytes_out = 0;
   double popcounts = 0, popcount_bits = 0;
+  std::string unit;  ///< the special one that counts those bits, if any
 };
 
 struct Traits {
@@ -42,6 +43,7 @@ struct Traits {
   bool needs_judge = false;                          ///< the calling program checks the outputs
   /// Its author vouches for that. Otherwise a winner is offered at other sizes only as far as checks there support it.
   bool right_at_every_size = false;
+  bool uses_units = false;  ///< its space depends on the device's special units, which must have been tried
 
   // How to search it.
   bool is_family = false;  ///< the shapes that it has of its own are tuned together

@@ -26,6 +26,14 @@ std::string host_name() {
   return name.data();
 }
 
+bool cpu_has_vpopcnt() {
+#ifdef __x86_64__
+  return __builtin_cpu_supports("avx512vpopcntdq");
+#else
+  return false;
+#endif
+}
+
 int64_t usable_cores() {
   int64_t quota = 0;
   int64_t period = 0;

@@ -19,6 +19,7 @@ std::string host_name();
 /// Both within the limits of this process's container.
 int64_t usable_cores();
 int64_t usable_memory_bytes();
+bool cpu_has_vpopcnt();
 
 /// The folder of the program or shared library that holds this code.
 std::filesystem::path own_folder();

@@ -66,7 +66,7 @@ void add_near_pairs(Plan& plan) {
 
 }  // namespace
 
-HammingWorkload::HammingWorkload() : Workload(builtin_traits("xor-hamming", kernel_source, 1, "word")) {}
+HammingWorkload::HammingWorkload() : Workload(builtin_traits("xor-hamming", {kernel_source}, 1, "word")) {}
 
 std::vector<Shape> HammingWorkload::shapes(const DeviceInfo& device, const Shape& asked) const {
   const auto complete = [&](const Shape& given) {

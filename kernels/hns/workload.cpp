@@ -29,7 +29,7 @@ std::string upper(std::string word) {
 }  // namespace
 
 HnsWorkload::HnsWorkload(Operation operation)
-    : Workload(builtin_traits(std::string("hns-") + operation_names.at(static_cast<size_t>(operation)), kernel_source,
+    : Workload(builtin_traits(std::string("hns-") + operation_names.at(static_cast<size_t>(operation)), {kernel_source},
                               1, "width")),
       operation_(operation) {}
 

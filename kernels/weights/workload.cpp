@@ -66,7 +66,7 @@ int64_t default_dimension(const DeviceInfo& device) {
 }
 
 Traits own_traits() {
-  Traits traits = builtin_traits("xor-weights", kernel_source, 1, "word", 4);
+  Traits traits = builtin_traits("xor-weights", {kernel_source}, 1, "word", 4);
   traits.round_trip_share = 0.08;  // It moves only a few kilobytes.
   return traits;
 }
