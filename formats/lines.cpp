@@ -1,6 +1,7 @@
 #include "formats/lines.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "core/error.hpp"
 
@@ -9,9 +10,7 @@ namespace hnstune {
 std::optional<std::string_view> LineReader::next() {
   size_t end = at_;
   for (;;) {
-    const auto stop = std::find_if(buffer_.begin() + static_cast<ptrdiff_t>(end), buffer_.end(),
-                                   [](char c) { return c == '\n' || c == '\r' || c == 0; });
-    end = stop - buffer_.begin();
+    end += std::strcspn(buffer_.c_str() + end, "\r\n");  // It also stops at a zero byte.
     if (end - at_ > longest_) refuse("{}, line {} is longer than the limit of {} bytes.", name_, number_ + 1, longest_);
     if (end + 1 < buffer_.size() || !in_) break;  // One byte beyond, to see the whole of "\r\n".
     buffer_.erase(0, at_);

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "formats/lines.hpp"
 #include "formats/npy.hpp"
+#include "formats/npz.hpp"
 
 namespace hnstune {
 namespace {
@@ -41,6 +42,12 @@ BitMatrix zero_matrix(uint64_t rows, uint64_t columns, const std::string& name) 
 MatrixFile parse_matrix(const std::string& bytes, const std::string& name) {
   std::istringstream in(bytes);
   if (bytes.starts_with(npy_first_byte)) return {parse_npy_matrix(in, name)};
+  if (is_npz(bytes)) {
+    const MemoryFile copy(bytes);
+    Input archive({copy.path, name});
+    in.str(Npz(archive).open_only()->rest(max_matrix_bytes));
+    return {parse_npy_matrix(in, name)};
+  }
   TextLines lines;
   LineReader reader(in, name, max_matrix_bytes);
   bool market = false;

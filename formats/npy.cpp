@@ -34,7 +34,7 @@ void read_exactly(std::istream& in, void* to, size_t bytes, const std::string& n
     refuse("{} ends too early; it may have been cut short in copying.", name);
 }
 
-NpyHeader read_npy_header(std::istream& in, const std::string& name) {
+NpyHeader read_any_npy_header(std::istream& in, const std::string& name) {
   std::string text(8, '\0');
   read_exactly(in, text.data(), text.size(), name);
   if (!text.starts_with("\x93NUMPY") || text[6] < 1 || text[6] > 3)
@@ -47,25 +47,33 @@ NpyHeader read_npy_header(std::istream& in, const std::string& name) {
 
   NpyHeader header;
   const std::string_view type = header_value(text, "descr", ",}");
-  const size_t bytes = type.size() == 3 ? type[2] - '0' : 0;
-  if (!std::has_single_bit(bytes) || bytes > 8 || std::string_view("iufb").find(type[1]) == std::string_view::npos ||
-      type.ends_with("f1")) {
-    refuse("{} holds elements of type {}; save plain integers or floats.", name, excerpt(type));
-  }
-  header.type = {type[1], bytes};
-  header.big_endian = type[0] == '>';
+  const size_t size = type.size() < 3 ? 0 : parse_number<uint16_t>(type.substr(2)).value_or(0);
+  const char kind = size == 0 ? '?' : type[1];
+  const bool number = std::string_view("iufb").find(kind) != std::string_view::npos && std::has_single_bit(size) &&
+                      size <= 8 && !type.ends_with("f1");
+  header.type = number || kind == 'S' ? ScalarType{kind, size}
+                : kind == 'U'         ? ScalarType{kind, 4 * size}
+                                      : unknown_type;
+  header.big_endian = type.starts_with('>');
   header.fortran_order = header_value(text, "fortran_order", ",}") == "True";
   const std::string_view shape = header_value(text, "shape", ")");
   if (!shape.starts_with('(')) refuse("{} has a damaged .npy header, with no shape.", name);
   for (const std::string_view piece : split(shape, "(, L")) {
-    const auto size = parse_number<uint64_t>(piece);
-    if (!size || *size >> 48 != 0 || __builtin_mul_overflow(header.count, *size, &header.count) ||
+    const auto extent = parse_number<uint64_t>(piece);
+    if (!extent || *extent >> 48 != 0 || __builtin_mul_overflow(header.count, *extent, &header.count) ||
         header.count >> 48 != 0) {
       refuse("{} has the impossible shape {}.", name, excerpt(shape));
     }
-    header.shape.push_back(*size);
+    header.shape.push_back(*extent);
   }
-  header.description = fmt::format("{} of shape ({})", type, fmt::join(header.shape, ", "));
+  header.description = fmt::format("{} of shape ({})", trim(excerpt(type), "'"), fmt::join(header.shape, ", "));
+  return header;
+}
+
+NpyHeader read_npy_header(std::istream& in, const std::string& name) {
+  NpyHeader header = read_any_npy_header(in, name);
+  if (std::string_view("iufb").find(header.type.kind) == std::string_view::npos)
+    refuse("{} holds elements of type {}; save plain integers or floats.", name, header.description);
   return header;
 }
 
@@ -80,11 +88,12 @@ void read_npy_rows(std::istream& in, const NpyHeader& header, uint64_t first, si
     if (header.shape.size() > 2) refuse("{} is in Fortran order; save numpy.ascontiguousarray of it.", name);
     const std::streamoff start = in.tellg() - static_cast<std::streamoff>(first * bytes);
     std::string column(rows * bytes, '\0');
-    for (size_t c = columns; c-- > 0;) {
+    for (size_t c = 0; c < columns; ++c) {
       in.seekg(start + static_cast<std::streamoff>((c * header.shape[0] + first) * bytes));
       read_exactly(in, column.data(), column.size(), name);
       for (size_t r = 0; r < rows; ++r) std::memcpy(to + (r * columns + c) * bytes, &column[r * bytes], bytes);
     }
+    in.seekg(start + static_cast<std::streamoff>((first + rows) * bytes));
   }
   to_little_endian(header, to, rows * columns);
 }
@@ -101,10 +110,13 @@ std::string read_npy_data(std::istream& in, const NpyHeader& header, const std::
   return data;
 }
 
-std::string NpyWriter::header() const {
-  const std::string dictionary = fmt::format("{{'descr': '<{}{}', 'fortran_order': False, 'shape': ({}, {}), }}",
-                                             type_.kind, type_.bytes, rows_, columns_);
+std::string npy_header(const std::string& type, const std::string& shape) {
+  const std::string dictionary = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}), }}", type, shape);
   return std::string("\x93NUMPY\x01\x00\x76\x00", 10) + fmt::format("{:<117}\n", dictionary);
+}
+
+std::string NpyWriter::header() const {
+  return npy_header(fmt::format("<{}{}", type_.kind, type_.bytes), fmt::format("{}, {}", rows_, columns_));
 }
 
 void NpyWriter::write(const void* rows, size_t count) {

@@ -23,6 +23,8 @@ constexpr char npy_first_byte = '\x93';
 
 /// Leaves the stream at the first element. `name` is for messages.
 NpyHeader read_npy_header(std::istream& in, const std::string& name);
+/// Also takes text, of kind S or U, and gives `unknown_type` for other elements that are no numbers.
+NpyHeader read_any_npy_header(std::istream& in, const std::string& name);
 /// Refuses a file that ends early.
 void read_exactly(std::istream& in, void* to, size_t bytes, const std::string& name);
 /// All elements, little-endian and in C order.
@@ -30,6 +32,9 @@ std::string read_npy_data(std::istream& in, const NpyHeader& header, const std::
 /// Reads `rows` rows from row `first` of a matrix, little-endian and in C order. Rows must be asked for in order.
 void read_npy_rows(std::istream& in, const NpyHeader& header, uint64_t first, size_t rows, char* to,
                    const std::string& name);
+
+/// Of the same length for any shape. The arguments are in NumPy's spelling, such as "<i8" and "3, 4".
+std::string npy_header(const std::string& type, const std::string& shape);
 
 /// A matrix whose rows come in turn. The descriptor must be seekable, since the header is written last.
 class NpyWriter {
@@ -40,7 +45,6 @@ class NpyWriter {
   void finish();
 
  private:
-  /// Of the same length for any number of rows.
   [[nodiscard]] std::string header() const;
 
   int fd_;

@@ -4,10 +4,12 @@ namespace hnstune {
 
 HNSTUNE_DEFINE_JSON(JobProgress, done, operations, seconds, slices, counts, warnings)
 HNSTUNE_DEFINE_JSON(JobReply, config, end)
+HNSTUNE_DEFINE_JSON(FileName, path, name)
 
 namespace hamming {
-HNSTUNE_DEFINE_JSON(Job, vectors, queries, top, radius, json, npy)
-}
+HNSTUNE_DEFINE_JSON(Reading, bit_order, encoding, column)
+HNSTUNE_DEFINE_JSON(Job, vectors, queries, reading, top, radius, ids, format)
+}  // namespace hamming
 
 namespace hns {
 HNSTUNE_DEFINE_JSON(Job, operation, a, b, format)

@@ -3,9 +3,8 @@
 #include "core/clock.hpp"
 #include "core/error.hpp"
 #include "core/parallel.hpp"
-#include "formats/lines.hpp"
-#include "formats/npy.hpp"
-#include "formats/vector_file.hpp"
+#include "jobs/hamming/files.hpp"
+#include "jobs/hamming/output.hpp"
 #include "kernels/hamming/nearest.hpp"
 #include "kernels/hamming/scan.hpp"
 #include "kernels/hamming/workload.hpp"
@@ -18,23 +17,6 @@ namespace {
 /// Results that wait for their query's turn, at eight bytes each.
 constexpr size_t most_held = 1 << 23;
 
-struct Files {
-  explicit Files(const Job& job) : set(VectorFile::open(job.vectors)), queries(VectorFile::open(job.queries)) {
-    if (set->bytes() != queries->bytes() ||
-        (set->bits != queries->bits && !set->whole_bytes && !queries->whole_bytes)) {
-      refuse("{} has vectors of {} bits, but {} has {}; give both the same length.", job.vectors, set->bits,
-             job.queries, queries->bits);
-    }
-    top = std::min(job.top, std::max<uint64_t>(set->most_vectors, 1));
-    if (top > max_top) refuse("--top is limited to {}; use --radius for more.", max_top);
-    bits = std::max(set->bits, queries->bits);
-  }
-
-  std::unique_ptr<VectorFile> set, queries;
-  uint64_t top;
-  int64_t bits;
-};
-
 class Searcher {
  public:
   Searcher(const Job& job, Files& files, const Engine& engine)
@@ -42,9 +24,8 @@ class Searcher {
         engine_(engine),
         limit_(static_cast<uint32_t>((job.radius < 0 ? files.bits : std::min(job.radius, files.bits)) + 1)),
         filters_(job.top > 0 || job.radius >= 0),
-        writer_(engine.output_fd, job.json ? "results" : ""),
+        output_(engine.output_fd, job, files, Measure::distance),
         scan_(make_scan()) {
-    if (job.npy) npy_.emplace(engine.output_fd, ScalarType{'i', 8}, 3);
     if (engine.session == nullptr) return;
     const HammingWorkload workload;
     Shape small{{"n", 301}, {"bits", files.bits}, {"queries", 3}};
@@ -71,7 +52,8 @@ class Searcher {
         first_query_ += scan_.query_count;
       }
     }
-    npy_ ? npy_->finish() : writer_.finish();
+    output_.finish();
+    totals_.warnings = files_.notes;
     return totals_;
   }
 
@@ -82,10 +64,10 @@ class Searcher {
     const size_t room = engine_.session != nullptr
                             ? std::min<size_t>(engine_.session->info().streaming_bytes() / 2, 64 << 20)
                             : 64 << 20;
-    const size_t set = std::max<uint64_t>(files_.set->most_vectors, 1);
+    const size_t set = std::max<uint64_t>(files_.set->expected_vectors, 1);
     const size_t each_holds = files_.top > 0 ? 80 * files_.top : filters_ ? 1 : set;
     const size_t queries =
-        std::max<size_t>(std::min({size_t{2048}, files_.queries->most_vectors, most_held / each_holds,
+        std::max<size_t>(std::min({size_t{2048}, files_.queries->expected_vectors, most_held / each_holds,
                                    (room / 16) / static_cast<size_t>(files_.bits + 1)}),
                          1);
     // A block is also kept to about a tenth of a second, for display watchdogs and Ctrl-C.
@@ -115,9 +97,9 @@ class Searcher {
       if (queries > 1 && held_ > most_held) return false;
       write_found(0);  // The first query waits for no other.
       const double share = static_cast<double>(scan_.vectors_before + scan_.vector_count) /
-                           static_cast<double>(files_.set->most_vectors);
+                           static_cast<double>(files_.set->expected_vectors);
       totals_.done = (static_cast<double>(first_query_) + share * static_cast<double>(queries)) /
-                     static_cast<double>(files_.queries->most_vectors);
+                     static_cast<double>(files_.queries->expected_vectors);
       engine_.report(totals_);
     }
     for (size_t q = 0; q < queries; ++q) {
@@ -177,14 +159,7 @@ class Searcher {
 
   void write_found(size_t query) {
     for (const Neighbour& found : std::exchange(found_[query], {})) {
-      if (npy_) {
-        npy_->write(std::array<uint64_t, 3>{first_query_ + query, found.index(), found.distance()}.data(), 1);
-      } else if (writer_.is_json()) {
-        writer_.row(FMT_COMPILE("{{\"query\": {}, \"index\": {}, \"distance\": {}}}"), first_query_ + query,
-                    found.index(), found.distance());
-      } else {
-        writer_.row(FMT_COMPILE("{} {} {}"), first_query_ + query, found.index(), found.distance());
-      }
+      output_.distance(first_query_ + query, found.index(), found.distance());
       written_before_ = found.index() + 1;
     }
   }
@@ -193,8 +168,7 @@ class Searcher {
   const Engine& engine_;
   uint32_t limit_;
   bool filters_;
-  RowWriter writer_;
-  std::optional<NpyWriter> npy_;
+  Output output_;
   Scan scan_;
   std::optional<Pipeline> pipeline_;
   std::vector<Nearest> nearest_;
@@ -209,9 +183,9 @@ class Searcher {
 
 Shape shape_of(const Job& job) {
   const Files files(job);
-  Shape shape{{"n", std::clamp<uint64_t>(files.set->most_vectors, 1, 1 << 30)},
+  Shape shape{{"n", std::clamp<uint64_t>(files.set->expected_vectors, 1, 1 << 30)},
               {"bits", files.bits},
-              {"queries", std::clamp<uint64_t>(files.queries->most_vectors, 1, 1 << 16)}};
+              {"queries", std::clamp<uint64_t>(files.queries->expected_vectors, 1, 1 << 16)}};
   if (files.top > 0) shape["top"] = static_cast<int64_t>(files.top);
   return shape;
 }

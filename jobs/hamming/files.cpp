@@ -1,0 +1,66 @@
+#include "jobs/hamming/files.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+
+namespace hnstune::hamming {
+namespace {
+
+/// Hashes with an odd number of digits, which could be padded at either end.
+bool ends_in_half_a_byte(const VectorFile& file) { return !file.declares_order && file.bits % 8 != 0; }
+
+void check_lengths(const VectorFile& set, const VectorFile& queries, const Job& job) {
+  const bool may_be_padded =
+      (set.whole_bytes || queries.whole_bytes) && !ends_in_half_a_byte(set) && !ends_in_half_a_byte(queries);
+  if (set.bits == queries.bits || (may_be_padded && set.bytes() == queries.bytes())) return;
+  const auto& [shorter, longer] = set.bits < queries.bits ? std::tie(set, queries) : std::tie(queries, set);
+  const bool taken_for_bits = shorter.declares_order && !longer.declares_order && longer.bits % shorter.bits == 0;
+  refuse("{} has vectors of {} bits, but {} has {}; give both the same length{}.", job.vectors.name, set.bits,
+         job.queries.name, queries.bits,
+         taken_for_bits ? ", or --format hex or packed if the 0 and 1 of the shorter are not single bits" : "");
+}
+
+/// Returns a note if the user has not said what the result depends on.
+std::optional<std::string> settle_bit_order(VectorFile& set, VectorFile& queries, const Job& job) {
+  // Vectors that are stored alike have the same distances in either order.
+  if (set.declares_order == queries.declares_order && set.word_bytes == queries.word_bytes) return std::nullopt;
+  const BitOrder stated = job.reading.bit_order;
+  for (VectorFile* file : {&set, &queries}) {
+    if (!file->declares_order) file->order = stated == BitOrder::little ? stated : BitOrder::big;
+    if (file->order == BitOrder::little && ends_in_half_a_byte(*file))
+      refuse("--bit-order little needs hashes of whole bytes, but these have {} bits; pad them.", file->bits);
+  }
+  if (stated != BitOrder::unstated) return std::nullopt;
+  if (set.declares_order != queries.declares_order) {
+    return fmt::format(
+        "{} cannot declare its bit order, and was read highest bit first, as numpy.packbits writes; give --bit-order "
+        "little if it has the lowest bit first, as the bytes of FPS have, or --bit-order big to confirm.",
+        set.declares_order ? job.queries.name : job.vectors.name);
+  }
+  return fmt::format(
+      "{} and {} pack their bits into integers of different sizes, which were read highest bit first, as numbers are "
+      "written; give --bit-order little if one is a view of the other's bytes, or --bit-order big to confirm.",
+      job.vectors.name, job.queries.name);
+}
+
+}  // namespace
+
+Files::Files(const Job& job)
+    : set(VectorFile::open(job.vectors, job.reading)),
+      queries(VectorFile::open(job.queries.path.empty() ? job.vectors : job.queries, job.reading)),
+      top(job.top),
+      notes(set->notes) {
+  if (set->bits != queries->bits) queries->join_into(set->bits);
+  if (set->bits != queries->bits) set->join_into(queries->bits);
+  check_lengths(*set, *queries, job);
+  bits = std::max(set->bits, queries->bits);
+  if (queries->notes != notes) notes.insert(notes.end(), queries->notes.begin(), queries->notes.end());
+  if (const auto note = settle_bit_order(*set, *queries, job)) notes.push_back(*note);
+  if (job.ids && !set->has_ids && !queries->has_ids)
+    refuse("--ids needs ids, as FPS and a column beside hashes give, but there are none; leave it out for positions.");
+  if (top > std::min(set->expected_vectors / 2, max_top)) top = std::min(top, std::max<uint64_t>(set->count(), 1));
+  if (top > max_top) refuse("--top is limited to {}; use --radius for more.", max_top);
+}
+
+}  // namespace hnstune::hamming

@@ -1,0 +1,110 @@
+#include "jobs/hamming/output.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <filesystem>
+
+#include "core/json.hpp"
+
+namespace hnstune::hamming {
+namespace {
+
+/// Room for any integer or double.
+using NumberText = std::array<char, 32>;
+
+template <class... Arguments>
+std::string_view spell(NumberText& text, Arguments... arguments) {
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), arguments...).ptr};
+}
+
+bool needs_no_escape(std::string_view id) {
+  return std::all_of(id.begin(), id.end(),
+                     [](unsigned char c) { return c >= ' ' && c < 127 && c != '"' && c != '\\'; });
+}
+
+std::string json_string(const std::string& id) { return needs_no_escape(id) ? '"' + id + '"' : dump(Json(id)); }
+
+/// With blanks for what would break the line or its columns.
+std::string column_text(std::string id) {
+  std::replace_if(
+      id.begin(), id.end(), [](char c) { return c == '\t' || c == '\n' || c == '\r'; }, ' ');
+  return id;
+}
+
+/// Bytes that are not UTF-8 are replaced, as in JSON.
+std::u32string code_points(const std::string& id) {
+  if (needs_no_escape(id)) return {id.begin(), id.end()};
+  return std::filesystem::path(Json::parse(json_string(id)).get<std::string>()).u32string();
+}
+
+const char* name_of(Measure measure) { return measure == Measure::distance ? "distance" : "similarity"; }
+
+}  // namespace
+
+Output::Output(int fd, const Job& job, Files& files, Measure measure)
+    : format_(job.format), measure_(measure), lines_(fd, format_ == Format::json ? "results" : "") {
+  if (format_ == Format::npy) npy_.emplace(fd, ScalarType{measure == Measure::distance ? 'i' : 'f', 8}, 3);
+  if (format_ == Format::npz) npz_.emplace(fd);
+  if (!job.ids) return;
+  set_ids_ = std::make_shared<Ids>(files.set->ids());
+  query_ids_ = job.queries.path.empty() ? set_ids_ : std::make_shared<Ids>(files.queries->ids());
+}
+
+void Output::distance(uint64_t query, uint64_t index, uint32_t value) {
+  if (npy_) return npy_->write(Record{query, index, value}.data(), 1);
+  if (npz_) return held_.push_back({query, index, value});
+  NumberText text;
+  write_line(query, index, spell(text, value));
+}
+
+void Output::similarity(uint64_t query, uint64_t index, double value) {
+  if (npy_) return npy_->write(std::array{static_cast<double>(query), static_cast<double>(index), value}.data(), 1);
+  if (npz_) return held_.push_back({query, index, std::bit_cast<uint64_t>(value)});
+  NumberText text;
+  write_line(query, index, lines_.is_json() ? spell(text, value) : spell(text, value, std::chars_format::fixed, 6));
+}
+
+void Output::write_line(uint64_t query, uint64_t index, std::string_view value) {
+  if (lines_.is_json() && set_ids_) {
+    lines_.row(FMT_COMPILE("{{\"query\": {}, \"index\": {}, \"{}\": {}, \"query_id\": {}, \"id\": {}}}"), query, index,
+               name_of(measure_), value, json_string((*query_ids_)[query]), json_string((*set_ids_)[index]));
+  } else if (lines_.is_json()) {
+    lines_.row(FMT_COMPILE("{{\"query\": {}, \"index\": {}, \"{}\": {}}}"), query, index, name_of(measure_), value);
+  } else if (set_ids_) {
+    lines_.row(FMT_COMPILE("{}\t{}\t{}"), column_text((*query_ids_)[query]), column_text((*set_ids_)[index]), value);
+  } else {
+    lines_.row(FMT_COMPILE("{} {} {}"), query, index, value);
+  }
+}
+
+void Output::write_id_array(const std::string& name, const Ids& ids, size_t field) {
+  size_t longest = 1;
+  for (const Record& record : held_) longest = std::max(longest, ids[record[field]].size());
+  npz_->start_array(name, fmt::format("<U{}", longest), held_.size());
+  for (const Record& record : held_) {
+    std::u32string id = code_points(ids[record[field]]);
+    id.resize(longest);
+    npz_->write(id.data(), longest * sizeof id[0]);
+  }
+}
+
+void Output::write_arrays() {
+  const std::array<std::string, 3> names{"query", "index", name_of(measure_)};
+  for (size_t field = 0; field < names.size(); ++field) {
+    npz_->start_array(names[field], field == 2 && measure_ == Measure::similarity ? "<f8" : "<i8", held_.size());
+    for (const Record& record : held_) npz_->write(&record[field], sizeof record[field]);
+  }
+  if (set_ids_) {
+    write_id_array("query_id", *query_ids_, 0);
+    write_id_array("id", *set_ids_, 1);
+  }
+  npz_->finish();
+}
+
+void Output::finish() {
+  if (npz_) return write_arrays();
+  npy_ ? npy_->finish() : lines_.finish();
+}
+
+}  // namespace hnstune::hamming

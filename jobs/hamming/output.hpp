@@ -1,0 +1,45 @@
+// The results of a search as text, JSON, .npy or .npz.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <optional>
+
+#include "formats/lines.hpp"
+#include "formats/npy.hpp"
+#include "formats/npz.hpp"
+#include "jobs/hamming/files.hpp"
+
+namespace hnstune::hamming {
+
+enum class Measure { distance, similarity };
+
+/// Rows come out in the order in which they are given. Nothing is complete before `finish`.
+class Output {
+ public:
+  /// With the job's `ids` it reads them from the files, so it must be made before a search starts to read.
+  Output(int fd, const Job& job, Files& files, Measure measure);
+
+  /// Only the one that `measure` names.
+  void distance(uint64_t query, uint64_t index, uint32_t value);
+  void similarity(uint64_t query, uint64_t index, double value);
+  void finish();
+
+ private:
+  /// Query, index, and the bits of the value.
+  using Record = std::array<uint64_t, 3>;
+
+  void write_line(uint64_t query, uint64_t index, std::string_view value);
+  void write_arrays();
+  void write_id_array(const std::string& name, const Ids& ids, size_t field);
+
+  Format format_;
+  Measure measure_;
+  std::shared_ptr<const Ids> query_ids_, set_ids_;  ///< null without ids
+  RowWriter lines_;
+  std::optional<NpyWriter> npy_;
+  std::optional<NpzWriter> npz_;
+  std::deque<Record> held_;  ///< for .npz, which has one column after the other
+};
+
+}  // namespace hnstune::hamming

@@ -1,0 +1,179 @@
+"""The files that `hamming` reads and writes."""
+
+import gzip
+import io
+import os
+
+import numpy as np
+import pytest
+
+BYTES = np.random.default_rng(1).integers(0, 256, (40, 16), np.uint8)
+BITS = np.unpackbits(BYTES, axis=1)
+HEXES = [row.tobytes().hex() for row in BYTES]
+NAMES = [f"my photo {i}.jpg" for i in range(40)]
+DISTANCES = [[q, i, int((BITS[q] != BITS[i]).sum())] for q in range(3) for i in range(40)]
+
+
+def saved(*arrays, save=np.save, **named):
+    save(file := io.BytesIO(), *arrays, **named)
+    return file.getvalue()
+
+
+def lines(pattern, head=""):
+    rows = (
+        pattern.format(i=i, hex=h, HEX=h.upper(), name=NAMES[i], bits="".join(map(str, BITS[i])))
+        for i, h in enumerate(HEXES)
+    )
+    return (head + "".join(row + "\n" for row in rows)).encode()
+
+
+def fps(bits, ids=NAMES):
+    records = zip(np.packbits(bits, axis=1, bitorder="little"), ids, strict=False)
+    return f"#FPS1\n#num_bits={bits.shape[1]}\n" + "".join(f"{row.tobytes().hex()}\t{name}\n" for row, name in records)
+
+
+def hamming(hnstune, vectors, queries, *options, **settings):
+    files = [hnstune.write(name, contents).name for name, contents in [("set", vectors), ("queries", queries)]]
+    return hnstune.run("hamming", *files, "--engine", "host", *options, **settings)
+
+
+def rows(done):
+    return [list(map(int, line.split())) for line in done.stdout.splitlines()]
+
+
+WITH_IDS = {
+    "blanks": lines("{hex}  {name}"),
+    "id first": lines("{name} 0x{hex}"),
+    "tab": lines("{name}\t{HEX}\r", "\ufeffHashes of 2024\r\n\r\nfile\tphash\r\n"),
+    "quotes": lines('"{hex}";"{name}"\n;', '"hash";"file"\n'),
+    "pandas": lines("{i},{name},{hex},cat or dog", ",file,hash,label\n"),
+    "bits": lines("{bits},{name}", "bits,name\n"),
+    "fps": fps(BITS).encode(),
+    "npz": saved(save=np.savez, names=NAMES, codes=BYTES),
+}
+FORMS = {
+    **WITH_IDS,
+    "hex": lines("{hex}"),
+    "series": lines("{i},{hex}", ",0\n"),
+    "rows": lines("{bits}"),
+    "int8": saved(BYTES.view(np.int8)),
+    "uint64": saved(BYTES.view(">u8").astype("<u8")),
+    "big-endian": saved(BYTES.view(">i4")),
+    "unpacked": saved(BITS.astype(">i2")),
+    "fortran": saved(np.asfortranarray(BYTES)),
+    "deflated": saved(np.asfortranarray(BITS.astype(bool)), save=np.savez_compressed),
+    "bvecs": b"".join(b"\x10\0\0\0" + row.tobytes() for row in BYTES),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_holds_the_same_vectors_gzipped_or_not(hnstune, form):
+    for contents in (FORMS[form], gzip.compress(FORMS[form])):
+        assert rows(hamming(hnstune, contents, saved(BYTES[:3]))) == DISTANCES
+
+
+@pytest.mark.parametrize("form", WITH_IDS)
+def test_ids_stand_in_place_of_positions(hnstune, form):
+    done = hamming(hnstune, WITH_IDS[form], saved(BYTES[7]), "--top", 1, "--ids")
+    assert done.stdout == "0\tmy photo 7.jpg\t0\n"
+
+
+@pytest.mark.parametrize("form", ["blanks", "npz", "fortran"])
+def test_pipes_serve_as_either_file(hnstune, form):
+    near, far = os.pipe()
+    os.write(far, gzip.compress(FORMS[form]))
+    os.close(far)
+    done = hnstune.run("hamming", f"/dev/fd/{near}", "-", feed="\n".join(HEXES[:3]), pass_fds=[near])
+    os.close(near)
+    assert rows(done) == DISTANCES
+
+
+def test_standard_input_is_named_and_serves_once(hnstune):
+    hnstune.write("set", FORMS["hex"])
+    assert "standard input, line 3" in hnstune.error("hamming", "set", "-", feed=f"{HEXES[0]}\n{HEXES[1]}\nnan\n")
+    assert "Only one" in hnstune.error("hamming", "-", "-")
+
+
+@pytest.mark.parametrize("form", ["text", "spaced", "npz"])
+def test_long_files_are_read_again_for_each_batch_of_queries(hnstune, form):
+    bits = np.random.default_rng(2).integers(0, 2, (2100, 1024), np.uint8)
+    packed = np.packbits(bits, axis=1)
+    contents = {
+        # Ids that shrink make the count hard to guess from the first lines.
+        "text": lambda: "".join(f"{row.tobytes().hex()} {'x' * (2100 - i)}\n" for i, row in enumerate(packed)).encode(),
+        "spaced": lambda: np.insert(bits + ord("0"), range(1, 1025), [32] * 1023 + [10], axis=1).tobytes(),
+        "npz": lambda: saved(packed, save=np.savez_compressed),
+    }[form]()
+    done = hamming(hnstune, gzip.compress(contents, 1), contents, "--radius", 0)
+    assert rows(done) == [[i, i, 0] for i in range(2100)]
+    assert len(rows(hamming(hnstune, contents, saved(packed[0]), "--top", 10**9))) == 2100
+
+
+def test_flat_wide_integers_are_hashes_unless_they_make_one_query(hnstune):
+    words = BYTES.view(np.uint64)
+    assert rows(hamming(hnstune, saved(words[:, 0]), saved(words[5:7, 0]), "--top", 1)) == [[0, 5, 0], [1, 6, 0]]
+    assert rows(hamming(hnstune, saved(words), saved(words[5]), "--top", 1)) == [[0, 5, 0]]
+
+
+@pytest.mark.parametrize(
+    ("vectors", "queries"),
+    [
+        (fps(BITS), saved(np.packbits(BITS[:3], axis=1, bitorder="little"))),
+        (saved(BYTES.view("<u8")), saved(BYTES[:3])),
+    ],
+    ids=["fps", "view"],
+)
+def test_bit_order_is_never_mixed_in_silence(hnstune, vectors, queries):
+    assert "--bit-order" in hamming(hnstune, vectors, queries).stderr
+    done = hamming(hnstune, vectors, queries, "--bit-order", "little")
+    assert rows(done) == DISTANCES
+    assert "order" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("contents", "flag", "value", "distance"),
+    [
+        ("1000000000000017\n1000000000000020\n", "--format", "hex", 5),
+        ("-1\n18446744073709551612\n", "--format", "decimal", 2),
+        ("00ff00ff,aaaa0000\n00ff00fe,aaaa0007\n", "--column", 2, 3),
+        (saved(np.array([[1, -1], [1, 1]], np.int8)), "--format", "packed", 7),
+    ],
+    ids=["hex", "decimal", "column", "signs"],
+)
+def test_an_ambiguous_file_names_the_way_out(hnstune, contents, flag, value, distance):
+    assert flag in hamming(hnstune, contents, contents, status=2).stderr
+    assert rows(hamming(hnstune, contents, contents, flag, value))[:2] == [[0, 0, 0], [0, 1, distance]]
+
+
+DAMAGED = {
+    "line 41: expected 32": FORMS["hex"] + b"abc1\n",
+    "line 1: 'x": b"x" + FORMS["hex"][1:],
+    "line 41: the hash is missing": FORMS["series"].replace(HEXES[39].encode(), b""),
+    "line 41: '#'": FORMS["hex"] + b"#N/A\n",
+    "cut short": gzip.compress(FORMS["int8"])[:-3],
+    "not an intact": FORMS["npz"].replace(BYTES[3].tobytes(), bytes(16)),
+    "'left', 'right'": saved(save=np.savez, left=BYTES, right=BYTES),
+    "no vectors": b"",
+}
+
+
+@pytest.mark.parametrize("words", DAMAGED)
+def test_damage_is_named(hnstune, words):
+    assert words in hamming(hnstune, DAMAGED[words], FORMS["hex"], status=2).stderr
+
+
+def test_ids_stay_text_in_every_output(hnstune):
+    ids = ["007", 'a "b" \\', "größe"]
+    contents = fps(BITS[:3], ids)
+    expected = [{"query": i, "index": i, "distance": 0, "query_id": ids[i], "id": ids[i]} for i in range(3)]
+    hamming(hnstune, contents, contents, "--ids", "--top", 1, "-o", "out.npz")
+    with np.load(hnstune.folder / "out.npz") as arrays:
+        assert [{key: arrays[key][i].item() for key in arrays} for i in range(3)] == expected
+    assert hnstune.json("hamming", "set", "queries", "--ids", "--top", 1)["results"] == expected
+    assert ".npz" in hnstune.error("hamming", "set", "queries", "--ids", "-o", "out.npy")
+    assert "needs ids" in hamming(hnstune, FORMS["hex"], FORMS["hex"], "--ids", status=2).stderr
+
+
+def test_weights_reads_an_archive_of_one_array(hnstune):
+    hnstune.write("code.npz", saved(np.ones((1, 3), np.uint8), save=np.savez_compressed))
+    assert hnstune.run("weights", "code.npz").stdout == hnstune.run("weights", "-", feed="111").stdout
