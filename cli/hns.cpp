@@ -44,7 +44,7 @@ void add_hns(CLI::App& app, Context& context) {
       add_command(app, context, "hns", "Exact HNS arithmetic on .npy or text files", run_hns);
   const std::vector<std::string> names(hns::operation_names.begin(), hns::operation_names.end());
   command->add_option("OPERATION", options->operation)->required()->transform(CLI::IsMember(names, CLI::ignore_case));
-  command->add_option("A", options->a, "float32 .npy of shape (N, 4), or one integer a line")->required();
+  command->add_option("A", options->a, "Digits of shape (N, 4) in .npy or .npz, or one integer a line")->required();
   command->add_option("B", options->b, "The second file, or for scale a decimal factor");
   add_job_options(*command, options->job);
 }

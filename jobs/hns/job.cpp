@@ -12,11 +12,9 @@ namespace {
 /// 32 MiB an array: large enough for a bus, small enough for the host.
 constexpr size_t largest_block = 1 << 21;
 
-/// No file holds more numbers than half its bytes.
-size_t block_size(const Job& job, const Engine& engine) {
-  std::error_code unknown;
+size_t block_size(const NumberReader& reader, const Engine& engine) {
   const size_t most = engine.session != nullptr ? engine.session->info().streaming_bytes() / 48 : largest_block;
-  return std::min({largest_block, most, static_cast<size_t>(std::filesystem::file_size(job.a, unknown) / 2 + 1)});
+  return std::min<size_t>({largest_block, most, reader.expected_numbers().value_or(largest_block) + 1});
 }
 
 class Calculation {
@@ -27,7 +25,7 @@ class Calculation {
         factor_(job.operation == Operation::scale ? parse_factor(job.b) : 0),
         a_(job.a),
         b_(has_second_array(job.operation) ? std::make_unique<NumberReader>(job.b) : nullptr),
-        batch_(job.operation, block_size(job, engine), factor_) {}
+        batch_(job.operation, block_size(a_, engine), factor_) {}
 
   JobProgress run(NumberWriter& writer) {
     std::optional<Pipeline> pipeline;
@@ -45,9 +43,7 @@ class Calculation {
       const Stopwatch watch;
       if (const auto bad = pipeline ? on_device(*pipeline, count) : on_host(count)) reject(*bad);
       totals.seconds += watch.seconds();
-      if (from_a != from_b)
-        refuse("{} ends after {} numbers, but the other file goes on; give two of one length.",
-               from_a < from_b ? job_.a : job_.b, done_ + count);
+      if (from_a != from_b) reject_short(from_a < from_b ? a_ : *b_, done_ + count);
       if (job_.operation != Operation::sum) writer.write(batch_.out.span().first(count));
       totals.done = a_.share_read();
       engine_.report(totals);
@@ -58,12 +54,33 @@ class Calculation {
       writer.write({&*total, 1});
     }
     totals.operations = static_cast<double>(done_);
+    if (done_ == 0) totals.warnings.push_back(a_.name() + " holds no numbers.");
+    add_warnings(a_, totals.warnings);
+    if (b_) add_warnings(*b_, totals.warnings);
     return totals;
   }
 
-  [[nodiscard]] size_t skipped_lines() const { return a_.skipped_lines() + (b_ ? b_->skipped_lines() : 0); }
-
  private:
+  void add_warnings(const NumberReader& reader, std::vector<std::string>& warnings) const {
+    if (reader.skipped_lines() > 0) {
+      warnings.push_back(fmt::format("{}: {} line(s) of words above the numbers were taken for a title.", reader.name(),
+                                     reader.skipped_lines()));
+    }
+    if (!reader.gap().empty()) {
+      warnings.push_back(reader.gap() + " is empty and was passed over; if a value is missing there, fill it in" +
+                         (job_.operation == Operation::sum ? "." : ", since all after it have moved up."));
+    }
+    if (!reader.doubt().empty())
+      warnings.push_back(reader.doubt() +
+                         ": the point in .000 was read as a decimal point; remove any that groups thousands.");
+  }
+
+  [[noreturn]] static void reject_short(const NumberReader& reader, uint64_t count) {
+    refuse(
+        "{} ends after {} numbers, but the other file goes on; {}.", reader.name(), count,
+        reader.gap().empty() ? "give two of one length" : reader.gap() + " is empty, so a value may be missing there");
+  }
+
   [[nodiscard]] std::optional<Wide> exact(size_t i) const {
     return evaluate(job_.operation, batch_.a[i], b_ ? batch_.b[i] : Number{}, factor_);
   }
@@ -119,10 +136,6 @@ JobProgress run_job(const Job& job, Engine& engine) {
   NumberWriter writer(engine.output_fd, job.format);
   JobProgress totals = calculation.run(writer);
   writer.finish();
-  if (totals.operations == 0) totals.warnings.push_back(job.a + " holds no numbers.");
-  if (calculation.skipped_lines() > 0)
-    totals.warnings.push_back(
-        fmt::format("{} line(s) of words above the numbers were taken for a title.", calculation.skipped_lines()));
   return totals;
 }
 

@@ -1,3 +1,4 @@
+import gzip
 import math
 import operator
 import random
@@ -127,9 +128,42 @@ def test_text_as_people_type_it(hnstune):
     assert hnstune.run("hns", "sum", "-", feed="").stdout == "0\n"
 
 
+def test_whole_numbers_in_any_notation_are_exact(hnstune):
+    spelled = {"12.0": 12, "+1.2E+3": 1200, "-1500e-2": -15, "-0.0": 0, "5.": 5, "9.007199254740993e15": 2**53 + 1}
+    assert hnstune.run("hns", "normalize", "-", feed="\n".join(spelled)).stdout.split() == [
+        str(value) for value in spelled.values()
+    ]
+    for word in ["12.5", "1e-1", "9007199254740993.1", "1e17", "1e400", "1e", "nan"]:
+        assert "line 2" in hnstune.error("hns", "sum", "-", feed=f"1\n{word}\n")
+    assert "thousands" in hnstune.run("hns", "sum", "-", feed="12.000\n").stderr
+
+
+@pytest.mark.parametrize("kind", ["<f8", ">f4", "<i2", ">i8"])
+def test_digits_of_any_type_in_any_container(hnstune, kind):
+    rows = np.array([[1, 2, 3, -4], [999, 0, 0, 5]], kind)
+    np.save(hnstune.folder / "a.npy", np.asfortranarray(rows))
+    hnstune.write("a.gz", gzip.compress((hnstune.folder / "a.npy").read_bytes()))
+    np.savez_compressed(hnstune.folder / "b.npz", rows)
+    assert hnstune.run("hns", "add", "a.gz", "b.npz").stdout == "-7993995998\n10000001998\n"
+
+
+def test_a_digit_that_only_float32_would_make_whole_is_refused(hnstune):
+    np.save(hnstune.folder / "a.npy", [[1, 2, 3, 4], [1.000000001, 0, 0, 0]])
+    assert "element 1, [1.000000001," in hnstune.error("hns", "sum", "a.npy")
+
+
+def test_an_empty_line_among_the_numbers_is_named(hnstune):
+    hnstune.write("a.gz", gzip.compress(b"1\n\n2\n"))
+    done = hnstune.run("hns", "add", "a.gz", "-", feed="\n10\n20\n\n")
+    assert done.stdout == "11\n22\n"
+    assert "a.gz, line 2 is empty" in done.stderr
+    assert "standard input" not in done.stderr
+    assert "line 2 is empty" in hnstune.error("hns", "add", "a.gz", "-", feed="10\n20\n30\n")
+
+
 def test_bad_input_is_named(hnstune):
     hnstune.write("three.txt", "1\n2\n3\n")
-    np.save(hnstune.folder / "doubles.npy", np.zeros((3, 4)))
+    np.save(hnstune.folder / "triples.npy", np.zeros((4, 3)))
     assert "line 3" in hnstune.error("hns", "sum", "-", feed="1\n\n1,000\n")
     assert "line 1" in hnstune.error("hns", "sum", "-", feed=f"{LARGEST + 1}\n")
     assert "line 2" in hnstune.error("hns", "sum", "-", feed="5\n#N/A\n7\n")
@@ -137,5 +171,5 @@ def test_bad_input_is_named(hnstune):
     assert "goes on after" in hnstune.error("hns", "sum", hnstune.write("twice.npy", twice))
     assert "ends after 2" in hnstune.error("hns", "add", "three.txt", "-", feed="1\n2\n")
     assert "six places" in hnstune.error("hns", "scale", "three.txt", "0.1234567")
-    assert "float32" in hnstune.error("hns", "sum", "doubles.npy")
+    assert "(N, 4)" in hnstune.error("hns", "sum", "triples.npy")
     assert "two files" in hnstune.error("hns", "add", "three.txt")
