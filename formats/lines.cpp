@@ -25,7 +25,7 @@ std::optional<std::string_view> LineReader::next() {
   if (end < buffer_.size() && buffer_[end] == 0)
     refuse("{} holds a zero byte, as UTF-16 and binary files do; save it as UTF-8 text.", where());
   std::string_view line(&buffer_[at_], end - at_);
-  at_ = std::min(end + (buffer_.compare(end, 2, "\r\n") == 0 ? 2 : 1), buffer_.size());
+  at_ = std::min(end + (buffer_[end] == '\r' && buffer_[end + 1] == '\n' ? 2 : 1), buffer_.size());
   if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
   return line;
 }

@@ -51,7 +51,7 @@ struct Column {
   Rank rank = Rank::none;
 
   [[nodiscard]] std::string_view of(const Cells& cells) const {
-    return last ? cells.back() : index < cells.size() ? cells[index] : "";
+    return last ? cells.back() : index < cells.size() ? cells[index] : std::string_view();
   }
 };
 
@@ -110,7 +110,9 @@ class LayoutFinder {
     bool prefixed = false;
     for (size_t i = 0; i < rows_.size(); ++i) {
       const bool has_prefix = !numbers[i].empty() && has_hex_prefix(column.of(rows_[i]));
-      const bool any_size = reading_.encoding == Encoding::decimal && !numbers[i].empty() && i > 0;
+      // Decimal numbers have any length, but a 0 at the top is the header that pandas writes.
+      const bool any_size =
+          reading_.encoding == Encoding::decimal && !numbers[i].empty() && (i > 0 || numbers[i] != "0");
       // A title may be a short word such as "face", or hold a year.
       if (2 * numbers[i].size() <= column.width && !has_prefix && !any_size) continue;
       if (column.records++ == 0) column.first = i;
@@ -157,9 +159,11 @@ class LayoutFinder {
   }
 
   void check_rival(const Column& best, const Column& other) const {
-    const Cells& cells = rows_[best.first];
+    const auto is_same_cell = [&](const Cells& cells) {
+      return !best.of(cells).empty() && other.of(cells).data() == best.of(cells).data();
+    };
     if (best.index + 1 == reading_.column || other.separator != best.separator || other.index == best.index ||
-        other.of(cells).data() == best.of(cells).data() || 2 * other.records <= best.records) {
+        is_same_cell(rows_[best.first]) || is_same_cell(rows_.back()) || 2 * other.records <= best.records) {
       return;
     }
     // Digits beside a hash are its id, unless they could as well be a hash of the same length.
@@ -183,14 +187,16 @@ class LayoutFinder {
           "{}: {} stands in the place of a hash of {} digits; correct the line, or start it with # if it is a title.",
           where(row), excerpt(cell), column.width);
     }
-    return !cell.empty();
+    // Headings are words, and no file names.
+    return !cell.empty() && lines_[row].text.find_first_of("./") == std::string::npos &&
+           !(numbered_by_pandas && column.digits == Digits::decimal);
   }
 
   /// The first column beside the hashes, but rather not one that counts the rows, as a data frame's index does.
   [[nodiscard]] size_t id_column(const Column& column, bool has_header) const {
     const Cells& first = rows_[column.first];
     const std::string heading = has_header ? lower(trim(rows_[column.first - 1][0], "\"")) : "";
-    const bool counts = has_header ? parse_number<uint64_t>(digits_of(first[0])) &&
+    const bool counts = has_header ? parse_number<double>(digits_of(first[0])) &&
                                          (heading.empty() || heading == "index" || heading.starts_with("unnamed"))
                                    : first[0] == "0";
     for (size_t i = counts ? 1 : 0; i < first.size(); ++i) {
@@ -206,10 +212,11 @@ class LayoutFinder {
     TextLayout layout{column.digits, column.width, column.separator, column.index, column.last};
     layout.first_line = lines_[column.first].number;
     bool has_header = false;
-    for (size_t row = 0; row < column.first; ++row) {
-      has_header = check_title(column, row) && row + 1 == column.first;
-      if (!has_header && layout.notes.empty())
-        layout.notes.push_back(where(row) + " holds no hash, and was taken for a title.");
+    for (size_t row = 0; row < column.first; ++row) has_header = check_title(column, row);
+    if (column.first > (has_header ? 1 : 0)) {
+      layout.notes.push_back(
+          fmt::format("{} is the first with a hash; the {} line(s) of words above it were taken for a title.",
+                      where(column.first), column.first));
     }
     size_t fewest = SIZE_MAX;
     for (size_t row = column.first; row < rows_.size(); ++row) {

@@ -161,8 +161,14 @@ class ArrayFile : public VectorFile {
   void pack(const char* elements, uint64_t row, uint8_t* to) const {
     const ScalarType type = header_.type;
     std::fill_n(to, bytes(), 0);
-    for (int64_t i = 0; i < bits; ++i) {
-      const double entry = type.bytes == 1 ? elements[i] : type.read(elements + i * type.bytes);
+    int64_t i = 0;
+    for (uint64_t eight = 0; type.bytes == 1 && i + 8 <= bits; i += 8) {
+      std::memcpy(&eight, elements + i, 8);
+      if ((eight & ~0x0101010101010101) != 0) break;
+      to[i / 8] = eight * 0x8040201008040201 >> 56;  // The product gathers the lowest bit of each byte.
+    }
+    for (; i < bits; ++i) {
+      const double entry = type.read(elements + i * type.bytes);
       const int one = entry == 1 ? 1 : 0;
       if (entry != one) {
         refuse("{}, row {}: the entry {} is not 0 or 1; packed bits need an integer type and --format packed.", name(),

@@ -139,7 +139,7 @@ class TextFile : public VectorFile {
     std::string_view rest = layout_.column == 0 ? line_.substr(start + cell_.size()) : line_.substr(0, start);
     if (layout_.column == 0 && rest.starts_with('"')) rest.remove_prefix(1);
     // FPS may have more fields after the id.
-    if (fps_ && rest.starts_with('\t')) return unquoted(rest.substr(1, rest.find('\t', 1) - 1));
+    if (fps_ && rest.starts_with('\t')) return unquoted(trim(rest.substr(1, rest.find('\t', 1) - 1)));
     return unquoted(trim(rest, " \t,;"));
   }
 
@@ -257,7 +257,8 @@ std::unique_ptr<VectorFile> open_text_vectors(std::unique_ptr<Input> in, const R
       return open_matrix_vectors(*in);
     } catch (const Error& error) {
       const std::string_view problem = error.what();
-      if (!layout) refuse("{}, or give --format hex if the file holds hashes.", problem.substr(0, problem.size() - 1));
+      if (!layout || !layout->has_ids)
+        refuse("{}, or give --format hex if the file holds hashes.", problem.substr(0, problem.size() - 1));
     }
   }
   return std::make_unique<TextFile>(std::move(in), sample, *layout);
