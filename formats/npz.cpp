@@ -1,64 +1,61 @@
 #include "formats/npz.hpp"
 
 #include <fmt/ranges.h>
-#include <unzip.h>
 #include <zip.h>
 
 #include <array>
-#include <cerrno>
-#include <cstring>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "formats/npy.hpp"
 
 namespace hnstune {
 namespace {
 
-using Archive = std::unique_ptr<void, int (*)(unzFile)>;
+using Archive = std::unique_ptr<zip_t, void (*)(zip_t*)>;
 
-void require_intact(bool intact, const std::string& name) {
-  if (!intact) refuse("{} is not an intact .npz archive; it may be damaged or cut short.", name);
+[[noreturn]] void refuse_damaged(const std::string& name) {
+  refuse("{} is not an intact .npz archive; it may be damaged or cut short.", name);
 }
 
-void require_written(int status) {
-  if (status != ZIP_OK) fail(Status::failed, "Cannot write the output: {}; send it somewhere else.", strerror(errno));
+void require_built(bool built) {
+  if (!built) fail(Status::failed, "The results are too many to hold for a .npz; write .npy or text, which stream.");
 }
 
-/// With the first array as the current one.
 Archive open_archive(const FileName& file) {
-  Archive archive(unzOpen64(file.path.c_str()), unzClose);
-  require_intact(archive != nullptr, file.name);
+  Archive archive(zip_open(file.path.c_str(), ZIP_RDONLY, nullptr), zip_discard);
+  if (!archive) refuse_damaged(file.name);
   return archive;
 }
 
 class MemberBuffer : public InputBuffer {
  public:
-  MemberBuffer(const FileName& file, size_t member) : name_(file.name), archive_(open_archive(file)) {
-    for (size_t i = 0; i < member; ++i) check(unzGoToNextFile(archive_.get()));
-    check(unzGetCurrentFileInfo64(archive_.get(), &info_, nullptr, 0, nullptr, 0, nullptr, 0));
-    check(unzOpenCurrentFile(archive_.get()));
+  MemberBuffer(const FileName& file, size_t index) : name_(file.name), archive_(open_archive(file)), index_(index) {
+    restart();
   }
 
-  [[nodiscard]] uint64_t expected_bytes() const override { return info_.uncompressed_size; }
+  [[nodiscard]] uint64_t expected_bytes() const override {
+    zip_stat_t status{};
+    zip_stat_index(archive_.get(), index_, 0, &status);
+    return status.size;
+  }
+
   [[nodiscard]] bool is_plain() const override { return false; }
 
  private:
-  void check(int status) const { require_intact(status >= 0, name_); }
+  void restart() {
+    member_.reset(zip_fopen_index(archive_.get(), index_, 0));
+    if (!member_) refuse_damaged(name_);
+  }
 
   size_t unpack(char* to, unsigned most) override {
-    if (closed_) return 0;
-    const int count = unzReadCurrentFile(archive_.get(), to, most);
-    check(count);
-    closed_ = unzeof(archive_.get()) == 1;
-    if (closed_) check(unzCloseCurrentFile(archive_.get()));  // This compares the checksum.
+    const zip_int64_t count = zip_fread(member_.get(), to, most);
+    if (count < 0) refuse_damaged(name_);
     return count;
   }
 
   void move(uint64_t from, uint64_t to) override {
     if (to < from) {
-      check(unzOpenCurrentFile(archive_.get()));
-      closed_ = false;
+      restart();
       from = 0;
     }
     std::array<char, 1 << 14> skipped{};
@@ -68,26 +65,24 @@ class MemberBuffer : public InputBuffer {
 
   std::string name_;
   Archive archive_;
-  unz_file_info64 info_{};
-  bool closed_ = false;
+  size_t index_;
+  std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> member_{nullptr, zip_fclose};
 };
 
 }  // namespace
 
 Npz::Npz(Input& in) : file_(in.file) {
-  if (in.bytes->ahead().starts_with("PK\5\6")) refuse("{} is an archive with no array in it.", file_.name);
   if (!in.bytes->is_plain()) file_.path = copy_.emplace(in, file_.name).path;
   const Archive archive = open_archive(file_);
-  for (int status = UNZ_OK; status != UNZ_END_OF_LIST_OF_FILE; status = unzGoToNextFile(archive.get())) {
-    std::array<char, 256> name{};
-    require_intact(status == UNZ_OK && unzGetCurrentFileInfo64(archive.get(), nullptr, name.data(), name.size() - 1,
-                                                               nullptr, 0, nullptr, 0) == UNZ_OK,
-                   file_.name);
-    const std::string_view member = name.data();
+  for (zip_int64_t i = 0; i < zip_get_num_entries(archive.get(), 0); ++i) {
+    const char* name = zip_get_name(archive.get(), i, 0);
+    if (name == nullptr) refuse_damaged(file_.name);
+    const std::string_view member = name;
     if (!member.ends_with(".npy"))
       refuse("{} is a zip archive that holds {}, which is no .npy array; unpack it.", file_.name, excerpt(member));
     names_.push_back(printable(member.substr(0, member.size() - 4)));
   }
+  if (names_.empty()) refuse("{} is an archive with no array in it.", file_.name);
 }
 
 std::unique_ptr<Input> Npz::open(size_t array) const {
@@ -102,34 +97,23 @@ std::unique_ptr<Input> Npz::open_only() const {
   return open(0);
 }
 
-NpzWriter::NpzWriter(int fd) : zip_(nullptr, [](void* zip) { return zipClose(zip, nullptr); }) {
-  if (!seek_to_start(fd)) refuse("A .npz output must be a plain file.");
-  zip_.reset(zipOpen64(fmt::format("/proc/self/fd/{}", fd).c_str(), APPEND_STATUS_CREATE));
-  require_written(zip_ ? ZIP_OK : ZIP_ERRNO);
-}
-
-void NpzWriter::start_array(const std::string& name, const std::string& type, uint64_t count) {
-  flush();
-  zip_fileinfo info{};
-  info.tmz_date.tm_mday = 1;  // The first day that the format knows, so that equal results are equal files.
-  require_written(zipOpenNewFileInZip64(zip_.get(), (name + ".npy").c_str(), &info, nullptr, 0, nullptr, 0, nullptr,
-                                        /*method=*/0, /*level=*/0, /*zip64=*/1));
-  waiting_ = npy_header(type, fmt::format("{},", count));
-}
-
-void NpzWriter::write(const void* elements, size_t bytes) {
-  waiting_.append(static_cast<const char*>(elements), bytes);
-  if (waiting_.size() > 1 << 20) flush();
-}
-
-void NpzWriter::flush() {
-  if (!waiting_.empty()) require_written(zipWriteInFileInZip(zip_.get(), waiting_.data(), waiting_.size()));
-  waiting_.clear();
-}
-
-void NpzWriter::finish() {
-  flush();
-  require_written(zipClose(zip_.release(), nullptr));
+void write_npz(int fd, const std::vector<NamedArray>& arrays) {
+  const std::unique_ptr<zip_source_t, void (*)(zip_source_t*)> memory(zip_source_buffer_create(nullptr, 0, 0, nullptr),
+                                                                      zip_source_free);
+  Archive archive(zip_open_from_source(memory.get(), ZIP_TRUNCATE, nullptr), zip_discard);
+  require_built(archive != nullptr);
+  zip_source_keep(memory.get());  // The archive has taken the first reference.
+  for (const auto& [name, npy] : arrays) {
+    zip_source_t* source = zip_source_buffer(archive.get(), npy.data(), npy.size(), 0);
+    const zip_int64_t index = zip_file_add(archive.get(), (name + ".npy").c_str(), source, 0);
+    require_built(index >= 0 && zip_set_file_compression(archive.get(), index, ZIP_CM_STORE, 0) == 0);
+  }
+  require_built(zip_close(archive.get()) == 0);
+  std::ignore = archive.release();  // Closing has freed it.
+  require_built(zip_source_open(memory.get()) == 0);
+  std::string block(1 << 20, '\0');
+  for (zip_int64_t count = 0; (count = zip_source_read(memory.get(), block.data(), block.size())) > 0;)
+    write_all(fd, {block.data(), static_cast<size_t>(count)});
 }
 
 }  // namespace hnstune

@@ -28,21 +28,12 @@ class Npz {
   std::vector<std::string> names_;
 };
 
-/// Arrays of one dimension, one after the other and uncompressed. The descriptor must be seekable.
-class NpzWriter {
- public:
-  explicit NpzWriter(int fd);
-
-  /// `type` is in NumPy's spelling, such as "<i8".
-  void start_array(const std::string& name, const std::string& type, uint64_t count);
-  void write(const void* elements, size_t bytes);
-  void finish();
-
- private:
-  void flush();
-
-  std::unique_ptr<void, int (*)(void*)> zip_;
-  std::string waiting_;
+struct NamedArray {
+  std::string name;
+  std::string npy;  ///< the whole of its .npy file
 };
+
+/// Uncompressed. The archive is put together in memory.
+void write_npz(int fd, const std::vector<NamedArray>& arrays);
 
 }  // namespace hnstune

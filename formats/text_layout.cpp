@@ -60,7 +60,7 @@ class LayoutFinder {
   LayoutFinder(const std::vector<NumberedLine>& lines, const std::string& name, const Reading& reading)
       : lines_(lines), name_(name), reading_(reading), rows_(lines.size()) {}
 
-  std::optional<TextLayout> find() {
+  std::optional<TextLayout> find(bool bare_bits) {
     std::vector<Column> columns;
     for (const char separator : {'\t', ';', ',', ' '}) {
       split_at(separator);
@@ -78,6 +78,7 @@ class LayoutFinder {
     const Column best = *std::max_element(columns.begin(), columns.end(),
                                           [&](const Column& a, const Column& b) { return merit(a) < merit(b); });
     split_at(best.separator);
+    if (best.digits == Digits::bits && !bare_bits && !has_ids(best)) return std::nullopt;
     for (const Column& other : columns) check_rival(best, other);
     if (best.only_digits && reading_.encoding != Encoding::hex && reading_.encoding != Encoding::decimal) {
       refuse(
@@ -187,6 +188,10 @@ class LayoutFinder {
           "{}: {} stands in the place of a hash of {} digits; correct the line, or start it with # if it is a title.",
           where(row), excerpt(cell), column.width);
     }
+    for (const std::string_view word : split(lines_[row].text, cell_padding)) {
+      if (column.width >= hash_digits && number_in(word).size() == column.width)
+        refuse("{} has a hash, but not in the column of those below it; give all lines the same form.", where(row));
+    }
     // Headings are words, and no file names.
     return !cell.empty() && lines_[row].text.find_first_of("./") == std::string::npos &&
            !(numbered_by_pandas && column.digits == Digits::decimal);
@@ -208,6 +213,12 @@ class LayoutFinder {
     return column.index == 0 ? 1 : 0;
   }
 
+  [[nodiscard]] bool has_ids(const Column& column) const {
+    return std::any_of(rows_.begin() + static_cast<ptrdiff_t>(column.first), rows_.end(), [](const Cells& cells) {
+      return std::count_if(cells.begin(), cells.end(), [](auto cell) { return !cell.empty(); }) > 1;
+    });
+  }
+
   [[nodiscard]] TextLayout layout_of(const Column& column) const {
     TextLayout layout{column.digits, column.width, column.separator, column.index, column.last};
     layout.first_line = lines_[column.first].number;
@@ -219,11 +230,8 @@ class LayoutFinder {
                       where(column.first), column.first));
     }
     size_t fewest = SIZE_MAX;
-    for (size_t row = column.first; row < rows_.size(); ++row) {
-      fewest = std::min(fewest, rows_[row].size());
-      layout.has_ids = layout.has_ids || std::count_if(rows_[row].begin(), rows_[row].end(),
-                                                       [](std::string_view cell) { return !cell.empty(); }) > 1;
-    }
+    for (size_t row = column.first; row < rows_.size(); ++row) fewest = std::min(fewest, rows_[row].size());
+    layout.has_ids = has_ids(column);
     const bool at_an_end = column.index == 0 || column.last;
     if (!at_an_end || (column.separator != ' ' && fewest > 2)) layout.id_column = id_column(column, has_header);
     return layout;
@@ -238,8 +246,8 @@ class LayoutFinder {
 }  // namespace
 
 std::optional<TextLayout> find_hashes(const std::vector<NumberedLine>& lines, const std::string& name,
-                                      const Reading& reading) {
-  return LayoutFinder(lines, name, reading).find();
+                                      const Reading& reading, bool bare_bits) {
+  return LayoutFinder(lines, name, reading).find(bare_bits);
 }
 
 std::optional<TextLayout> find_spaced_bits(const std::vector<NumberedLine>& lines) {
@@ -256,12 +264,14 @@ void split_cells(std::string_view line, char separator, std::vector<std::string_
   cells.clear();
   if (separator == ' ') line = trim(line, " \t");
   for (size_t at = 0, end = 0; end < line.size(); at = end + 1) {
-    while (at < line.size() && line[at] == ' ') ++at;
+    while (at < line.size() && (line[at] == ' ' || (line[at] == '\t' && separator == ' '))) ++at;
     end = at;
     // A doubled quote closes one stretch and opens the next.
     while (end < line.size() && line[end] == '"' && line.find('"', end + 1) != std::string_view::npos)
       end = line.find('"', end + 1) + 1;
-    end = std::min(line.find(separator, end), line.size());
+    const size_t from = end;
+    end = std::min(line.find(separator, from), line.size());
+    if (separator == ' ') end = std::min(line.substr(0, end).find('\t', from), end);
     cells.push_back(trim(line.substr(at, end - at), " \t"));
   }
 }

@@ -32,9 +32,10 @@ struct NumberedLine {
   std::string text;
 };
 
-/// Nothing if no column holds hashes or strings of bits. Refuses what could be read in two ways.
+/// Nothing if no column holds hashes or strings of bits. Strings of bits with no ids count only with `bare_bits`.
+/// Refuses what could be read in two ways.
 std::optional<TextLayout> find_hashes(const std::vector<NumberedLine>& lines, const std::string& name,
-                                      const Reading& reading);
+                                      const Reading& reading, bool bare_bits);
 /// Nothing unless the lines are just rows such as "0 1 1", perhaps below a title.
 std::optional<TextLayout> find_spaced_bits(const std::vector<NumberedLine>& lines);
 

@@ -249,16 +249,15 @@ std::unique_ptr<VectorFile> open_text_vectors(std::unique_ptr<Input> in, const R
   }
   if (sample.lines.empty())
     refuse("{} holds no vectors; give a hash, or a row of 0 and 1, on each line.", in->file.name);
-  std::optional<TextLayout> layout = find_hashes(sample.lines, in->file.name, reading);
   const bool large = sample.file_bytes > small_matrix_bytes;
+  std::optional<TextLayout> layout = find_hashes(sample.lines, in->file.name, reading, large);
   if (!layout && large) layout = find_spaced_bits(sample.lines);
   if (!layout || (layout->digits == Digits::bits && !large)) {
     try {  // Strings of bits with ids are no matrix, and go on to their layout.
       return open_matrix_vectors(*in);
     } catch (const Error& error) {
       const std::string_view problem = error.what();
-      if (!layout || !layout->has_ids)
-        refuse("{}, or give --format hex if the file holds hashes.", problem.substr(0, problem.size() - 1));
+      if (!layout) refuse("{}; if the file holds hashes, give --format hex.", problem.substr(0, problem.size() - 1));
     }
   }
   return std::make_unique<TextFile>(std::move(in), sample, *layout);

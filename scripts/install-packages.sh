@@ -3,7 +3,7 @@
 set -euo pipefail
 packages=(g++ make cmake ninja-build pkg-config patchelf ocl-icd-opencl-dev opencl-clhpp-headers libsqlite3-dev
   libspdlog-dev libfmt-dev libcli11-dev doctest-dev nlohmann-json3-dev libgmp-dev libxxhash-dev zlib1g-dev
-  libboost-dev libeigen3-dev libcpp-httplib-dev libminizip-dev python3-pytest python3-numpy python3-jsonschema "$@")
+  libboost-dev libeigen3-dev libcpp-httplib-dev libzip-dev python3-pytest python3-numpy python3-jsonschema "$@")
 if ! compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null && [ -z "${OCL_ICD_VENDORS:-}${OCL_ICD_FILENAMES:-}" ]; then
   packages+=(pocl-opencl-icd)
 fi

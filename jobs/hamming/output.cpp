@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "core/json.hpp"
+#include "formats/npz.hpp"
 
 namespace hnstune::hamming {
 namespace {
@@ -43,9 +44,8 @@ const char* name_of(Measure measure) { return measure == Measure::distance ? "di
 }  // namespace
 
 Output::Output(int fd, const Job& job, Files& files, Measure measure)
-    : format_(job.format), measure_(measure), lines_(fd, format_ == Format::json ? "results" : "") {
+    : fd_(fd), format_(job.format), measure_(measure), lines_(fd, format_ == Format::json ? "results" : "") {
   if (format_ == Format::npy) npy_.emplace(fd, ScalarType{measure == Measure::distance ? 'i' : 'f', 8}, 3);
-  if (format_ == Format::npz) npz_.emplace(fd);
   if (!job.ids) return;
   set_ids_ = std::make_shared<Ids>(files.set->ids());
   query_ids_ = job.queries.path.empty() ? set_ids_ : std::make_shared<Ids>(files.queries->ids());
@@ -53,14 +53,14 @@ Output::Output(int fd, const Job& job, Files& files, Measure measure)
 
 void Output::distance(uint64_t query, uint64_t index, uint32_t value) {
   if (npy_) return npy_->write(Record{query, index, value}.data(), 1);
-  if (npz_) return held_.push_back({query, index, value});
+  if (format_ == Format::npz) return held_.push_back({query, index, value});
   NumberText text;
   write_line(query, index, spell(text, value));
 }
 
 void Output::similarity(uint64_t query, uint64_t index, double value) {
   if (npy_) return npy_->write(std::array{static_cast<double>(query), static_cast<double>(index), value}.data(), 1);
-  if (npz_) return held_.push_back({query, index, std::bit_cast<uint64_t>(value)});
+  if (format_ == Format::npz) return held_.push_back({query, index, std::bit_cast<uint64_t>(value)});
   NumberText text;
   write_line(query, index, lines_.is_json() ? spell(text, value) : spell(text, value, std::chars_format::fixed, 6));
 }
@@ -78,32 +78,40 @@ void Output::write_line(uint64_t query, uint64_t index, std::string_view value) 
   }
 }
 
-void Output::write_id_array(const std::string& name, const Ids& ids, size_t field) {
+std::string Output::number_array(size_t field) const {
+  const bool real = field == 2 && measure_ == Measure::similarity;
+  std::string npy = npy_header(real ? "<f8" : "<i8", fmt::format("{},", held_.size()));
+  npy.reserve(npy.size() + 8 * held_.size());
+  for (const Record& record : held_) npy.append(reinterpret_cast<const char*>(&record[field]), 8);
+  return npy;
+}
+
+std::string Output::id_array(const Ids& ids, size_t field) const {
   size_t longest = 1;
   for (const Record& record : held_) longest = std::max(longest, ids[record[field]].size());
-  npz_->start_array(name, fmt::format("<U{}", longest), held_.size());
+  std::string npy = npy_header(fmt::format("<U{}", longest), fmt::format("{},", held_.size()));
+  npy.reserve(npy.size() + 4 * longest * held_.size());
   for (const Record& record : held_) {
     std::u32string id = code_points(ids[record[field]]);
     id.resize(longest);
-    npz_->write(id.data(), longest * sizeof id[0]);
+    npy.append(reinterpret_cast<const char*>(id.data()), 4 * longest);
   }
+  return npy;
 }
 
 void Output::write_arrays() {
-  const std::array<std::string, 3> names{"query", "index", name_of(measure_)};
-  for (size_t field = 0; field < names.size(); ++field) {
-    npz_->start_array(names[field], field == 2 && measure_ == Measure::similarity ? "<f8" : "<i8", held_.size());
-    for (const Record& record : held_) npz_->write(&record[field], sizeof record[field]);
-  }
+  std::vector<NamedArray> arrays;
+  for (const char* name : {"query", "index", name_of(measure_)}) arrays.push_back({name, number_array(arrays.size())});
   if (set_ids_) {
-    write_id_array("query_id", *query_ids_, 0);
-    write_id_array("id", *set_ids_, 1);
+    arrays.push_back({"query_id", id_array(*query_ids_, 0)});
+    arrays.push_back({"id", id_array(*set_ids_, 1)});
   }
-  npz_->finish();
+  held_.clear();
+  write_npz(fd_, arrays);
 }
 
 void Output::finish() {
-  if (npz_) return write_arrays();
+  if (format_ == Format::npz) return write_arrays();
   npy_ ? npy_->finish() : lines_.finish();
 }
 

@@ -7,7 +7,6 @@
 
 #include "formats/lines.hpp"
 #include "formats/npy.hpp"
-#include "formats/npz.hpp"
 #include "jobs/hamming/files.hpp"
 
 namespace hnstune::hamming {
@@ -31,14 +30,16 @@ class Output {
 
   void write_line(uint64_t query, uint64_t index, std::string_view value);
   void write_arrays();
-  void write_id_array(const std::string& name, const Ids& ids, size_t field);
+  /// As .npy files.
+  [[nodiscard]] std::string number_array(size_t field) const;
+  [[nodiscard]] std::string id_array(const Ids& ids, size_t field) const;
 
+  int fd_;
   Format format_;
   Measure measure_;
   std::shared_ptr<const Ids> query_ids_, set_ids_;  ///< null without ids
   RowWriter lines_;
   std::optional<NpyWriter> npy_;
-  std::optional<NpzWriter> npz_;
   std::deque<Record> held_;  ///< for .npz, which has one column after the other
 };
 

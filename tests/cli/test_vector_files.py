@@ -43,6 +43,7 @@ def rows(done):
 
 WITH_IDS = {
     "blanks": lines("{hex}  {name}"),
+    "blanks or tabs": lines("{name} {hex}").replace(b"jpg ", b"jpg\t", 20),
     "id first": lines("{name} 0x{hex}"),
     "tab": lines("{name}\t{HEX}\r", "\ufeffHashes of 2024\r\n\r\nfile\tphash\r\n"),
     "quotes": lines('"{hex}";"{name}"\n;', '"hash";"file"\n'),
@@ -150,6 +151,7 @@ DAMAGED = {
     "line 1: 'x": b"x" + FORMS["hex"][1:],
     "line 41: the hash is missing": FORMS["series"].replace(HEXES[39].encode(), b""),
     "line 41: '#'": FORMS["hex"] + b"#N/A\n",
+    "line 1 has a hash": FORMS["id first"].replace(b"0.jpg ", b"0.jpg,", 1).replace(b"my photo 0", b"x" * 20, 1),
     "cut short": gzip.compress(FORMS["int8"])[:-3],
     "not an intact": FORMS["npz"].replace(BYTES[3].tobytes(), bytes(16)),
     "'left', 'right'": saved(save=np.savez, left=BYTES, right=BYTES),
