@@ -56,10 +56,13 @@ Result bench(const Instance& instance, const Database& database, const std::shar
          workload->traits().name);
   }
   const Shape shape = tuned && answer->match == Match::exact ? answer->shape : workload->shapes(info, asked).front();
-  Config config =
-      with(tuned && !options.use_default ? answer->result.plan.config : workload->default_config(info, shape), changes);
-  if (scenario == Scenario::roundtrip) config = with_transfers(*workload, config);
   const Space space = space_for(*workload, info, shape);
+  const Config usual = with(workload->default_config(info, shape), changes);
+  Config config = tuned && !options.use_default ? with(answer->result.plan.config, changes) : usual;
+  // Settings of one variant of a built-in kernel may not go with the winner of another.
+  if (workload->traits().spec.empty() && !changes.empty() && !space.allows(config) && space.allows(usual))
+    config = usual;
+  if (scenario == Scenario::roundtrip) config = with_transfers(*workload, config);
   if (!changes.empty() && space.point(config) && !space.allows(config))
     refuse("{} is not in the space: {}.", to_string(config), why_excluded(*workload, info, config, shape));
   workload->require_runnable(info, shape);

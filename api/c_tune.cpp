@@ -77,7 +77,9 @@ void tune_for_application(cl_device_id device, const hnstune_tune_options& optio
                               [](const Tuned& tuned, const DeviceInfo&) {
                                 if (!tuned.result) throw Error(Status::no_result, tuned.failure);
                               }};
-  tune(database, {counterpart(own, find_devices(database, workspace.control))}, workloads, {asked},
+  std::vector<Snapshot> snapshots = find_devices(database, workspace.control);
+  try_new_units(database, snapshots, std::to_string(counterpart(own, snapshots).index), workloads, workspace.control);
+  tune(database, {counterpart(own, snapshots)}, workloads, {asked},
        {.effort = {options.budget_seconds, options.max_trials}, .seed = options.seed, .force = options.force != 0},
        workspace.control, observer);
   reporter.finish();

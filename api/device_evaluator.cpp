@@ -168,7 +168,7 @@ Trial DeviceEvaluator::time_in_rounds(const Config& config, int rounds) {
 
 Bound DeviceEvaluator::bound(const Config& config) {
   const Demand demand = workload_.demand(config, problem_.shape);
-  if (demand.bytes_in + demand.bytes_out + demand.popcounts == 0) return {};
+  if (demand.bytes_in + demand.bytes_out + demand.popcount_bits == 0) return {};
   return least_time(demand, scenario_, device_.info(), device_.ceilings());
 }
 

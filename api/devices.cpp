@@ -3,6 +3,7 @@
 #include <set>
 #include <thread>
 
+#include "api/units.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "tuner/remote/runtimes.hpp"
@@ -33,6 +34,18 @@ std::vector<Snapshot> survey(const Database& database, const Control& control, S
     }
   }
   return devices;
+}
+
+void learn_units(std::vector<Snapshot>& snapshots, const std::string& wanted, const Workloads& workloads,
+                 const Control& control) {
+  if (std::ranges::none_of(workloads, [](const auto& workload) { return workload->traits().uses_units; })) return;
+  for (const size_t i : pick_devices(infos_of(snapshots), wanted)) {
+    Instance& device = snapshots[i].instance;
+    if (device.unusable.empty() && device.info.units.empty()) try_units(device, control);
+    for (Snapshot& twin : snapshots) {
+      if (twin.instance.info.model() == device.info.model()) twin.instance.info.adopt_units(device.info);
+    }
+  }
 }
 
 }  // namespace
@@ -98,14 +111,21 @@ std::vector<Instance> usable_devices(const std::vector<Snapshot>& snapshots, con
   return usable;
 }
 
-std::vector<Instance> open_devices(const Workspace& workspace, const std::string& wanted) {
-  const std::vector<Snapshot> snapshots = survey(workspace.read_db(), workspace.control, survey_deadline);
+std::vector<Instance> open_devices(const Workspace& workspace, const std::string& wanted, const Workloads& workloads) {
+  std::vector<Snapshot> snapshots = survey(workspace.read_db(), workspace.control, survey_deadline);
+  learn_units(snapshots, wanted, workloads, workspace.control);
   try {
     workspace.write_db().save_probe(os::host_name(), snapshots);
   } catch (const Error& error) {
     workspace.control.warn(fmt::format("The probe was not stored. {}", error.what()));
   }
   return usable_devices(snapshots, wanted, workspace.control);
+}
+
+void try_new_units(const Database& database, std::vector<Snapshot>& snapshots, const std::string& wanted,
+                   const Workloads& workloads, const Control& control) {
+  learn_units(snapshots, wanted, workloads, control);
+  database.save_probe(os::host_name(), snapshots);
 }
 
 std::vector<DeviceInfo> stored_devices(const Database& database, const std::string& wanted, const Control& control) {

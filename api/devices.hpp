@@ -1,6 +1,7 @@
 // Finding devices, here or in the database, and choosing among them.
 #pragma once
 
+#include "api/selection.hpp"
 #include "api/workspace.hpp"
 #include "core/clock.hpp"
 #include "core/os/host.hpp"
@@ -20,7 +21,12 @@ std::vector<size_t> pick_devices(const std::vector<DeviceInfo>& devices, const s
 std::vector<Instance> usable_devices(const std::vector<Snapshot>& snapshots, const std::string& wanted,
                                      const Control& control);
 /// Finds and picks, for work that stores nothing else: a database that cannot be written only earns a warning.
-std::vector<Instance> open_devices(const Workspace& workspace, const std::string& wanted);
+/// If one of the workloads has variants for special units, those are tried where that has not been done.
+std::vector<Instance> open_devices(const Workspace& workspace, const std::string& wanted,
+                                   const Workloads& workloads = {});
+/// The same trials, for devices that were found already. They are stored.
+void try_new_units(const Database& database, std::vector<Snapshot>& snapshots, const std::string& wanted,
+                   const Workloads& workloads, const Control& control);
 /// Without a driver: from this host's last probe, and then from the other devices in the database.
 std::vector<DeviceInfo> stored_devices(const Database& database, const std::string& wanted, const Control& control);
 

@@ -8,11 +8,11 @@ namespace hnstune {
 Placement place_job(const Workspace& workspace, const std::string& device, const std::string& kernel,
                     const Shape& shape) {
   if (device == "all") refuse("A job runs on one device; give its index.");
-  const Instance instance = open_devices(workspace, device).front();
   const Workload& workload = *KernelRef(kernel).workload;
+  const Instance instance = open_devices(workspace, device, {KernelRef(kernel).workload}).front();
   const Catalog catalog = load_catalog(workspace.read_db(), kernel);
-  // The round trip's winner knows the buffers, which matter only where data streams.
-  const bool streams = workload.work(shape).bytes > 0;
+  // The round trip's winner knows the buffers. The kernels that count bits move little, or have transfers of their own.
+  const bool streams = !workload.traits().uses_units;
   Query query{instance.info,
               kernel,
               workload.traits().hash,

@@ -18,17 +18,30 @@ struct Placement {
 Placement place_job(const Workspace& workspace, const std::string& device, const std::string& kernel,
                     const Shape& shape);
 
-template <class Job>
-JobReply run_in_worker(const Job& job, const Placement& placement, int output_fd, const Control& control,
-                       const std::function<void(const JobProgress&)>& observe) {
-  // Reading and writing may wait on a pipe for as long as its other end likes.
-  const remote::Deadlines deadlines{.prepare = Seconds(1e9), .run = Seconds(300)};
-  const Instance device = placement.device.value_or(Instance{});
-  JobReply reply = remote::Supervisor(device.runtime, control, output_fd)
-                       .call(device, RunJob<Job>{job, placement.device.has_value(), placement.config}, deadlines,
-                             [&](const Json& report) { observe(report); });
-  for (const std::string& warning : reply.end.warnings) control.warn(warning);
-  return reply;
-}
+/// A worker for one job, or for several that build on each other.
+class JobWorker {
+ public:
+  JobWorker(const Placement& placement, int output_fd, const Control& control)
+      : placement_(placement),
+        device_(placement.device.value_or(Instance{})),
+        control_(control),
+        worker_(device_.runtime, control, output_fd) {}
+
+  template <class Job>
+  JobReply run(const Job& job, const std::function<void(const JobProgress&)>& observe) {
+    // Reading and writing may wait on a pipe for as long as its other end likes.
+    const remote::Deadlines deadlines{.prepare = Seconds(1e9), .run = Seconds(300)};
+    JobReply reply = worker_.call(device_, RunJob<Job>{job, placement_.device.has_value(), placement_.config},
+                                  deadlines, [&](const Json& report) { observe(report); });
+    for (const std::string& warning : reply.end.warnings) control_.warn(warning);
+    return reply;
+  }
+
+ private:
+  const Placement& placement_;
+  Instance device_;
+  const Control& control_;
+  remote::Supervisor worker_;
+};
 
 }  // namespace hnstune

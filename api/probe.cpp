@@ -1,6 +1,7 @@
 #include "api/probe.hpp"
 
 #include "api/remote_device.hpp"
+#include "api/units.hpp"
 #include "kernels/table.hpp"
 
 namespace hnstune {
@@ -45,6 +46,7 @@ Status probe(const Workspace& workspace, const ProbeOptions& options, const Prob
     Snapshot& snapshot = snapshots[index];
     std::optional<Measured> measured = database.measured(snapshot.instance.info);
     if (snapshot.instance.unusable.empty()) {
+      if (!options.brief) try_units(snapshot.instance, control);
       RemoteDevice device(snapshot.instance, options.timeout, database, control);
       if (!options.brief) inspect(device, snapshot, observer);
       try {

@@ -1,5 +1,7 @@
 #include "api/remote_device.hpp"
 
+#include "api/units.hpp"
+
 namespace hnstune {
 
 remote::KernelId id_of(const Workload& workload) {
@@ -37,7 +39,8 @@ void RemoteDevice::doubt_group_limit() {
 }
 
 const Measured& RemoteDevice::measure() {
-  const Measured& measured = measured_.emplace(call(remote::MeasureDevice{}));
+  Measured& measured = measured_.emplace(call(remote::MeasureDevice{}));
+  measured.units = measure_units(instance_, control_);
   try {
     database_.save_measured(info(), measured);
   } catch (const Error& error) {
@@ -47,8 +50,10 @@ const Measured& RemoteDevice::measure() {
 }
 
 const Measured& RemoteDevice::ceilings() {
-  if (!measured_) measured_ = database_.measured(info());
   if (measured_) return *measured_;
+  measured_ = database_.measured(info());
+  const auto is_new = [&](const char* unit) { return info().has(unit) && !measured_->units.contains(unit); };
+  if (measured_ && std::ranges::none_of(special_units, is_new)) return *measured_;
   try {
     return measure();
   } catch (const Error& error) {

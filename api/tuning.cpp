@@ -7,6 +7,7 @@
 #include "api/lookup.hpp"
 #include "api/other_sizes.hpp"
 #include "core/text.hpp"
+#include "kernels/pairs/pairs.hpp"
 
 namespace hnstune {
 namespace {
@@ -294,11 +295,22 @@ class Tuning {
                                                               : workload_.plan(config, shape);
     }
     result.fallbacks.clear();
-    if (workload_.traits().right_at_every_size) return;
+    if (workload_.traits().right_at_every_size) return add_portable_fallback(result, ledger);
     // Only resident buffers have guard zones.
     DeviceEvaluator guarded(device_, workload_, shape, Scenario::resident, options_.seed);
     check_other_sizes(result, stand_ins(ledger, result.plan.config), workload_, device_, guarded,
                       seconds_for_other_sizes(whole_budget_, spent), family_.findings);
+  }
+
+  /// For the devices that borrow this winner and lack its special unit.
+  void add_portable_fallback(Result& result, const Ledger& ledger) const {
+    if (special_unit_of(result.plan).empty()) return;
+    for (const Candidate& other : stand_ins(ledger, result.plan.config)) {
+      Plan plan = workload_.plan(other.config, question_.shape);
+      if (!special_unit_of(plan).empty()) continue;
+      result.fallbacks = {{std::move(plan), other.seconds, {question_.shape}}};
+      return;
+    }
   }
 
   /// A round trip has tried few kernels, so it takes the resident fallbacks, with its own transfers.

@@ -4,6 +4,7 @@
 #include "api/devices.hpp"
 #include "api/disproof.hpp"
 #include "core/text.hpp"
+#include "kernels/pairs/pairs.hpp"
 #include "tuner/search/policy.hpp"
 
 namespace hnstune {
@@ -79,6 +80,8 @@ void verify(const Instance& instance, const Database& database, const VerifyOpti
                                                            : "the kernel has changed"});
     } else if (!workload) {
       report(result, {"stale", fmt::format("its spec {} cannot be read; give --spec", result.spec)});
+    } else if (const std::string unit = special_unit_of(result.plan); !unit.empty() && !instance.info.has(unit)) {
+      report(result, {"stale", "the device no longer offers " + unit});
     } else if (workload->traits().needs_judge && !control.judge) {
       report(result, {"stale", "only the program that answers for its Checker can check it"});
     } else if (database.result(then).value_or(result).revoked) {  // perhaps along with its resident winner

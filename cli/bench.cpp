@@ -10,7 +10,7 @@ namespace {
 void run_bench(Context& context, const BenchOptions& options) {
   const auto workloads = options.selection.workloads(warn);
   if (workloads.empty()) refuse("Name what to time, with --kernel or --spec.");
-  const std::vector<Instance> devices = open_devices(context, options.selection.device);
+  const std::vector<Instance> devices = open_devices(context, options.selection.device, workloads);
   const Database database = context.read_db();
   Json results = Json::array();
   for (const Instance& device : devices) {

@@ -25,11 +25,11 @@ JobReply run_and_tell(const Context& context, const Job& job, const Placement& p
   const bool rows_on_terminal = !file && !observe && os::terminal_columns(os::standard_output);
   const Stopwatch watch;
   ProgressBar bar;
-  JobReply reply = run_in_worker(job, placement, file ? file->fd() : os::standard_output, context.control,
-                                 [&](const JobProgress& progress) {
-                                   if (observe) observe(progress);
-                                   if (!rows_on_terminal) bar.show(progress.done, Job::name);
-                                 });
+  JobReply reply = JobWorker(placement, file ? file->fd() : os::standard_output, context.control)
+                       .run(job, [&](const JobProgress& progress) {
+                         if (observe) observe(progress);
+                         if (!rows_on_terminal) bar.show(progress.done, Job::name);
+                       });
   if (file) file->commit();
   tell_what_ran(placement, reply, unit, watch.seconds());
   return reply;

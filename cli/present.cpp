@@ -77,6 +77,9 @@ Facts measured_facts(const DeviceInfo& device, const Measured& measured) {
       {"latency", fmt::format("{} a launch, {} a build", duration_text(measured.launch_seconds),
                               duration_text(measured.build_seconds))},
       {"event times", measured.events_trusted ? "agree with the host's clock" : "false; the host's clock stands in"}};
+  for (const auto& [unit, rate] : measured.units)
+    facts.emplace_back(
+        unit, fmt::format("{} bits/s, which is {} pairs/s of 512 bits", with_prefix(rate), with_prefix(rate / 512)));
   for (const auto& [name, rates] : measured.transfers) {
     facts.emplace_back(name, fmt::format("up {}, down {}; {}: {}", byte_rate(rates.upload), byte_rate(rates.download),
                                          rates.verdict, rates.evidence));

@@ -39,6 +39,8 @@ std::string probe_summary(const Snapshot& snapshot, const std::optional<Measured
                                              number(p, "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"));
   });
   if (!items.empty()) facts.back().second += " (largest/preferred multiple)";
+  add_list("special units", device.info.units,
+           [](const std::string& verdict) { return verdict == "ok" ? "ok" : "no"; });
   add_list("memory flags", snapshot.memory_flags, first_line);
   add_list("failed queries", snapshot.failed_queries, first_line);
   if (!device.unusable.empty()) facts.emplace_back("unusable", device.unusable);

@@ -88,7 +88,7 @@ void count_spaces(const Context& context, const TuneOptions& options) {
   }
   if (!options.kernels.empty() || options.specs.empty()) {
     const auto workloads = workloads_to_tune(options.kernels, {});
-    for (const Instance& device : open_devices(context, options.device)) {
+    for (const Instance& device : open_devices(context, options.device, workloads)) {
       for (const auto& workload : workloads) {
         for (const Shape& shape : shapes_to_tune(*workload, device.info, asked))
           add(workload->traits().name, shape, space_for(*workload, device.info, shape), workload->transfers());
@@ -130,7 +130,9 @@ void run_tune(Context& context, const TuneOptions& options) {
   const std::vector<Shape> asked = options.asked();
   const Workloads workloads = workloads_to_tune(options.kernels, options.specs);
   const Database database = context.write_db();
-  const auto devices = usable_devices(find_devices(database, context.control), options.device, context.control);
+  std::vector<Snapshot> snapshots = find_devices(database, context.control);
+  try_new_units(database, snapshots, options.device, workloads, context.control);
+  const auto devices = usable_devices(snapshots, options.device, context.control);
   ProgressBar bar;
   Json results = Json::array();
   Json families = Json::array();

@@ -63,7 +63,8 @@ std::optional<Choice> fitting(const Winners::Prepared& winner, Shape shape, cons
   auto layout = layout_if_safe(*plan, shape, query.device);
   for (size_t i = 0; !layout && i < result->fallbacks.size(); ++i) {
     fallback = &result->fallbacks[i];
-    plan = {result, &fallback->plan};
+    plan = query.replan ? query.replan(fallback->plan, shape) : nullptr;
+    if (!plan) plan = {result, &fallback->plan};
     layout = layout_if_safe(*plan, shape, query.device);
   }
   if (!layout) return std::nullopt;

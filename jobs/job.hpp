@@ -1,6 +1,8 @@
 // What a job on a user's data runs with, and what it tells of itself.
 #pragma once
 
+#include <any>
+
 #include "opencl/workload.hpp"
 
 namespace hnstune {
@@ -20,6 +22,7 @@ struct Engine {
   Config config;               ///< which the job may adapt to its data
   int output_fd = -1;
   std::function<void(const JobProgress&)> report;
+  std::any& kept;  ///< what a job leaves for the worker's next one
 };
 
 /// Runs a small problem with the engine's configuration, and throws if the answer is wrong.

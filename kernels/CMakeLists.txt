@@ -1,7 +1,9 @@
 hnstune_library(kernels
   builtin.cpp table.cpp
-  hamming/problem.cpp hamming/scan.cpp hamming/workload.cpp
+  hamming/distance.cpp hamming/plan.cpp hamming/problem.cpp hamming/workload.cpp
   hns/batch.cpp hns/number.cpp hns/problem.cpp hns/workload.cpp
+  pairs/pairs.cpp pairs/trial.cpp
   weights/basis.cpp weights/fold.cpp weights/problem.cpp weights/settings.cpp weights/walk.cpp weights/workload.cpp)
 hnstune_embed(hnstune_kernels common.cl hamming/hamming.cl hns/hns.cl weights/weights.cl)
+hnstune_embed(hnstune_kernels hamming/search.cl pairs/pairs.cl pairs/trial.cl weights/cosets.cl)
 target_link_libraries(hnstune_kernels PUBLIC hnstune_formats hnstune_opencl)

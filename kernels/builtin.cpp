@@ -8,13 +8,17 @@
 
 namespace hnstune {
 
+std::string common_source() {
+  return
+#include "common.cl.inc"
+      ;
+}
+
 Traits builtin_traits(const std::string& name, const Sources& sources, int revision, const std::string& width_parameter,
                       int time_factor) {
   Traits traits;
   traits.name = name;
-  const std::string common =
-#include "common.cl.inc"
-      ;
+  const std::string common = common_source();
   traits.source = std::make_shared<const Source>(
       Source{fmt::format("{}#ifndef VARIANT\n{}#else\n{}#endif\n", common, sources.first, sources.variants)});
   traits.hash = digest(fmt::format("{}\n{}\n{}{}", name, revision, common, sources.first));

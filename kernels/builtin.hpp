@@ -11,6 +11,9 @@ struct Sources {
   std::string first, variants;
 };
 
+/// What stands in front of every built-in kernel.
+std::string common_source();
+
 /// `revision` stands for the host's side of the definition: raise it when parameters or layouts change their meaning.
 Traits builtin_traits(const std::string& name, const Sources& sources, int revision, const std::string& width_parameter,
                       int time_factor = 1);

@@ -15,7 +15,8 @@ const std::vector<std::shared_ptr<const Workload>>& builtin_workloads() {
       std::make_shared<hns::HnsWorkload>(hns::Operation::normalize),
       std::make_shared<hns::HnsWorkload>(hns::Operation::sum),
       std::make_shared<weights::WeightsWorkload>(),
-      std::make_shared<hamming::HammingWorkload>(),
+      std::make_shared<hamming::HammingWorkload>(hamming::Metric::hamming),
+      std::make_shared<hamming::HammingWorkload>(hamming::Metric::tanimoto),
   };
   return table;
 }

@@ -18,7 +18,7 @@ std::pair<std::string, double> highest(const std::map<std::string, double>& rate
 
 Bound least_time(const Demand& demand, Scenario scenario, const DeviceInfo& device, const Measured& measured) {
   Bound bound;
-  const auto consider = [&](const char* ceiling, double amount, double rate) {
+  const auto consider = [&](const std::string& ceiling, double amount, double rate) {
     if (rate > 0 && amount / rate > bound.seconds) bound = {ceiling, amount / rate};
   };
   const double bytes = demand.bytes_in + demand.bytes_out;
@@ -26,8 +26,12 @@ Bound least_time(const Demand& demand, Scenario scenario, const DeviceInfo& devi
   const int64_t cache = std::max({device.cache_bytes, 2 * measured.cache_bytes, int64_t{16} << 20});
   const bool streams = bytes >= static_cast<double>(std::min(4 * cache, device.streaming_bytes())) * 0.99;
   if (streams) consider("memory bandwidth", bytes, std::max(measured.stream, highest(measured.bandwidth).second));
-  consider("popcount rate", demand.popcounts, highest(measured.popcounts).second);
-  consider("popcount rate", demand.popcount_bits, measured.popcount_bits);
+  if (demand.unit.empty()) {
+    consider("popcount rate", demand.popcounts, highest(measured.popcounts).second);
+    consider("popcount rate", demand.popcount_bits, measured.popcount_bits);
+  } else if (measured.units.contains(demand.unit)) {
+    consider(demand.unit + " rate", demand.popcount_bits, measured.units.at(demand.unit));
+  }
   if (scenario == Scenario::roundtrip && !device.unified_memory) {
     TransferRates best;
     for (const auto& [name, rates] : measured.transfers)

@@ -20,6 +20,7 @@ CASES = [(f"hns-{name}", "n=67") for name in ("add", "sub", "mul", "scale", "nor
     ("xor-weights", "n=70,k=13"),
     ("xor-hamming", "n=9,bits=130,queries=17"),
     ("xor-hamming", "n=70,bits=130,queries=17,top=2"),
+    ("xor-tanimoto", "n=70,bits=130,queries=17,top=2"),
 ]
 
 

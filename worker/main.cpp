@@ -4,6 +4,7 @@
 #include "core/os/process.hpp"
 #include "core/text.hpp"
 #include "jobs/messages.hpp"
+#include "kernels/pairs/trial.hpp"
 #include "kernels/table.hpp"
 #include "opencl/timer.hpp"
 #include "probe/devices.hpp"
@@ -23,8 +24,8 @@ class Worker {
  public:
   Json serve(Envelope envelope) {
     envelope_ = std::move(envelope);
-    return dispatch<Enumerate, TryMemoryFlags, MeasureDevice, TryEvents, TryLargestGroup, InspectKernel, Examine,
-                    Evaluate, Build, InspectPlan, DraftSpec, RunJob<hns::Job>, RunJob<hamming::Job>,
+    return dispatch<Enumerate, TryMemoryFlags, MeasureDevice, TryEvents, TryLargestGroup, TryUnit, InspectKernel,
+                    Examine, Evaluate, Build, InspectPlan, DraftSpec, RunJob<hns::Job>, RunJob<hamming::Job>,
                     RunJob<weights::Job>>();
   }
 
@@ -53,6 +54,7 @@ class Worker {
   Measured answer(MeasureDevice /*request*/) { return measure_device(timing_session()); }
   bool answer(TryEvents /*request*/) { return events_are_true(session()); }
   bool answer(TryLargestGroup /*request*/) { return understates_group_limit(session()); }
+  double answer(const TryUnit& request) { return try_unit(timing_session(), request.unit, request.timed); }
   Properties answer(const InspectKernel& request) { return inspect_kernel(session(), *workload(request.kernel)); }
   Evaluation answer(const Evaluate& request) { return examiner().evaluate(workload(request.problem.kernel), request); }
 
@@ -89,7 +91,8 @@ class Worker {
     Engine engine{request.on_device ? &session() : nullptr, request.config, os::child_output,
                   [](const JobProgress& progress) {
                     tell({Note::Kind::report, progress});
-                  }};
+                  },
+                  kept_};
     const JobProgress end = run_job(request.job, engine);
     return {engine.config, end};
   }
@@ -98,8 +101,9 @@ class Worker {
     if (session_) return *session_;
     const std::vector<cl::Device> devices = loaded_devices();
     const auto ordinal = static_cast<size_t>(envelope_.ordinal);
-    const DeviceInfo info = ordinal < devices.size() ? describe_device(devices[ordinal]()).instance.info : DeviceInfo{};
+    DeviceInfo info = ordinal < devices.size() ? describe_device(devices[ordinal]()).instance.info : DeviceInfo{};
     if (info.model() != envelope_.model) fail(Status::no_device, "The device is gone; check it with 'hnstune probe'.");
+    info.units = envelope_.units;
     session_.emplace(devices[ordinal], info, [](Activity activity, const std::string& culprit) {
       tell({.kind = Note::Kind::activity, .activity = activity, .text = culprit});
     });
@@ -135,6 +139,7 @@ class Worker {
   std::shared_ptr<const Workload> workload_;
   std::string hash_;  ///< under which `workload_` was asked for
   std::optional<Examiner> examiner_;
+  std::any kept_;
 };
 
 void serve_supervisor(const std::string& its_version) {

@@ -44,7 +44,19 @@ static inline int hnstune_tuned_has_word(const char* words, hnstune_tuned_word w
 }
 
 static inline int hnstune_tuned_has(const hnstune_tuned_host_device* host, const char* extension) {
-  return hnstune_tuned_has_word(host->extensions, hnstune_tuned_word_of(extension, strlen(extension)));
+  const hnstune_tuned_word word = hnstune_tuned_word_of(extension, strlen(extension));
+  return hnstune_tuned_has_word(host->extensions, word) || hnstune_tuned_has_word(host->identity.units, word);
+}
+
+/* Takes over what trials found of the same model and driver. Virtual machines give unlike CPUs one name. */
+static inline void hnstune_tuned_adopt_units(hnstune_tuned_host_device* host, const hnstune_tuned_device* tried) {
+#if defined(__x86_64__) && defined(__GNUC__)
+  const int has_vpopcnt = __builtin_cpu_supports("avx512vpopcntdq");
+#else
+  const int has_vpopcnt = 0;
+#endif
+  if (strcmp(tried->driver, host->driver) == 0 && (has_vpopcnt || !strstr(tried->units, "vpopcnt")))
+    host->identity.units = tried->units;
 }
 
 /* A name without a model number whose version string repeats one of its words has the model there. */
@@ -115,6 +127,7 @@ static inline hnstune_tuned_status hnstune_tuned_describe(hnstune_tuned_block** 
   hnstune_tuned_device* identity = &host->identity;
   cl_platform_id platform = NULL;
   memset(host, 0, sizeof *host);
+  identity->units = "";
   if (clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL) != CL_SUCCESS)
     return hnstune_tuned_fail(HNSTUNE_TUNED_NO_DEVICE, "The driver does not know that device.");
   host->driver = hnstune_tuned_ask_text(pool, NULL, device, CL_DRIVER_VERSION);
@@ -148,6 +161,7 @@ static inline hnstune_tuned_status hnstune_tuned_describe(hnstune_tuned_block** 
   const hnstune_tuned_catalog* catalog = hnstune_tuned_stored();
   while (host->position < catalog->device_count && strcmp(catalog->devices[host->position].model, identity->model) != 0)
     ++host->position;
+  if (host->position < catalog->device_count) hnstune_tuned_adopt_units(host, &catalog->devices[host->position]);
   return HNSTUNE_TUNED_OK;
 }
 

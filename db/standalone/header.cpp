@@ -137,11 +137,14 @@ class CatalogWriter {
   std::string device(const DeviceInfo& device) {
     const std::map<std::string, std::string> types{
         {"gpu", "CL_DEVICE_TYPE_GPU"}, {"cpu", "CL_DEVICE_TYPE_CPU"}, {"accelerator", "CL_DEVICE_TYPE_ACCELERATOR"}};
+    std::string units;
+    for (const char* unit : special_units) units += device.has(unit) ? std::string(unit) + ' ' : "";
     return braces(
         {tables.text(device.title()),
          tables.text(fmt::format("{}\n{}\n{}\n{}", device.platform, device.vendor, device.name, device.board)),
          tables.text(device.lineage()), tables.text(device.platform), tables.text(device.vendor),
-         types.contains(device.type) ? types.at(device.type) : "0", device.warp, device.compute_units});
+         types.contains(device.type) ? types.at(device.type) : "0", device.warp, device.compute_units,
+         tables.text(device.driver), tables.text(units)});
   }
 
   /// `latest` is the device that was tuned last for any kernel of this name.

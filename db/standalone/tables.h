@@ -133,6 +133,8 @@ typedef struct {
   const char* vendor;
   cl_device_type type; /* 0 for any but a GPU, a CPU or an accelerator */
   uint64_t warp, compute_units;
+  const char* driver;
+  const char* units; /* the special ones that work with that driver, as words */
 } hnstune_tuned_device;
 
 typedef struct {

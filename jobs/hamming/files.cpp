@@ -21,6 +21,19 @@ void check_lengths(const VectorFile& set, const VectorFile& queries, const Job& 
          taken_for_bits ? ", or --format hex or packed if the 0 and 1 of the shorter are not single bits" : "");
 }
 
+void check_options(const Job& job, int64_t bits) {
+  const bool tanimoto = job.metric == Metric::tanimoto;
+  if (tanimoto && job.radius >= 0) refuse("A radius is a Hamming distance; give Tanimoto a threshold.");
+  if (!tanimoto && job.threshold >= 0) refuse("A threshold is a Tanimoto similarity; give Hamming a radius.");
+  if (job.top > 0 && job.radius >= 0) refuse("A search takes a top or a radius; leave one out.");
+  if (job.threshold > 1) refuse("A threshold is from 0 to 1, not {}.", job.threshold);
+  if (tanimoto && bits > max_tanimoto_bits)
+    refuse("{} has vectors of {} bits, past Tanimoto's limit of {}; fold them.", job.vectors.name, bits,
+           max_tanimoto_bits);
+  if (job.ids && job.format == Format::npy)
+    refuse("A .npy of numbers has no room for --ids; give the output a name that ends in .npz.");
+}
+
 /// Returns a note if the user has not said what the result depends on.
 std::optional<std::string> settle_bit_order(VectorFile& set, VectorFile& queries, const Job& job) {
   // Vectors that are stored alike have the same distances in either order.
@@ -55,9 +68,10 @@ Files::Files(const Job& job)
   if (set->bits != queries->bits) set->join_into(queries->bits);
   check_lengths(*set, *queries, job);
   bits = std::max(set->bits, queries->bits);
+  check_options(job, bits);
   if (queries->notes != notes) notes.insert(notes.end(), queries->notes.begin(), queries->notes.end());
   if (const auto note = settle_bit_order(*set, *queries, job)) notes.push_back(*note);
-  if (job.ids && !set->has_ids && !queries->has_ids)
+  if (job.ids && !set->has_ids && !queries->has_ids && !job.stays)
     refuse("--ids needs ids, as FPS and a column beside hashes give, but there are none; leave it out for positions.");
   if (top > std::min(set->expected_vectors / 2, max_top)) top = std::min(top, std::max<uint64_t>(set->count(), 1));
   if (top > max_top) refuse("--top is limited to {}; use --radius for more.", max_top);

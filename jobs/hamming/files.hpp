@@ -7,7 +7,7 @@
 namespace hnstune::hamming {
 
 struct Files {
-  /// Refuses files that do not go together.
+  /// Refuses files or options that do not go together.
   explicit Files(const Job& job);
 
   std::unique_ptr<VectorFile> set;

@@ -39,16 +39,18 @@ std::u32string code_points(const std::string& id) {
   return std::filesystem::path(Json::parse(json_string(id)).get<std::string>()).u32string();
 }
 
-const char* name_of(Measure measure) { return measure == Measure::distance ? "distance" : "similarity"; }
+const char* name_of(Metric metric) { return metric == Metric::hamming ? "distance" : "similarity"; }
 
 }  // namespace
 
-Output::Output(int fd, const Job& job, Files& files, Measure measure)
-    : fd_(fd), format_(job.format), measure_(measure), lines_(fd, format_ == Format::json ? "results" : "") {
-  if (format_ == Format::npy) npy_.emplace(fd, ScalarType{measure == Measure::distance ? 'i' : 'f', 8}, 3);
-  if (!job.ids) return;
-  set_ids_ = std::make_shared<Ids>(files.set->ids());
-  query_ids_ = job.queries.path.empty() ? set_ids_ : std::make_shared<Ids>(files.queries->ids());
+Output::Output(int fd, const Job& job, std::shared_ptr<const Ids> query_ids, std::shared_ptr<const Ids> set_ids)
+    : fd_(fd),
+      format_(job.format),
+      metric_(job.metric),
+      query_ids_(std::move(query_ids)),
+      set_ids_(std::move(set_ids)),
+      lines_(fd, format_ == Format::json ? "results" : "") {
+  if (format_ == Format::npy) npy_.emplace(fd, ScalarType{metric_ == Metric::hamming ? 'i' : 'f', 8}, 3);
 }
 
 void Output::distance(uint64_t query, uint64_t index, uint32_t value) {
@@ -68,9 +70,9 @@ void Output::similarity(uint64_t query, uint64_t index, double value) {
 void Output::write_line(uint64_t query, uint64_t index, std::string_view value) {
   if (lines_.is_json() && set_ids_) {
     lines_.row(FMT_COMPILE("{{\"query\": {}, \"index\": {}, \"{}\": {}, \"query_id\": {}, \"id\": {}}}"), query, index,
-               name_of(measure_), value, json_string((*query_ids_)[query]), json_string((*set_ids_)[index]));
+               name_of(metric_), value, json_string((*query_ids_)[query]), json_string((*set_ids_)[index]));
   } else if (lines_.is_json()) {
-    lines_.row(FMT_COMPILE("{{\"query\": {}, \"index\": {}, \"{}\": {}}}"), query, index, name_of(measure_), value);
+    lines_.row(FMT_COMPILE("{{\"query\": {}, \"index\": {}, \"{}\": {}}}"), query, index, name_of(metric_), value);
   } else if (set_ids_) {
     lines_.row(FMT_COMPILE("{}\t{}\t{}"), column_text((*query_ids_)[query]), column_text((*set_ids_)[index]), value);
   } else {
@@ -79,7 +81,7 @@ void Output::write_line(uint64_t query, uint64_t index, std::string_view value) 
 }
 
 std::string Output::number_array(size_t field) const {
-  const bool real = field == 2 && measure_ == Measure::similarity;
+  const bool real = field == 2 && metric_ == Metric::tanimoto;
   std::string npy = npy_header(real ? "<f8" : "<i8", fmt::format("{},", held_.size()));
   npy.reserve(npy.size() + 8 * held_.size());
   for (const Record& record : held_) npy.append(reinterpret_cast<const char*>(&record[field]), 8);
@@ -101,7 +103,7 @@ std::string Output::id_array(const Ids& ids, size_t field) const {
 
 void Output::write_arrays() {
   std::vector<NamedArray> arrays;
-  for (const char* name : {"query", "index", name_of(measure_)}) arrays.push_back({name, number_array(arrays.size())});
+  for (const char* name : {"query", "index", name_of(metric_)}) arrays.push_back({name, number_array(arrays.size())});
   if (set_ids_) {
     arrays.push_back({"query_id", id_array(*query_ids_, 0)});
     arrays.push_back({"id", id_array(*set_ids_, 1)});

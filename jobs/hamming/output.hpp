@@ -11,15 +11,12 @@
 
 namespace hnstune::hamming {
 
-enum class Measure { distance, similarity };
-
 /// Rows come out in the order in which they are given. Nothing is complete before `finish`.
 class Output {
  public:
-  /// With the job's `ids` it reads them from the files, so it must be made before a search starts to read.
-  Output(int fd, const Job& job, Files& files, Measure measure);
+  Output(int fd, const Job& job, std::shared_ptr<const Ids> query_ids, std::shared_ptr<const Ids> set_ids);
 
-  /// Only the one that `measure` names.
+  /// Only the one of the job's metric.
   void distance(uint64_t query, uint64_t index, uint32_t value);
   void similarity(uint64_t query, uint64_t index, double value);
   void finish();
@@ -36,7 +33,7 @@ class Output {
 
   int fd_;
   Format format_;
-  Measure measure_;
+  Metric metric_;
   std::shared_ptr<const Ids> query_ids_, set_ids_;  ///< null without ids
   RowWriter lines_;
   std::optional<NpyWriter> npy_;

@@ -45,6 +45,11 @@ JobProgress drive(const Job& job, size_t item_bits, const Counter& count, const 
 /// Keeps the words in a class as the tuning found them best, by folding a longer code deeper and a shorter one less.
 Table lay_out(Config& config, const Basis& basis, const DeviceInfo& device, int64_t tuned_length) {
   const auto length = static_cast<int64_t>(basis.length);
+  // A special unit that won at one length may lose to folding at a greater one.
+  if (!Pairs(config).is_plain() && length > round_up<int64_t>(tuned_length, 256)) {
+    const auto inner = std::ssize(basis.inner);
+    config = with(config, WeightsWorkload().guesses(device, {{"n", tuned_length = length}, {"k", inner + 1}}).front());
+  }
   const Config tuned = config;
   const int64_t words = Settings(tuned).fewest_words(tuned_length);
   const int64_t tuned_fold = number(tuned, "fold");

@@ -3,58 +3,84 @@
 
 #include "core/error.hpp"
 #include "core/parallel.hpp"
-#include "kernels/hamming/nearest.hpp"
-#include "kernels/hamming/scan.hpp"
+#include "kernels/hamming/plan.hpp"
 #include "kernels/hamming/workload.hpp"
+#include "opencl/host_array.hpp"
 
 namespace hnstune::hamming {
 namespace {
 
-/// The same bits at any stride.
-void fill_random(const HostArray<uint8_t>& array, size_t stride, int64_t bits, uint64_t seed) {
-  parallel_blocks(array.size() / stride, 1 << 14, [&](size_t begin, size_t end) {
+/// The same bits at any stride. For Tanimoto they have three densities, and a few vectors are empty.
+HostArray<uint8_t> random_vectors(Metric metric, size_t count, size_t stride, int64_t bits, uint64_t seed) {
+  HostArray<uint8_t> array(count * stride);
+  parallel_blocks(count, 1 << 14, [&](size_t begin, size_t end) {
     Random random(seed, begin);
     for (size_t i = begin; i < end; ++i) {
-      for (int64_t at = 0; at < bits; at += 64) {
-        const uint64_t word = random.next() >> std::max<int64_t>(at + 64 - bits, 0);
+      const bool thinned = metric == Metric::tanimoto;
+      for (int64_t at = 0; at < bits && !(thinned && i % 101 == 2); at += 64) {
+        uint64_t word = random.next() >> std::max<int64_t>(at + 64 - bits, 0);
+        for (size_t halvings = thinned ? i % 3 : 0; halvings > 0; --halvings) word &= random.next();
         std::memcpy(&array[i * stride + at / 8], &word, 8);
       }
     }
   });
+  return array;
 }
 
 class HammingProblem : public Problem {
  public:
-  HammingProblem(const Workload& workload, Shape shape, uint64_t seed)
-      : workload_(workload), shape_(std::move(shape)), seed_(seed), top_(shape_.contains("top") ? shape_["top"] : 0) {
-    const Scan& scan = scan_at(round_up<int64_t>(shape_["bits"], 64) / 8);
-    const size_t n = scan.vector_count;
+  HammingProblem(const Workload& workload, Metric metric, Shape shape, uint64_t seed)
+      : workload_(workload),
+        metric_(metric),
+        shape_(std::move(shape)),
+        seed_(seed),
+        n_(shape_["n"]),
+        queries_(shape_["queries"]),
+        top_(shape_.contains("top") ? shape_["top"] : 0) {
+    const size_t stride = stride_for({}, shape_["bits"]);
+    const Inputs& in = inputs_at(stride);
     const auto distance = [&](size_t q, size_t i) {
-      return host_distance(&scan.queries[q * scan.stride], &scan.vectors[i * scan.stride], scan.stride);
+      return host_distance(metric, &in.queries[q * stride], &in.vectors[i * stride], stride);
     };
     if (top_ == 0) {
-      distances_ = HostArray<uint32_t>(n * scan.query_count);
-      parallel_blocks(n, 1 << 14, [&](size_t begin, size_t end) {
-        for (size_t q = 0; q < scan.query_count; ++q) {
-          for (size_t i = begin; i < end; ++i) distances_[q * n + i] = distance(q, i);
+      expected_ = HostArray<uint32_t>(n_ * queries_);
+      distances_ = HostArray<uint32_t>(n_ * queries_);
+      parallel_blocks(n_, 1 << 14, [&](size_t begin, size_t end) {
+        for (size_t q = 0; q < queries_; ++q) {
+          for (size_t i = begin; i < end; ++i) expected_[q * n_ + i] = distance(q, i).part;
         }
       });
       return;
     }
-    nearest_.assign(scan.query_count, Nearest(top_));
-    parallel_blocks(scan.query_count, 32, [&](size_t begin, size_t end) {
-      for (size_t i = 0; i < n; ++i) {
+    // Each vector's own limit is its distance to the first query.
+    for (size_t i = 0; i < n_ && shape_.contains("mutual"); ++i) {
+      limits_[queries_ + i] = distance(0, i).word(metric);
+      for (size_t q = 0; q < queries_; ++q) mutual_hits_ += distance(q, i) < distance(0, i) ? 1 : 0;
+    }
+    nearest_.assign(queries_, Nearest(top_));
+    parallel_blocks(queries_, 32, [&](size_t begin, size_t end) {
+      for (size_t i = 0; i < n_; ++i) {
         for (size_t q = begin; q < end; ++q) nearest_[q].offer({i, distance(q, i)});
       }
     });
   }
 
   std::vector<Part> prepare(const Config& config) override {
-    Scan& scan = scan_at(stride_for(config, shape_["bits"]));
-    current_ = &scan;
-    if (top_ > 0) return {scan.near_pairs(workload_, config, top_)};
-    Part part = scan.all_distances(workload_, config);
-    part.arrays.back().expectation = {distances_.bytes()};
+    const Inputs& in = inputs_at(stride_for(config, shape_["bits"]));
+    Part part{workload_.plan(config, shape_),
+              as_values(shape_),
+              {{"vectors", in.vectors.bytes(), {}}, {"queries", in.queries.bytes(), {}}}};
+    if (top_ == 0) {
+      part.arrays.push_back({"distances", {}, distances_.bytes(), Expectation{expected_.bytes()}});
+      return {part};
+    }
+    for (const Allocation& buffer : unroll(part.plan, part.values).memory) {
+      if (buffer.name == "limits") std::fill_n(limits_.data(), queries_, buffer.initial.value_or(0));
+      if (buffer.name == "hits" && hits_.size() == 0) hits_ = HostArray<Hit>(buffer.bytes / sizeof(Hit));
+    }
+    part.arrays.insert(part.arrays.end(), {{"limits", limits_.bytes(), last_limits_.bytes()},
+                                           {"found", none_.bytes(), found_.bytes()},
+                                           {"hits", {}, hits_.bytes()}});
     return {part};
   }
 
@@ -67,33 +93,39 @@ class HammingProblem : public Problem {
   [[nodiscard]] std::string reference() const override { return "every pair compared on the host"; }
 
  private:
-  Scan& scan_at(size_t stride) {
-    const auto [entry, added] = scans_.try_emplace(stride, shape_["bits"], stride, shape_["n"], shape_["queries"]);
-    Scan& scan = entry->second;
+  struct Inputs {
+    HostArray<uint8_t> vectors, queries;
+  };
+
+  const Inputs& inputs_at(size_t stride) {
+    const auto [entry, added] = inputs_.try_emplace(stride);
     if (added) {
-      fill_random(scan.vectors, stride, scan.bits, 2 * seed_);
-      fill_random(scan.queries, stride, scan.bits, 2 * seed_ + 1);
-      std::fill_n(scan.limits.data(), scan.limits.size(), scan.bits + 1);
+      entry->second = {random_vectors(metric_, n_, stride, shape_["bits"], 2 * seed_),
+                       random_vectors(metric_, queries_, stride, shape_["bits"], 2 * seed_ + 1)};
     }
-    return scan;
+    return entry->second;
   }
 
   [[nodiscard]] std::optional<std::string> check_distances() const {
-    const uint32_t* got = current_->distances.data();
-    const size_t at = std::mismatch(distances_.data(), distances_.data() + distances_.size(), got).second - got;
-    if (at == distances_.size()) return std::nullopt;
-    return fmt::format("distance {} is {}, not {}", at, got[at], distances_[at]);
+    const uint32_t* got = distances_.data();
+    const size_t at = std::mismatch(expected_.data(), expected_.data() + expected_.size(), got).second - got;
+    if (at == expected_.size()) return std::nullopt;
+    return fmt::format("distance {} is {}, not {}", at, got[at], expected_[at]);
   }
 
   [[nodiscard]] std::optional<std::string> check_nearest() const {
-    const auto hits = current_->hits();
-    if (!hits) return "more hits than the list holds";
-    std::vector<Nearest> got(nearest_.size(), Nearest(top_));
-    for (const Hit& hit : *hits) {
-      if (hit.query >= got.size()) return "a hit for a query that does not exist";
-      got[hit.query].offer({hit.index, hit.distance});
+    if (found_[0] > hits_.size()) return "more hits than the list holds";
+    std::vector<Nearest> got(queries_, Nearest(top_));
+    size_t mutual_hits = 0;
+    for (const Hit& hit : hits_.span().first(found_[0])) {
+      if (hit.query >= queries_ || hit.index >= n_) return "a hit for a pair that does not exist";
+      const Distance distance = Distance::from_word(metric_, hit.distance);
+      got[hit.query].offer({hit.index, distance});
+      if (limits_.size() > queries_ && distance < Distance::from_word(metric_, limits_[queries_ + hit.index]))
+        ++mutual_hits;
     }
-    for (size_t q = 0; q < got.size(); ++q) {
+    if (mutual_hits != mutual_hits_) return "other hits below the vectors' own limits";
+    for (size_t q = 0; q < queries_; ++q) {
       if (std::move(got[q]).sorted() != Nearest(nearest_[q]).sorted())
         return fmt::format("other neighbours for query {}", q);
     }
@@ -101,19 +133,22 @@ class HammingProblem : public Problem {
   }
 
   const Workload& workload_;
+  Metric metric_;
   Shape shape_;
   uint64_t seed_;
-  size_t top_;
-  std::map<size_t, Scan> scans_;
-  const Scan* current_ = nullptr;
-  HostArray<uint32_t> distances_;
+  size_t n_, queries_, top_;
+  std::map<size_t, Inputs> inputs_;  ///< by stride
+  HostArray<uint32_t> expected_, distances_, none_{1}, found_{1};
+  HostArray<uint32_t> limits_{queries_ + (shape_.contains("mutual") ? n_ : 0)}, last_limits_{limits_.size()};
+  size_t mutual_hits_ = 0;
+  HostArray<Hit> hits_;
   std::vector<Nearest> nearest_;
 };
 
 }  // namespace
 
 std::unique_ptr<Problem> HammingWorkload::problem(Session& /*session*/, const Shape& shape, uint64_t seed) const {
-  return std::make_unique<HammingProblem>(*this, shape, seed);
+  return std::make_unique<HammingProblem>(*this, metric_, shape, seed);
 }
 
 }  // namespace hnstune::hamming

@@ -1,13 +1,15 @@
-// The xor-hamming kernel as a workload. A shape with "top" is a search for the nearest; one without, all distances.
+// xor-hamming and xor-tanimoto as workloads. A shape with "top" is a search for the nearest; one without, all
+// distances. A job may add "mutual", as in plan.hpp.
 #pragma once
 
+#include "kernels/hamming/distance.hpp"
 #include "opencl/workload.hpp"
 
 namespace hnstune::hamming {
 
 class HammingWorkload : public Workload {
  public:
-  HammingWorkload();
+  explicit HammingWorkload(Metric metric);
 
   [[nodiscard]] std::vector<Shape> shapes(const DeviceInfo& device, const Shape& asked) const override;
   [[nodiscard]] std::vector<Shape> awkward_shapes(const Config& config, const Shape& shape) const override;
@@ -18,6 +20,14 @@ class HammingWorkload : public Workload {
   [[nodiscard]] Work work(const Shape& shape) const override;
   [[nodiscard]] Demand demand(const Config& config, const Shape& shape) const override;
   [[nodiscard]] std::unique_ptr<Problem> problem(Session& session, const Shape& shape, uint64_t seed) const override;
+
+ private:
+  [[nodiscard]] bool is_hamming() const { return metric_ == Metric::hamming; }
+
+  Metric metric_;
 };
+
+/// The largest `tile` whose vectors of this length the `mma` unit keeps in registers.
+int64_t matrix_tile(int64_t bits);
 
 }  // namespace hnstune::hamming

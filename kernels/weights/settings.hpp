@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/schedule.hpp"
+#include "kernels/pairs/pairs.hpp"
 #include "opencl/word.hpp"
 
 namespace hnstune::weights {
@@ -12,6 +13,7 @@ struct Settings {
   explicit Settings(const Config& config);
 
   Word word;
+  Pairs pairs;  ///< unless that is plain, a team stands for a work-item below
   int64_t fold, pack_bits, step_bits, lane_bits, copies, group;
   std::string histogram, rows;
 

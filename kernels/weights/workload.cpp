@@ -14,6 +14,9 @@ namespace {
 const char* const kernel_source =
 #include "weights/weights.cl.inc"
     ;
+const char* const cosets_source =
+#include "weights/cosets.cl.inc"
+    ;
 
 const std::vector<std::string> spanning_words{"uint", "long", "long2", "long3", "long4", "long8", "long16"};
 
@@ -23,7 +26,9 @@ int64_t inner_rows(const Shape& shape) { return std::min<int64_t>(shape.at("k") 
 /// An unfolded walk, with its histogram where the kind of device likes it.
 Config native_walk(const DeviceInfo& device) {
   const bool cpu = device.is_cpu();
-  return {{"word", "uint"},
+  return {{"unit", Pairs::plain},
+          {"tile", 1},
+          {"word", "uint"},
           {"fold", 0},
           {"pack", 1},
           {"steps", 1024},
@@ -36,7 +41,7 @@ Config native_walk(const DeviceInfo& device) {
 /// Whether a CPU counts into its private bins at the same rate in every process, and under load.
 bool has_steady_bins(const Settings& s, int64_t length) {
   constexpr int64_t page = 4 << 10, few_copies = 4;
-  if (s.histogram != "private") return true;
+  if (s.histogram != "private" || !s.pairs.is_plain()) return true;
   const int64_t bytes = (2 * length + 8) * s.copies;
   // Bins that fill a core's first cache halve the rate once the core is shared.
   if (s.lane_bits == 0) return s.copies <= few_copies || bytes <= 4 * page;
@@ -66,7 +71,8 @@ int64_t default_dimension(const DeviceInfo& device) {
 }
 
 Traits own_traits() {
-  Traits traits = builtin_traits("xor-weights", {kernel_source}, 1, "word", 4);
+  Traits traits = builtin_traits("xor-weights", {kernel_source, Pairs::source_with(cosets_source)}, 1, "word", 4);
+  traits.uses_units = true;
   traits.round_trip_share = 0.08;  // It moves only a few kilobytes.
   return traits;
 }
@@ -94,7 +100,10 @@ Space WeightsWorkload::space(const DeviceInfo& device, const Shape& shape) const
   words.emplace_back("short16");
   std::vector<Value> histograms{"private", "local", "replicated"};
   if (device.has("cl_khr_int64_base_atomics")) histograms.emplace_back("global");
-  Space space{{{"word", usable_words(device, words)},
+  const std::vector<Value> units = Pairs::units(device, {});
+  Space space{{{"unit", units},
+               {"tile", units.size() > 1 ? std::vector<Value>{1, 2, 4, 8} : std::vector<Value>{1}},
+               {"word", usable_words(device, words)},
                {"fold", {0, 1, 2, 3, 4, 5, max_fold}},
                {"pack", {1, 2, 4}},
                {"histogram", histograms},
@@ -105,6 +114,8 @@ Space WeightsWorkload::space(const DeviceInfo& device, const Shape& shape) const
               {}};
   space.require([shape](const Config& config) {
     const Settings settings(config);
+    // Each kind of kernel ignores one of these.
+    if (number(config, settings.pairs.is_plain() ? "tile" : "pack") != 1) return false;
     return settings.sound() && settings.fixed_bits() <= inner_rows(shape);
   });
   return space;
@@ -139,6 +150,15 @@ std::vector<Config> WeightsWorkload::guesses(const DeviceInfo& device, const Sha
   if (cpu && device.int64)
     guesses.insert(guesses.end(), {folded(device, shape, "long4", 0), folded(device, shape, "long", 0)});
   if (!cpu) guesses.insert(guesses.end(), {with(guesses[0], {{"rows", "global"}}), folded(device, shape, "uint", 8)});
+  const auto on_unit = [&](const Config& changes) {
+    return fit(with(with(native_walk(device), {{"word", "long"}}), changes), device, shape.at("n"), inner_rows(shape));
+  };
+  if (device.has("vpopcnt")) guesses.push_back(on_unit({{"unit", "vpopcnt"}, {"tile", 2}, {"copies", 4}}));
+  // A matrix product takes longer with each 256 bits, where a deeper fold does not.
+  if (device.has("mma")) {
+    guesses.insert(shape.at("n") <= 512 ? guesses.begin() : guesses.end(),
+                   on_unit({{"unit", "mma"}, {"tile", 8}, {"work_group", group_up_to(device, 128)}}));
+  }
   return guesses;
 }
 
@@ -164,6 +184,8 @@ Work WeightsWorkload::work(const Shape& shape) const {
 
 Demand WeightsWorkload::demand(const Config& config, const Shape& shape) const {
   const Settings settings(config);
+  if (const Pairs& pairs = settings.pairs; pairs.is_special())
+    return {.popcount_bits = std::exp2(shape.at("k")) * static_cast<double>(shape.at("n")), .unit = pairs.unit};
   const int64_t lanes = settings.fewest_words(shape.at("n")) * (settings.fold > 0 ? 1 : settings.word.lanes);
   // The ceiling is measured on lanes of 32 bits and more, and a vector unit counts twice as many of 16.
   const double popcounts =

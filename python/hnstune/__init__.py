@@ -3,10 +3,11 @@
 from .arguments import Array, Image, Local, Sampler, Scratch
 from .data import Outputs
 from .errors import Error, InputError, InputTypeError, NoDeviceError, NoResultError, TuningWarning, UnsupportedError
-from .jobs import hamming, hns, weights
+from .jobs import hns, weights
 from .library import Run, Settings, Store, lookup
 from .queries import best, probe
 from .results import Family, Result, Trial
+from .similarity import VectorSet, hamming, search
 from .tuning import tune
 
 __all__ = [
@@ -29,11 +30,13 @@ __all__ = [
     "Trial",
     "TuningWarning",
     "UnsupportedError",
+    "VectorSet",
     "best",
     "hamming",
     "hns",
     "lookup",
     "probe",
+    "search",
     "tune",
     "weights",
 ]

@@ -7,8 +7,8 @@ import signal
 import socket
 import subprocess
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -45,6 +45,75 @@ def size_text(size: Size | None) -> str | None:
     return None if size is None else str(size)
 
 
+class Link:
+    """A running program. `hide` is cut from its messages."""
+
+    def __init__(self, arguments: Sequence[FileName], db: FileName | None, hide: Sequence[str]) -> None:
+        self._hide = hide
+        self._socket, theirs = socket.socketpair()
+        with theirs, ExitStack() as stack:
+            stack.enter_context(self._socket)
+            self._events = stack.enter_context(self._socket.makefile("rb"))
+            self._out, self._err = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(2))
+            options = flags(json=True, link=theirs.fileno(), db=db and os.fspath(db))
+            # In a session of its own it hears of a Ctrl-C once, from here.
+            self._process = subprocess.Popen(
+                [program(), *options, *arguments],
+                stdin=subprocess.DEVNULL,
+                stdout=self._out,
+                stderr=self._err,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+            self._files = stack.pop_all()
+
+    def tidy(self, text: str) -> str:
+        for hidden in self._hide:
+            text = text.replace(hidden, "")
+        for spec_words, own in _OWN_WORDS.items():
+            text = text.replace(spec_words, own)
+        return text
+
+    def events(self, progress: bool | None, on_warning: Callable[[str], None]) -> Generator[Json, None, None]:
+        """Those that are no progress, notice or warning, until the program ends. Raises its error."""
+        line = ProgressLine(progress)
+        try:
+            while (text := _next_line(self._events)).endswith(b"\n"):
+                event = json.loads(text)
+                if event["event"] == "progress":
+                    line.show(event["done"], event["label"])
+                elif event["event"] == "notice":
+                    logging.getLogger("hnstune").info("%s", self.tidy(event["text"]))
+                elif event["event"] == "warning":
+                    line.erase()
+                    on_warning(self.tidy(event["text"]))
+                else:
+                    yield event
+        finally:
+            line.erase()
+        if status := self._process.wait():
+            message = _contents(self._err).split("hnstune: ", 1)[-1].strip()
+            raise error_for(status, self.tidy(message) or f"hnstune ended with status {status}.")
+
+    def send(self, message: Json) -> None:
+        with suppress(ConnectionError):  # Its exit status tells why it has gone.
+            self._socket.sendall(json.dumps(message).encode() + b"\n", socket.MSG_NOSIGNAL)
+
+    def printed(self) -> Any:
+        return json.loads(_contents(self._out) or "null")
+
+    def close(self) -> None:
+        """Stops the program if it still runs."""
+        try:
+            self._process.send_signal(signal.SIGINT)
+            self._files.close()
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(SECONDS_TO_STOP)
+        finally:
+            self._process.kill()
+            self._process.wait()
+
+
 def run(
     arguments: Sequence[FileName],
     *,
@@ -55,59 +124,14 @@ def run(
     judge: Callable[[Json], str] | None = None,
     hide: Sequence[str] = (),
 ) -> Any:
-    """Returns what the program prints. Any exception stops it first. `hide` is cut from its messages."""
-
-    def tidy(text: str) -> str:
-        for hidden in hide:
-            text = text.replace(hidden, "")
-        for spec_words, own in _OWN_WORDS.items():
-            text = text.replace(spec_words, own)
-        return text
-
-    line = ProgressLine(progress)
-
-    def handle(event: Json) -> None:
-        if event["event"] == "progress":
-            line.show(event["done"], event["label"])
-        elif event["event"] == "notice":
-            logging.getLogger("hnstune").info("%s", tidy(event["text"]))
-        elif event["event"] == "warning":
-            line.erase()
-            on_warning(tidy(event["text"]))
-        elif event["event"] == "trial" and on_trial:
-            on_trial(event["trial"])
-        elif event["event"] == "check" and judge:
-            answer = json.dumps({"fault": judge(event)}) + "\n"
-            with suppress(ConnectionError):  # Its exit status tells why it has gone.
-                ours.sendall(answer.encode(), socket.MSG_NOSIGNAL)
-
-    ours, theirs = socket.socketpair()
-    with ours, theirs, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        options = flags(json=True, link=theirs.fileno(), db=db and os.fspath(db))
-        # In a session of its own it hears of a Ctrl-C once, from here.
-        process = subprocess.Popen(
-            [program(), *options, *arguments],
-            stdin=subprocess.DEVNULL,
-            stdout=out,
-            stderr=err,
-            pass_fds=[theirs.fileno()],
-            start_new_session=True,
-        )
-        try:
-            theirs.close()
-            with ours.makefile("rb") as events:
-                while (text := _next_line(events)).endswith(b"\n"):
-                    handle(json.loads(text))
-            process.wait()
-        except BaseException:
-            _stop(process, ours)
-            raise
-        finally:
-            line.erase()
-        if process.returncode != 0:
-            message = _contents(err).split("hnstune: ", 1)[-1].strip()
-            raise error_for(process.returncode, tidy(message) or f"hnstune ended with status {process.returncode}.")
-        return json.loads(_contents(out) or "null")
+    """Returns what the program prints. Any exception stops it first."""
+    with closing(Link(arguments, db, hide)) as link, closing(link.events(progress, on_warning)) as events:
+        for event in events:
+            if event["event"] == "trial" and on_trial:
+                on_trial(event["trial"])
+            elif event["event"] == "check" and judge:
+                link.send({"fault": judge(event)})
+        return link.printed()
 
 
 def _next_line(events: IO[bytes]) -> bytes:
@@ -119,14 +143,3 @@ def _next_line(events: IO[bytes]) -> bytes:
 def _contents(file: IO[bytes]) -> str:
     file.seek(0)
     return file.read().decode(errors="replace")
-
-
-def _stop(process: "subprocess.Popen[bytes]", link: socket.socket) -> None:
-    try:
-        process.send_signal(signal.SIGINT)
-        link.close()
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(SECONDS_TO_STOP)
-    finally:
-        process.kill()
-        process.wait()

@@ -1,4 +1,4 @@
-"""The built-in jobs, on arrays."""
+"""Weights and HNS arithmetic, on arrays."""
 
 import tempfile
 from decimal import Decimal
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from .dtypes import AnyArray, converted
 from .engine import FileName, flags, run
@@ -26,11 +26,11 @@ def weights(
     db: FileName | None = None,
 ) -> AnyArray:
     """How many codewords have each weight from 0 to n: int64, or Python's integers where one is too large for that."""
-    bits = _bits(matrix, "The matrix")
+    bits = as_bits(matrix, "The matrix")
     if bits.ndim != 2 or bits.size == 0:
         raise InputError(f"The matrix has the shape {bits.shape}, and needs rows and columns.")
     with tempfile.TemporaryDirectory(prefix="hnstune-") as folder:
-        file = _saved(folder, "matrix", bits)
+        file = saved(folder, "matrix", bits)
         found = run(
             ["weights", file, *flags(parity_check=parity_check, engine=engine, device=device)],
             db=db,
@@ -40,35 +40,6 @@ def weights(
     for row in found["distribution"]:
         counts[row["weight"]] = int(row["count"])
     return np.array(counts, np.int64 if max(counts) < 2**63 else object)
-
-
-def hamming(
-    vectors: ArrayLike,
-    queries: ArrayLike,
-    *,
-    top: int | None = None,
-    radius: int | None = None,
-    engine: Engine = "auto",
-    device: int | str | None = None,
-    db: FileName | None = None,
-) -> NDArray[np.int64]:
-    """Rows of query, index and distance. uint8 is packed, as by numpy.packbits; other types hold a bit an element."""
-    sides = {"vectors": np.atleast_2d(vectors), "queries": np.atleast_2d(queries)}
-    widths = [side.shape[1] * (8 if side.dtype == np.uint8 else 1) for side in sides.values()]
-    if widths[0] != widths[1] or any(side.ndim != 2 for side in sides.values()):
-        shapes = " and ".join(f"{side.dtype} {side.shape}" for side in sides.values())
-        raise InputError(f"The vectors and the queries must be rows of equally many bits, not {shapes}.")
-    if not all(limit is None or isinstance(limit, int | np.integer) for limit in (top, radius)):
-        raise InputTypeError("`top` and `radius` must be integers.")
-    with tempfile.TemporaryDirectory(prefix="hnstune-") as folder:
-        files = [
-            _saved(folder, name, side if side.dtype == np.uint8 else np.packbits(_bits(side, f"The {name}"), axis=1))
-            for name, side in sides.items()
-        ]
-        out = Path(folder, "out.npy")
-        options = flags(top=top, radius=radius, engine=engine, device=device, out=out)
-        run(["hamming", *files, *options], db=db, hide=[f"{folder}/"])
-        return np.asarray(np.load(out))
 
 
 def hns(
@@ -95,12 +66,12 @@ def hns(
     return digits if np.ndim(a) == 2 else digits.astype(np.int64) @ _PLACES
 
 
-def _saved(folder: str, name: str, array: AnyArray) -> str:
+def saved(folder: str, name: str, array: AnyArray) -> str:
     np.save(path := f"{folder}/{name}.npy", np.ascontiguousarray(array))
     return path
 
 
-def _bits(values: ArrayLike, what: str) -> AnyArray:
+def as_bits(values: ArrayLike, what: str) -> AnyArray:
     array = np.asarray(values)
     if array.dtype.kind not in "biuf":
         raise InputTypeError(f"{what} must be 0 and 1, not of the dtype {array.dtype}.")
@@ -115,7 +86,7 @@ def _hns_file(folder: str, name: str, values: Any) -> str:
         digits = converted(array, np.dtype("<f4"), name)
         if not np.array_equal(digits, array, equal_nan=True):
             raise InputError(f"{name} has a digit that float32 cannot hold.")
-        return _saved(folder, name, digits)
+        return saved(folder, name, digits)
     if array.ndim != 1 or array.dtype.kind not in "iu":
         raise InputTypeError(
             f"{name} is {array.dtype} {array.shape}; give a row of integers, or float digits of shape (N, 4)."
@@ -125,4 +96,4 @@ def _hns_file(folder: str, name: str, values: Any) -> str:
     for place in range(3):
         rest, digits[:, place] = np.divmod(rest, rest.dtype.type(1000))
     digits[:, 3] = rest  # The engine refuses one that is large enough to be rounded.
-    return _saved(folder, name, digits)
+    return saved(folder, name, digits)

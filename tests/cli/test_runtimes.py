@@ -9,7 +9,17 @@ import pytest
 from conftest import BUILD, ROOT, TINY_ADD, needs_program, runtime
 from test_weights import brute_force, random_rows
 
-KERNELS = ["hns-add", "hns-sub", "hns-mul", "hns-scale", "hns-normalize", "hns-sum", "xor-weights", "xor-hamming"]
+KERNELS = [
+    "hns-add",
+    "hns-sub",
+    "hns-mul",
+    "hns-scale",
+    "hns-normalize",
+    "hns-sum",
+    "xor-weights",
+    "xor-hamming",
+    "xor-tanimoto",
+]
 
 
 @needs_program("clinfo")

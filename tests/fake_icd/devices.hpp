@@ -46,6 +46,7 @@ inline Answers device_named(const std::string& key) {
   const std::string atomics = "cl_khr_int64_base_atomics ";
   const std::map<std::string, Answers> all{
       {"radeon", changed({{CL_DEVICE_BOARD_NAME_AMD, text("AMD Radeon RX 6800 XT")},
+                          {CL_DEVICE_HOST_UNIFIED_MEMORY, bytes<cl_bool>(CL_FALSE)},
                           {CL_DEVICE_WAVEFRONT_WIDTH_AMD, bytes<cl_uint>(32)},
                           {CL_DEVICE_PCIE_ID_AMD, ""}},
                          gpu("gfx1030", "AMD", "2.0", 256, 32, atomics + "cl_khr_fp64 cl_amd_device_attribute_query"))},

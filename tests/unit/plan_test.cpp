@@ -4,7 +4,7 @@
 
 #include "core/json.hpp"
 #include "core/text.hpp"
-#include "kernels/hamming/scan.hpp"
+#include "kernels/hamming/distance.hpp"
 #include "kernels/table.hpp"
 
 namespace hnstune {
@@ -64,9 +64,17 @@ TEST_CASE("the plan of a search for the nearest is not that of all distances") {
   CHECK(plan.entry == "near_pairs");
 }
 
-TEST_CASE("no run compares so many pairs that its count of hits could wrap") {
-  for (const uint64_t queries : {1, 3, 2048})
-    CHECK(hamming::most_vectors_in_a_run(queries) * queries < uint64_t{1} << 32);
+TEST_CASE("a threshold's limit admits exactly the fractions that reach it") {
+  constexpr uint32_t bits = 100;
+  size_t misjudged = 0;
+  for (uint32_t percent = 0; percent <= 100; ++percent) {
+    const hamming::Distance limit = hamming::limit_for_threshold(percent / 100.0, bits);
+    for (uint32_t whole = 1; whole <= bits; ++whole) {
+      for (uint32_t part = 0; part <= whole; ++part)
+        misjudged += (hamming::Distance{part, whole} < limit) != (100 * (whole - part) >= percent * whole) ? 1 : 0;
+    }
+  }
+  CHECK(misjudged == 0);
 }
 
 TEST_CASE("text for a terminal has no control characters") {

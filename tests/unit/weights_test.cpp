@@ -69,7 +69,9 @@ DeviceInfo cpu_of(int64_t cores) {
 /// Of a walk with private bins, and these changes. The guesses must always be.
 bool is_searched(const DeviceInfo& device, const Shape& shape, const Config& changes) {
   const WeightsWorkload workload;
-  const Config config = with({{"word", "short16"},
+  const Config config = with({{"unit", "plain"},
+                              {"tile", 1},
+                              {"word", "short16"},
                               {"fold", 6},
                               {"pack", 1},
                               {"steps", 1024},

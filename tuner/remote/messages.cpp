@@ -18,6 +18,7 @@ namespace remote {
 
 HNSTUNE_DEFINE_JSON(KernelId, name, spec, hash)
 HNSTUNE_DEFINE_JSON(ProblemId, kernel, shape, seed)
+HNSTUNE_DEFINE_JSON(TryUnit, unit, timed)
 HNSTUNE_DEFINE_JSON(InspectKernel, kernel)
 HNSTUNE_DEFINE_JSON(Examine, problem)
 HNSTUNE_DEFINE_JSON(Evaluation, trial, damaged, over_group_limit)
@@ -26,7 +27,7 @@ HNSTUNE_DEFINE_JSON(Build, problem, config)
 HNSTUNE_DEFINE_JSON(InspectPlan, problem, config)
 HNSTUNE_DEFINE_JSON(Draft, text, guesses)
 HNSTUNE_DEFINE_JSON(DraftSpec, file, folder, kernel, defines, include_folders)
-HNSTUNE_DEFINE_JSON(Envelope, task, ordinal, model, body)
+HNSTUNE_DEFINE_JSON(Envelope, task, ordinal, model, body, units)
 HNSTUNE_DEFINE_JSON(Note, kind, body, activity, status, text)
 
 bool send_json(int channel, const Json& json) { return os::send_frame(channel, Json::to_cbor(json)); }

@@ -51,6 +51,14 @@ struct TryLargestGroup {
   using Reply = bool;
 };
 
+/// Fails if a special unit does not work. If `timed`, answers with the bits that it compares in a second.
+struct TryUnit {
+  static constexpr const char* task = "unit";
+  using Reply = double;
+  std::string unit;
+  bool timed = false;
+};
+
 struct InspectKernel {
   static constexpr const char* task = "kernel";
   using Reply = Properties;
@@ -113,6 +121,7 @@ struct Envelope {
   int ordinal = 0;  ///< with `model`, the device
   std::string model;
   Json body;
+  std::map<std::string, std::string> units;  ///< what is known of the device's
 };
 
 /// What a worker sends: any number of activities, reports and questions, and then a reply or an error. A question
@@ -127,6 +136,7 @@ struct Note {
   std::string text;  ///< the activity's culprit, or the error's sentence
 };
 
+HNSTUNE_DECLARE_JSON(TryUnit);
 HNSTUNE_DECLARE_JSON(InspectKernel);
 HNSTUNE_DECLARE_JSON(Examine);
 HNSTUNE_DECLARE_JSON(Evaluation);

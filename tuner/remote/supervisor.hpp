@@ -36,7 +36,7 @@ class Supervisor {
 
   template <class Message>
   void send(const Instance& device, const Message& message) {
-    Envelope envelope{Message::task, device.ordinal, device.info.model()};
+    Envelope envelope{Message::task, device.ordinal, device.info.model(), {}, device.info.units};
     if constexpr (!std::is_empty_v<Message>) envelope.body = message;
     post(envelope);
   }

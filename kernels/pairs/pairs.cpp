@@ -1,0 +1,47 @@
+#include "kernels/pairs/pairs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace hnstune {
+
+std::vector<Value> Pairs::units(const DeviceInfo& device, const std::vector<Value>& portable) {
+  std::vector<Value> all{plain};
+  all.insert(all.end(), portable.begin(), portable.end());
+  for (const char* special : special_units) {
+    if (device.has(special)) all.emplace_back(special);
+  }
+  return all;
+}
+
+std::string Pairs::source_with(const char* kernel) {
+  return std::string(
+#include "pairs/pairs.cl.inc"
+             ) +
+         kernel;
+}
+
+Pairs::Pairs(const Config& config)
+    : unit(config.contains("unit") ? text(config, "unit") : plain),
+      tile(config.contains("tile") ? number(config, "tile") : 1),
+      carry_save(config.contains("count") && text(config, "count") == "carry_save") {}
+
+bool Pairs::is_special() const { return std::ranges::count(special_units, unit) > 0; }
+
+int64_t Pairs::lanes() const { return unit == "lanes8" ? 8 : unit == "lanes16" || unit == "vpopcnt" ? 16 : 1; }
+
+void Pairs::add_program(Plan& plan, const Rule& bits, bool shared) const {
+  const char* macro = unit == "mma" ? "MMA" : unit == "vpopcnt" ? "VPOPCNT" : "LANEWISE";
+  plan.programs = {{fmt::format("-DVARIANT -DUNIT={} -DLANES={} -DTILE={} -DCARRY_SAVE={:d} -DSHARED={:d}", macro,
+                                lanes(), tile, carry_save, shared),
+                    {{"UINTS", fmt::format("({} + 63) // 64 * 2", bits)}}}};
+  if (is_special()) plan.extensions = {unit};
+}
+
+std::string special_unit_of(const Plan& plan) {
+  const auto found = std::ranges::find_first_of(plan.extensions, special_units);
+  return found == plan.extensions.end() ? "" : *found;
+}
+
+}  // namespace hnstune

@@ -1,0 +1,11 @@
+// Finds out whether a device offers a special unit, by building, running and checking a small program.
+#pragma once
+
+#include "opencl/session.hpp"
+
+namespace hnstune {
+
+/// Throws if it does not work, unless the driver ends the process. If `timed`, returns the bits compared in a second.
+double try_unit(Session& session, const std::string& unit, bool timed);
+
+}  // namespace hnstune

@@ -1,0 +1,85 @@
+"""Special units: that trials find them, that their variants are right, and that no other device is given one."""
+
+import json
+from pathlib import Path
+
+import pytest
+from conftest import runtime
+
+SEARCH = "n=700,bits=192,queries=21,top=3"
+
+
+def units_of(hnstune):
+    return hnstune.json("probe", "--brief")["devices"][0]["units"]
+
+
+def tune_search(hnstune, *more):
+    return hnstune.json("tune", "--kernel", "xor-hamming", "--size", SEARCH, "--max-trials", 3, *more)["results"]
+
+
+def test_every_unit_of_the_device_is_right_and_has_its_ceiling(hnstune):
+    spaces = hnstune.json("tune", "--kernel", "xor-tanimoto", "--dry-run")["spaces"]
+    (units,) = [parameter["values"] for parameter in spaces[0]["parameters"] if parameter["name"] == "unit"]
+    for unit in units:
+        special = unit in ("mma", "vpopcnt")
+        settings = {"unit": unit, "tile": 2, "work_group": 32 if unit == "mma" else 1}
+        cases = [
+            ("xor-hamming", SEARCH, {"word": "uint", "count": "plain" if special else "carry_save"}),
+            ("xor-tanimoto", "n=300,bits=2300,queries=9,top=2", {"count": "plain" if special else "carry_save"}),
+        ]
+        if special:
+            cases.append(("xor-weights", "n=300,k=17", {"histogram": "local" if unit == "mma" else "private"}))
+        for kernel, size, more in cases:
+            changes = [f"--set={name}={value}" for name, value in {**settings, **more}.items()]
+            timed = special and kernel == "xor-weights"
+            (result,) = hnstune.json("bench", "--kernel", kernel, "--size", size, "--rounds", int(timed), *changes)[
+                "results"
+            ]
+            assert result["config"]["unit"] == unit
+            assert not timed or result["ceiling"] == f"{unit} rate"
+
+
+def test_trial_agrees_with_the_cpu(hnstune):
+    hnstune.use_runtimes(runtime("pocl"))
+    hnstune.run("tune", "--kernel", "xor-hamming", "--dry-run")
+    units = units_of(hnstune)
+    assert units["mma"] != "ok"
+    assert (units["vpopcnt"] == "ok") == ("avx512_vpopcntdq" in Path("/proc/cpuinfo").read_text())
+
+
+def test_compiler_that_aborts_on_a_unit_costs_only_that(hnstune):
+    hnstune.use_fake("intel", fault="abort_on_units")
+    assert {result["config"]["unit"] for result in tune_search(hnstune)} <= {"plain", "scalar"}
+    assert all("died" in verdict for verdict in units_of(hnstune).values())
+    assert {trial["outcome"] for trial in hnstune.json("trials")["trials"]} == {"ok"}
+
+
+def test_winner_on_a_unit_makes_way_for_a_portable_one_elsewhere(hnstune):
+    hnstune.use_fake("intel")
+    size = ("--kernel", "xor-hamming", "--size", "n=20000,bits=192,queries=300,top=3")
+    winner = hnstune.json("tune", *size, "--max-trials", 3)["results"][0]
+    if winner["config"]["unit"] != "vpopcnt":
+        pytest.skip("this CPU has no VPOPCNT")
+
+    def offered():
+        hnstune.run("probe", "--brief")
+        answer = hnstune.json("best", *size, "--device", 0)["results"][0]
+        return answer["match"], answer["config"]["unit"] == "vpopcnt"
+
+    assert offered() == ("exact", True)
+    hnstune.use_fake("intel", driver="2.0")
+    assert offered() == ("other_driver", False)
+    hnstune.use_fake("mali")
+    assert offered() == ("similar_device", False)
+
+
+def test_winner_without_the_variants_stands_until_it_is_tuned_with_them(hnstune):
+    hnstune.use_fake("mali")
+    hnstune.db.write_bytes((Path(__file__).parent / "../fixtures/v1/winners/hnstune.db").read_bytes())
+    stored = [json.loads(row[0]) for row in hnstune.sql("SELECT result FROM winners")]
+    old = next(result for result in stored if result["kernel"] == "xor-hamming")
+    size = ("--kernel", "xor-hamming", "--size", ",".join(f"{name}={value}" for name, value in old["size"].items()))
+    assert {row["status"] for row in hnstune.json("verify", *size, "--tolerance", 10**6)["results"]} == {"ok"}
+    new = hnstune.json("tune", *size, "--max-trials", 2)["results"]
+    assert not new[0]["reused"]
+    assert [answer["run"] for answer in hnstune.json("best", *size)["results"]] == [result["run"] for result in new]
