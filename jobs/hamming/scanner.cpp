@@ -32,8 +32,11 @@ void Scanner::set_queries(std::span<const uint8_t> bytes, size_t count) {
 
 void Scanner::run(const Block& block, Range vectors) {
   buffers_["vectors"] = block.buffer;
-  interpreter_.change(
-      as_values({{"n", vectors.end}, {"start", vectors.first}, {"before", block.first}, {"queries", queries_}}));
+  interpreter_.change(as_values({{"n", vectors.end},
+                                 {"start", vectors.first},
+                                 {"before", block.first},
+                                 {"queries", queries_},
+                                 {"capacity", capacity()}}));
   session_.announce(Activity::run);
   Launcher launcher{queue_};
   interpreter_.enqueue(launcher, buffers_);
@@ -56,7 +59,7 @@ std::optional<std::span<const Hit>> Scanner::near_pairs(const Block& block, Rang
   write("limits", 4 * (queries_ + vectors.first), std::as_bytes(vector_limits));
   run(block, vectors);
   const uint32_t found = read<uint32_t>("found", 1)[0];
-  if (found > results_.size() / sizeof(Hit)) return std::nullopt;
+  if (found > capacity()) return std::nullopt;
   return read<Hit>("hits", found);
 }
 

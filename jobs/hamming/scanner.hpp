@@ -28,6 +28,8 @@ class Scanner {
 
  private:
   void write(const char* buffer, size_t offset, std::span<const std::byte> bytes);
+  /// The same in every run, since a full list is known by a count just above it.
+  [[nodiscard]] size_t capacity() const { return results_.size() / sizeof(Hit); }
   void run(const Block& block, Range vectors);
   template <class T>
   std::span<const T> read(const char* buffer, size_t count);

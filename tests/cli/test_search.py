@@ -151,7 +151,7 @@ def test_python_searches_arrays_hashes_and_files(package):
     assert np.array_equal(rows_of(found), expected(vectors, vectors[:4], "tanimoto", threshold=0.2))
     for form in (vectors.view(">u8").ravel(), [row.tobytes().hex() for row in vectors]):
         assert np.array_equal(ht.hamming(form, radius=3), expected(vectors, radius=3))
-    named = ht.search(package.write("hashes.txt", "ff00 a.jpg\nff01 b.jpg\n"), top=1, ids=True)
+    named = ht.search(package.write("hashes.txt", "ff00ff00ff00ff00 a.jpg\nff00ff00ff00ff01 b.jpg\n"), top=1, ids=True)
     assert named[["query_id", "id", "distance"]].tolist() == [("a.jpg", "b.jpg", 1), ("b.jpg", "a.jpg", 1)]
     with pytest.raises(ht.InputTypeError, match="no option k"):
         ht.search(vectors, k=3)
