@@ -6,7 +6,9 @@
 
 namespace hnstune::hns {
 
-int64_t lanes_of(const Config& config) { return Word(text(config, "width")).bits() / 128; }
+bool is_wide(const Config& config) { return text(config, "width").starts_with("wide"); }
+
+int64_t lanes_of(const Config& config) { return is_wide(config) ? 16 : Word(text(config, "width")).bits() / 128; }
 
 Batch::Batch(Operation operation, size_t count, Wide factor)
     : a(count),

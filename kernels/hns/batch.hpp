@@ -7,6 +7,8 @@
 
 namespace hnstune::hns {
 
+/// Whether the configuration runs wide.cl.
+bool is_wide(const Config& config);
 /// The numbers in one load of the configuration's width.
 int64_t lanes_of(const Config& config);
 

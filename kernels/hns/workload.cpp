@@ -12,13 +12,25 @@ namespace {
 const char* const kernel_source =
 #include "hns/hns.cl.inc"
     ;
+const char* const wide_source =
+#include "hns/wide.cl.inc"
+    ;
 
 /// With more, a work-group's 32-bit sums could wrap.
 constexpr int64_t most_numbers_in_a_group = 1 << 19;
+/// A work-item of wide.cl ends by waiting for its streamed stores, which costs a fifth of the rate after only 16 steps.
+constexpr int64_t wide_steps_in_an_item = 256;
 
 std::vector<Value> widths(const DeviceInfo& device) {
   return device.int64 ? std::vector<Value>{"long2", "long4", "long8", "long16"}
                       : std::vector<Value>{"uint4", "uint8", "uint16"};
+}
+
+/// A driver that prefers scalars fills its vectors with work-items instead, and rusticl then takes seconds for wide.cl.
+bool suits_wide(const DeviceInfo& device) { return device.is_cpu() && device.preferred_long_width > 1; }
+
+int64_t numbers_in_a_work_item(const Config& config) {
+  return number(config, "items") * lanes_of(config) * (is_wide(config) ? wide_steps_in_an_item : 1);
 }
 
 std::string upper(std::string word) {
@@ -29,8 +41,8 @@ std::string upper(std::string word) {
 }  // namespace
 
 HnsWorkload::HnsWorkload(Operation operation)
-    : Workload(builtin_traits(std::string("hns-") + operation_names.at(static_cast<size_t>(operation)), {kernel_source},
-                              1, "width")),
+    : Workload(builtin_traits(std::string("hns-") + operation_names.at(static_cast<size_t>(operation)),
+                              {kernel_source, wide_source}, 1, "width")),
       operation_(operation) {}
 
 std::vector<Shape> HnsWorkload::shapes(const DeviceInfo& device, const Shape& asked) const {
@@ -41,20 +53,26 @@ std::vector<Shape> HnsWorkload::shapes(const DeviceInfo& device, const Shape& as
 }
 
 std::vector<Shape> HnsWorkload::awkward_shapes(const Config& config, const Shape& /*shape*/) const {
-  const int64_t group = std::max<int64_t>(number(config, "work_group"), 1) * number(config, "items") * lanes_of(config);
+  const int64_t group = std::max<int64_t>(number(config, "work_group"), 1) * numbers_in_a_work_item(config);
   return {{{"n", 1}}, {{"n", 1009}}, {{"n", 2 * group - 1}}, {{"n", group + 1}}};
 }
 
 Space HnsWorkload::space(const DeviceInfo& device, const Shape& /*shape*/) const {
   const std::vector<Value> items =
       is_sum() ? std::vector<Value>{1, 4, 16, 64, 256, 1024, 4096} : std::vector<Value>{1, 2, 4, 16};
-  Space space{{{"width", widths(device)}, work_group_parameter(device, !is_sum()), {"items", items, false}}, {}};
+  std::vector<Value> all_widths = widths(device);
+  if (suits_wide(device) && !is_sum()) all_widths.insert(all_widths.end(), {"wide", "wide_stream"});
+  Space space{{{"width", all_widths}, work_group_parameter(device, !is_sum()), {"items", items, false}}, {}};
   if (is_sum()) {
     space.require([](const Config& config) {
       return number(config, "work_group") * number(config, "items") * lanes_of(config) <= most_numbers_in_a_group;
     });
   } else {
     space.parameters.push_back({"carry", {"floor", "select", "divide"}});
+    // wide.cl has one kind of carry, and a larger work-group would only repeat what `items` does.
+    space.require([](const Config& config) {
+      return !is_wide(config) || (number(config, "work_group") == 1 && text(config, "carry") == "floor");
+    });
   }
   return space;
 }
@@ -77,7 +95,12 @@ std::vector<Config> HnsWorkload::guesses(const DeviceInfo& device, const Shape& 
   if (device.is_cpu()) guess["width"] = widths(device).back();
   if (is_sum())
     return {with(guess, device.is_cpu() ? Config{{"work_group", 1}, {"items", 1024}} : Config{{"items", 64}})};
-  return {with(guess, {{"carry", "select"}}), with(guess, {{"carry", "divide"}})};
+  std::vector<Config> all{with(guess, {{"carry", "select"}}), with(guess, {{"carry", "divide"}})};
+  if (suits_wide(device)) {
+    const bool fits_cache = work(shape).bytes <= static_cast<double>(device.cache_bytes);
+    all.insert(all.begin(), with(guess, {{"width", fits_cache ? "wide" : "wide_stream"}, {"work_group", 1}}));
+  }
+  return all;
 }
 
 // Chunks let transfers overlap, so where memory is not shared the flags are compared with the most of them.
@@ -86,15 +109,19 @@ Config HnsWorkload::transfer_guess(const DeviceInfo& device) const {
 }
 
 Plan HnsWorkload::plan(const Config& config, const Shape& /*shape*/) const {
-  const Word load(text(config, "width"));
   Plan plan{.config = config, .entry = "hns"};
-  plan.programs = {{fmt::format("-DOPERATION={} -DLOAD={} -DLANES={} -DCARRY=BY_{}", upper(traits().name.substr(4)),
-                                load.vector(), lanes_of(config), is_sum() ? "DIVIDE" : upper(text(config, "carry"))),
-                    {},
-                    traits().source}};
-  set_launch_rules(plan, lanes_of(config) * number(config, "items"));
+  std::string options = "-DOPERATION=" + upper(traits().name.substr(4));
+  if (is_wide(config)) {
+    options += fmt::format(" -DVARIANT -DSTREAM={:d}", text(config, "width") == "wide_stream");
+  } else {
+    const Word load(text(config, "width"));
+    options += fmt::format(" -DLOAD={} -DLANES={} -DCARRY=BY_{}", load.vector(), lanes_of(config),
+                           is_sum() ? "DIVIDE" : upper(text(config, "carry")));
+    plan.needs_int64 = load.lane_bits == 64;
+  }
+  plan.programs = {{options, {}, traits().source}};
+  set_launch_rules(plan, numbers_in_a_work_item(config));
   plan.local_bytes = is_sum() ? "20" : "0";
-  plan.needs_int64 = load.lane_bits == 64;
   plan.buffers = buffers_of(config);
   plan.in_place = config.contains("access") && text(config, "access") == "in_place";
 
