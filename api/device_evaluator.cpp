@@ -11,8 +11,8 @@
 namespace hnstune {
 namespace {
 
-/// Ceilings are measured, and a kernel may beat a microbenchmark, but not by this factor.
-constexpr double beyond_belief = 1.5;
+/// Ceilings are measured, and a kernel may beat a microbenchmark, as by writing past the cache, but not by this factor.
+constexpr double beyond_belief = 2;
 /// Programs that take this share of their first builds again, and so many seconds in all, do not come from a cache.
 constexpr double uncached_share = 0.7, uncached_seconds = 5;
 /// A run is stopped at this multiple of the leader's time, plus what stopping costs and what a stall may take.

@@ -4,6 +4,6 @@ hnstune_library(kernels
   hns/batch.cpp hns/number.cpp hns/problem.cpp hns/workload.cpp
   pairs/pairs.cpp pairs/trial.cpp
   weights/basis.cpp weights/fold.cpp weights/problem.cpp weights/settings.cpp weights/walk.cpp weights/workload.cpp)
-hnstune_embed(hnstune_kernels common.cl hamming/hamming.cl hns/hns.cl weights/weights.cl)
-hnstune_embed(hnstune_kernels hamming/search.cl pairs/pairs.cl pairs/trial.cl weights/cosets.cl)
+hnstune_embed(hnstune_kernels common.cl
+  hamming/hamming.cl hamming/search.cl hns/hns.cl hns/wide.cl pairs/pairs.cl pairs/trial.cl weights/cosets.cl weights/weights.cl)
 target_link_libraries(hnstune_kernels PUBLIC hnstune_formats hnstune_opencl)

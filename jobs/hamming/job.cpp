@@ -19,7 +19,14 @@ struct KeptSet {
   std::set<Shape> tested;
 };
 
-void adapt_to_length(Config& config, int64_t bits, int64_t tuned_bits, const DeviceInfo& device) {
+void adapt(Config& config, const Job& job, int64_t bits, const DeviceInfo& device) {
+  int64_t tuned_bits = job.tuned_bits;
+  // The plain kernel would have to compare each pair twice.
+  if (Pairs(config).is_plain() && job.queries.path.empty() && job.top > 0) {
+    const auto guesses = HammingWorkload(job.metric).guesses(device, {{"bits", bits}, {"queries", 1024}, {"top", 1}});
+    const auto found = std::ranges::find_if(guesses, [](const Config& guess) { return !Pairs(guess).is_plain(); });
+    if (found != guesses.end()) std::tie(config, tuned_bits) = std::tie(*found, bits);
+  }
   if (Pairs(config).team() > 1 && matrix_tile(bits) != matrix_tile(tuned_bits)) config["tile"] = matrix_tile(bits);
   // A wide word that was tuned on long vectors would mostly count the padding of short ones.
   if (32 * static_cast<int64_t>(stride_for(config, bits)) > 5 * round_up<int64_t>(bits, 64))
@@ -57,7 +64,7 @@ Shape shape_of(const Job& job) {
 
 JobProgress run_job(const Job& job, Engine& engine) {
   Files files(job);
-  if (engine.session != nullptr) adapt_to_length(engine.config, files.bits, job.tuned_bits, engine.session->info());
+  if (engine.session != nullptr) adapt(engine.config, job, files.bits, engine.session->info());
   const Method method(job, files, engine);
   if (!engine.kept.has_value()) engine.kept = std::make_shared<KeptSet>();
   KeptSet& kept = *std::any_cast<std::shared_ptr<KeptSet>>(engine.kept);

@@ -151,7 +151,9 @@ bool Search::scan_on_device(const Block& block, Range queries, Range vectors) {
   for (size_t i = 0, index = block.first + vectors.first; i < vector_limits.size() && index < first_; ++i, ++index)
     vector_limits[i] = nearest_[index].limit(method_.limit).word(metric);
   const auto hits = scanner_->near_pairs(block, vectors, limits, vector_limits);
-  for (const Hit& hit : hits.value_or(std::span<const Hit>())) {
+  // The last hits are the nearest, and spare the others a turn in the heap.
+  for (size_t i = hits ? hits->size() : 0; i-- > 0;) {
+    const Hit& hit = (*hits)[i];
     if (hit.query >= queries.size() || hit.index >= vectors.end)
       fail(Status::failed, "The device found a pair that does not exist; use --engine host.");
     take(queries.first + hit.query, block.first + hit.index, Distance::from_word(metric, hit.distance));

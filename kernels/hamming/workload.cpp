@@ -132,9 +132,11 @@ std::vector<Config> HammingWorkload::guesses(const DeviceInfo& device, const Sha
     // A runtime that prefers scalars vectorises by itself, and can take half a minute to compile wide vectors.
     if (device.is_cpu() && device.preferred_long_width > 1)
       add(device.preferred_long_width >= 8 ? "lanes16" : "lanes8", "carry_save", 2, 1);
-    if (!is_hamming()) add("scalar", "carry_save", 1, 128);
+    add("scalar", "carry_save", 2, 64);
   }
-  const auto add_plain = [&](const Config& changes) { all.push_back(with(usual, changes)); };
+  // The plain kernel is somewhat faster than the last of those.
+  auto place = static_cast<ptrdiff_t>(all.empty() ? 0 : all.size() - 1);
+  const auto add_plain = [&](const Config& changes) { all.insert(all.begin() + place++, with(usual, changes)); };
   if (is_hamming() && device.is_cpu()) {
     add_plain({});
     add_plain({{"word", "long4"}});

@@ -4,12 +4,13 @@
 import argparse
 import os
 import statistics
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
 import numpy as np
-from common import HNSTUNE, Cold, giga, require, row
+from common import HNSTUNE, ROOT, Cold, giga, require, row
 from peers import GENERATOR, fastest, optional
 
 TOP = 10
@@ -65,6 +66,12 @@ def random_search(cold: Cold, device: int, count: int, queries: int, bits: int) 
 def beside_torch(cold: Cold, device: int) -> None:
     """Its set is unpacked and resident before the clock starts."""
     job, vectors, queries, distances = random_search(cold, device, 16_000_000, 10_000, 512)
+    os.environ.update(cold.env, HNSTUNE_PROGRAM=str(HNSTUNE))
+    sys.path.insert(0, str(ROOT / "python"))
+    with optional("hnstune").VectorSet(cold.folder / "v.npy", device=device) as kept:
+        seconds, found = fastest(lambda: kept.search(queries, top=TOP))
+        peer(job, "hnstune.VectorSet, search alone", seconds, np.array_equal(found["distance"], distances.ravel()))
+        row("one query", "hnstune.VectorSet", f"{fastest(lambda: kept.search(queries[0], top=TOP))[0]:.3g} s")
     if not (torch := optional("torch")):
         return
     shifts = torch.arange(8, device="cuda", dtype=torch.uint8)

@@ -64,10 +64,9 @@ def test_set_against_itself_takes_half_the_pairs(hnstune, engine):
     vectors = sparse(2500, 5, 3)
     for options in [{"radius": 2}, {"metric": "tanimoto", "threshold": 0.5}]:
         assert check(hnstune, vectors, None, engine, **options) < 0.6
-    has_cpu_lanes_or_a_unit = hnstune.json("probe", "--brief")["devices"][0]["type"] == "cpu"
     for metric in ("hamming", "tanimoto"):
         share = check(hnstune, vectors, None, engine, metric=metric, top=4)
-        assert share < 0.6 or engine == "host" or not (metric == "tanimoto" or has_cpu_lanes_or_a_unit)
+        assert share < 0.6 or engine == "host"
     check(hnstune, vectors[:300], None, engine)
     check(hnstune, vectors[:3], None, engine, top=9)
     check(hnstune, vectors[:1], None, engine, top=9)
