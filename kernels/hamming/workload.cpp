@@ -131,7 +131,8 @@ std::vector<Config> HammingWorkload::guesses(const DeviceInfo& device, const Sha
     if (device.has("vpopcnt")) add("vpopcnt", "plain", 4, 1);
     // A runtime that prefers scalars vectorises by itself, and can take half a minute to compile wide vectors.
     if (device.is_cpu() && device.preferred_long_width > 1)
-      add(device.preferred_long_width >= 8 ? "lanes16" : "lanes8", "carry_save", 2, 1);
+      add(device.preferred_long_width >= 8 ? "lanes16" : "lanes8", shape.at("bits") > 256 ? "carry_save" : "plain", 2,
+          1);
     add("scalar", "carry_save", 2, 64);
   }
   // The plain kernel is somewhat faster than the last of those.

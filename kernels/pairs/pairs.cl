@@ -7,7 +7,7 @@
 //   HELD of them   |  row 0  |         |       `held_place` and `column_place` tell which vectors they are of.
 //
 // UNIT        MMA: a team is a warp, which multiplies matrices of bits. Otherwise it is one work-item, with a held vector
-//             in each lane, and counts bits by VPOPCNT, or for LANEWISE in plain OpenCL C
+//             in each lane, and counts bits by VPOPCNT, or for LANEWISE with what any device has
 // LANES       1, 8 or 16 lanes of 32 bits
 // TILE        matrices of 16 vectors, or rows of LANES vectors, that a team holds
 // UINTS       32-bit words in a vector: an even number
@@ -170,7 +170,12 @@ INLINE void meet(const Held* held, const Others* others, Meeting* meeting) {
 
 // `count` gives partial counts, which may be added until one reaches 255, and `total` finishes them.
 #if UNIT == VPOPCNT
+// PoCL 7 inlines even a WORKER, so that only assembly reaches the instruction. That aborts PoCL 5 on LLVM 16.
+#if __clang_major__ > 16
+#define count(x) ({ Words counted, bits = x; __asm__("vpopcntd %1, %0" : "=v"(counted) : "v"(bits)); counted; })
+#else
 Words count(Words) __asm__("llvm.ctpop.v16i32");
+#endif
 #define total(counts) (counts)
 #define LEVELS CARRY_SAVE
 #elif LANES == 1
@@ -178,12 +183,22 @@ Words count(Words) __asm__("llvm.ctpop.v16i32");
 #define total(counts) (counts)
 #define LEVELS CARRY_SAVE
 #else
-// CPU runtimes take a vector apart for `popcount`. This counts each byte in place.
+// CPU runtimes take a vector apart for `popcount`. This counts each byte in place: on x86 by looking up its halves.
+#ifdef __x86_64__
+typedef uchar Bytes __attribute__((vector_size(4 * LANES)));
+#if LANES == 8
+Bytes count_bytes(Bytes) __asm__("llvm.ctpop.v32i8");
+#else
+Bytes count_bytes(Bytes) __asm__("llvm.ctpop.v64i8");
+#endif
+#define count(x) __builtin_astype(count_bytes(__builtin_astype(x, Bytes)), Words)
+#else
 INLINE Words count(Words x) {
   x -= x >> 1 & 0x55555555u;
   x = (x & 0x33333333u) + (x >> 2 & 0x33333333u);
   return (x + (x >> 4)) & 0x0f0f0f0fu;
 }
+#endif
 
 INLINE Words total(Words counts) {
   counts = (counts & 0x00ff00ffu) + (counts >> 8 & 0x00ff00ffu);
