@@ -26,7 +26,16 @@ def winners(cold: Cold, results: list[Any], rounds: int) -> None:
             continue
         if result["baselines"]:
             word = max(result["baselines"], key=result["baselines"].get).split()[1]
-            plain = {"word": word, "fold": 0, "pack": 1, "copies": 1, "rows": "global", "steps": 1024}
+            plain = {
+                "unit": "plain",
+                "tile": 1,
+                "word": word,
+                "fold": 0,
+                "pack": 1,
+                "copies": 1,
+                "rows": "global",
+                "steps": 1024,
+            }
             pairs = [(cold.bench(*kernel), cold.bench(*kernel, config=plain)) for _ in range(rounds)]
             verdict = f"{statistics.median(a['rate'] / b['rate'] for a, b in pairs):.1f} times unfolded {word}"
         elif "top" in result["size"]:
@@ -64,10 +73,14 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--codes", type=int, default=0, help="run the published codes up to this rank")
     parser.add_argument("--scaling", action="store_true", help="time and memory on large files; needs 8 GB of disk")
+    parser.add_argument("--only", nargs="+", metavar="KERNEL", help="just these winners, and no peers")
     options = parser.parse_args()
     cold = Cold()
+    if options.only:
+        winners(cold, cold.json("tune", *(f"--kernel={name}" for name in options.only))["results"], options.rounds)
+        return
     parent, _ = cold.peak_megabytes("tune")
-    row("tune, all eight from cold", f"{cold.seconds:.0f} s", f"parent {parent:.0f} MB")
+    row("tune, all from cold", f"{cold.seconds:.0f} s", f"parent {parent:.0f} MB")
     results = cold.json("tune")["results"]
     row("tune again", f"{cold.seconds:.2f} s", results[0]["device"], results[0]["driver"])
     winners(cold, results, options.rounds)
