@@ -58,10 +58,13 @@ Result bench(const Instance& instance, const Database& database, const std::shar
   const Shape shape = tuned && answer->match == Match::exact ? answer->shape : workload->shapes(info, asked).front();
   const Space space = space_for(*workload, info, shape);
   const Config usual = with(workload->default_config(info, shape), changes);
-  Config config = tuned && !options.use_default ? with(answer->result.plan.config, changes) : usual;
+  // A winner from before the variants lacks their parameters.
+  Config config = tuned && !options.use_default ? with(usual, with(answer->result.plan.config, changes)) : usual;
   // Settings of one variant of a built-in kernel may not go with the winner of another.
-  if (workload->traits().spec.empty() && !changes.empty() && !space.allows(config) && space.allows(usual))
+  if (workload->traits().spec.empty() && !changes.empty() && !space.allows(config) && space.allows(usual)) {
+    control.warn("These settings do not go with the winner's others, so they change the default.");
     config = usual;
+  }
   if (scenario == Scenario::roundtrip) config = with_transfers(*workload, config);
   if (!changes.empty() && space.point(config) && !space.allows(config))
     refuse("{} is not in the space: {}.", to_string(config), why_excluded(*workload, info, config, shape));

@@ -41,7 +41,7 @@ void learn_units(std::vector<Snapshot>& snapshots, const std::string& wanted, co
   if (std::ranges::none_of(workloads, [](const auto& workload) { return workload->traits().uses_units; })) return;
   for (const size_t i : pick_devices(infos_of(snapshots), wanted)) {
     Instance& device = snapshots[i].instance;
-    if (device.unusable.empty() && device.info.units.empty()) try_units(device, control);
+    if (device.unusable.empty()) try_units(device, control);
     for (Snapshot& twin : snapshots) {
       if (twin.instance.info.model() == device.info.model()) twin.instance.info.adopt_units(device.info);
     }

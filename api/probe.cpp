@@ -46,7 +46,10 @@ Status probe(const Workspace& workspace, const ProbeOptions& options, const Prob
     Snapshot& snapshot = snapshots[index];
     std::optional<Measured> measured = database.measured(snapshot.instance.info);
     if (snapshot.instance.unusable.empty()) {
-      if (!options.brief) try_units(snapshot.instance, control);
+      if (!options.brief) {
+        snapshot.instance.info.units.clear();
+        try_units(snapshot.instance, control);
+      }
       RemoteDevice device(snapshot.instance, options.timeout, database, control);
       if (!options.brief) inspect(device, snapshot, observer);
       try {

@@ -195,7 +195,11 @@ class Tuning {
     usual_ = workload_.default_config(device, shape);
     if (resident_ != nullptr) usual_ = with_transfers(workload_, usual_);
     brief_.default_config = usual_;
-    if (stored_ && !stored_->revoked) brief_.incumbent = stored_->plan.config;
+    // A winner from before the variants defends its place too.
+    Question without_setup = question_;
+    without_setup.setup.clear();
+    if (const auto winner = stored_ ? stored_ : database_.result(without_setup); winner && !winner->revoked)
+      brief_.incumbent = stored_ ? winner->plan.config : with(usual_, winner->plan.config);
     brief_.awkward_shapes = [this](const Config& config) { return workload_.awkward_shapes(config, question_.shape); };
     if (device.is_cpu()) brief_.noise = noise_on_cpu;
     brief_.seed = options_.seed;

@@ -1,7 +1,5 @@
 #include "api/units.hpp"
 
-#include <list>
-
 #include "core/text.hpp"
 #include "tuner/remote/supervisor.hpp"
 
@@ -14,20 +12,33 @@ std::string reason_in(const std::string& log) {
   return first_line(error == std::string::npos ? log : log.substr(error));
 }
 
+/// Not a kill, a deadline or a driver's error, which may pass.
+bool is_units_fault(const Error& error) {
+  const auto* lost = dynamic_cast<const remote::WorkerLost*>(&error);
+  if (lost == nullptr) return error.status() == Status::no_result;
+  return lost->outcome == Outcome::crashed &&
+         blame_for({.outcome = lost->outcome, .cause = lost->what()}) == Blame::candidate;
+}
+
 }  // namespace
 
 void try_units(Instance& device, const Control& control) {
-  std::list<remote::Supervisor> workers;
-  for (const char* unit : special_units)
-    workers.emplace_back(device.runtime, control).send(device, remote::TryUnit{unit});
+  std::map<std::string, remote::Supervisor> workers;
   for (const char* unit : special_units) {
+    if (!device.info.units.contains(unit))
+      workers.try_emplace(unit, device.runtime, control).first->second.send(device, remote::TryUnit{unit});
+  }
+  for (auto& [unit, worker] : workers) {
     try {
-      workers.front().await<remote::TryUnit>({});
+      worker.await<remote::TryUnit>({});
       device.info.units[unit] = "ok";
     } catch (const Error& error) {
-      device.info.units[unit] = reason_in(error.what());
+      if (is_units_fault(error)) {
+        device.info.units[unit] = reason_in(error.what());
+      } else {
+        control.warn(fmt::format("Going on without {}, whose trial did not end: {}", unit, error.what()));
+      }
     }
-    workers.pop_front();
   }
 }
 

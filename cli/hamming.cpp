@@ -1,7 +1,6 @@
 // hnstune hamming: Hamming distances or Tanimoto similarities between files of bit vectors, or within one.
-#include <cmath>
-
 #include "cli/resident.hpp"
+#include "core/text.hpp"
 
 namespace hnstune::cli {
 namespace {
@@ -20,6 +19,17 @@ const std::map<std::string, hamming::Encoding> encodings{
 const std::map<std::string, hamming::Metric> metrics{{"hamming", hamming::Metric::hamming},
                                                      {"tanimoto", hamming::Metric::tanimoto}};
 
+template <class T>
+CLI::Validator within(T most, const std::string& expected) {
+  return {[=](const std::string& given) {
+            T value{};
+            return CLI::detail::lexical_cast(given, value) && value >= 0 && value <= most
+                       ? ""
+                       : excerpt(given) + " is not " + expected;
+          },
+          ""};
+}
+
 /// The host compares so many words in the time that a device takes to start.
 bool is_tiny(const Shape& shape) {
   return shape.at("n") * shape.at("queries") <= (1 << 28) / ceil_div<int64_t>(shape.at("bits"), 64);
@@ -30,7 +40,6 @@ void run_hamming(Context& context, const HammingOptions& options) {
   hamming::Job search = options.search;
   if (search.stays && (!context.control.judge || options.queries || !options.job.output.empty()))
     refuse("--resident takes its queries and outputs from --link; give that, and only the set.");
-  if (std::isnan(search.threshold)) refuse("A threshold is from 0 to 1, not nan.");
   search.format = hamming::format_for(options.job.output, context.json);
   search.metric = metrics.at(!options.metric.empty() ? options.metric : search.threshold >= 0 ? "tanimoto" : "hamming");
   if (!options.bit_order.empty()) search.reading.bit_order = bit_orders.at(options.bit_order);
@@ -40,6 +49,10 @@ void run_hamming(Context& context, const HammingOptions& options) {
   std::optional<RereadableFile> queries;
   if (options.queries) search.queries = queries.emplace(*options.queries).file;
   if (options.queries == "") refuse("The name of the queries' file is empty; leave it out to search the set itself.");
+  for (const std::string& input : {search.vectors.path, search.queries.path}) {
+    if (std::error_code absent; std::filesystem::equivalent(input, options.job.output, absent))
+      refuse("{} is an input, and would be lost; give the output another name.", options.job.output);
+  }
 
   const Shape shape = hamming::shape_of(search);
   const Placement placement = place(context, options.job, is_tiny(shape) && !search.stays,
@@ -56,6 +69,7 @@ void run_hamming(Context& context, const HammingOptions& options) {
 void add_hamming(CLI::App& app, Context& context) {
   const auto [command, options] =
       add_command(app, context, "hamming", "Search by Hamming distance or Tanimoto similarity", run_hamming);
+  command->alias("search");
   command
       ->add_option(
           "VECTORS", options->vectors,
@@ -70,10 +84,10 @@ void add_hamming(CLI::App& app, Context& context) {
       command->add_option("--top", options->search.top, "The K nearest for each query; ties go to the lower index")
           ->check(above_zero());
   command->add_option("--radius", options->search.radius, "All at this distance or less")
-      ->check(CLI::Range(int64_t{0}, INT64_MAX).description(""))
+      ->check(within<int64_t>(INT64_MAX, "a number of bits; a similarity goes with --threshold"))
       ->excludes(top);
   command->add_option("--threshold", options->search.threshold, "All of this Tanimoto similarity or more")
-      ->check(CLI::Range(0.0, 1.0).description(""));
+      ->check(within(1.0, "a similarity from 0 to 1; a number of bits goes with --radius"));
   command->add_flag("--ids", options->search.ids,
                     "Print the files' ids in place of positions, with tabs between columns");
   command

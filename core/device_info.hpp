@@ -30,7 +30,7 @@ struct DeviceInfo {
   std::string warp_source = "unknown";
   bool int64 = true, unified_memory = false;
   std::vector<std::string> extensions;
-  /// "ok" for each special unit that a trial found to work, and else what went wrong. Empty before the trials.
+  /// "ok" for each special unit that a trial found to work, and else what went wrong. None before its trial.
   std::map<std::string, std::string> units;
   /// All of them, where this comes from a snapshot. They are stored only with that.
   std::shared_ptr<const Properties> properties;

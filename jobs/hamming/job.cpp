@@ -2,7 +2,8 @@
 
 #include <set>
 
-#include "core/files.hpp"
+#include "core/error.hpp"
+#include "core/os/host.hpp"
 #include "core/text.hpp"
 #include "jobs/hamming/search.hpp"
 #include "kernels/hamming/workload.hpp"
@@ -14,6 +15,7 @@ namespace {
 /// What one search leaves for the next of the same worker.
 struct KeptSet {
   std::tuple<BitOrder, int64_t, size_t> layout;  ///< which the queries' file has a say in
+  std::array<int64_t, 4> stamp{};
   std::unique_ptr<Blocks> blocks;
   std::shared_ptr<const Ids> ids;
   std::set<Shape> tested;
@@ -68,6 +70,10 @@ JobProgress run_job(const Job& job, Engine& engine) {
   const Method method(job, files, engine);
   if (!engine.kept.has_value()) engine.kept = std::make_shared<KeptSet>();
   KeptSet& kept = *std::any_cast<std::shared_ptr<KeptSet>>(engine.kept);
+  const auto stamp = os::file_stamp(job.vectors.path);
+  if (kept.blocks && kept.stamp != stamp)
+    refuse("{} has changed since it was loaded; load it again.", job.vectors.name);
+  kept.stamp = stamp;
   if (job.ids && !kept.ids) kept.ids = std::make_shared<const Ids>(files.set->ids());
 
   const size_t stride = stride_for(engine.config, files.bits);

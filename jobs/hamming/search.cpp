@@ -11,6 +11,8 @@ namespace {
 
 /// Results that wait for their query's turn, at sixteen bytes each.
 constexpr size_t most_held = 1 << 22;
+/// Each costs every later pass a run.
+constexpr size_t most_cuts = 256;
 
 Distance limit_of(const Job& job, int64_t bits) {
   if (job.metric == Metric::tanimoto) return limit_for_threshold(job.threshold, bits);
@@ -100,7 +102,8 @@ void Search::pass() {
     const size_t last = std::min<uint64_t>(block.count, end - block.first);
     for (size_t at = std::max(first, block.first) - block.first; at < last;) {
       const size_t most = scanner_ && method_.is_dense ? last : std::max<size_t>(most_compared_ / count_, 1);
-      const Range vectors{at, std::min(last, at + most)};
+      const auto cut = cuts_.upper_bound(block.first + at);
+      const Range vectors{at, std::min({last, at + most, cut == cuts_.end() ? last : *cut - block.first})};
       scan(block, {0, count_}, vectors, false);
       at = vectors.end;
       totals_.done = std::min(totals_.operations / expected_pairs_, 1.0);
@@ -127,6 +130,7 @@ void Search::scan(const Block& block, Range queries, Range vectors, bool split_q
   } else {
     if (vectors.size() == 1) fail(Status::failed, "The device found more pairs than there are; use --engine host.");
     const size_t middle = vectors.first + vectors.size() / 2;
+    if (method_.top > 0 && cuts_.size() < most_cuts) cuts_.insert(block.first + middle);
     for (const Range half : {Range{vectors.first, middle}, Range{middle, vectors.end}})
       scan(block, queries, half, method_.is_mutual);
   }

@@ -1,6 +1,8 @@
 // Takes queries in batches, passes each over the set, and writes the results in order.
 #pragma once
 
+#include <set>
+
 #include "jobs/hamming/output.hpp"
 #include "jobs/hamming/scanner.hpp"
 
@@ -55,6 +57,7 @@ class Search {
   std::vector<std::vector<Neighbour>> found_;
   size_t held_ = 0;
 
+  std::set<uint64_t> cuts_;  ///< where a crowd had to be halved, and would have to be for the next batch too
   double expected_pairs_ = 1;
   JobProgress totals_;
 };

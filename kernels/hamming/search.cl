@@ -119,6 +119,7 @@ WORKER void search(global const uint* vectors, global const uint* queries, uint 
           record(list, query, index, scores[i].lane[lane], ones[row].lane[lane], its_ones);
       }
     }
+    if (TEAM == 1 && list->is_full) return;  // A warp must stay together.
   }
 }
 
@@ -132,7 +133,8 @@ kernel void near_pairs(global const uint* vectors, global const uint* queries, u
 #endif
   const uint own = first + (uint)get_global_id(0) / TEAM * HELD, shares = get_global_size(1);
   const uint share = (query_count + shares * STEP - 1) / (shares * STEP) * STEP, first_query = get_global_id(1) * share;
-  if (own >= end) return;
+  // On a CPU the rest of a void run would take long. Any value that `found` has had will do.
+  if (own >= end || (LANES > 1 && *(volatile global uint*)found > capacity)) return;
   List list;
   list.tally = tally, list.found = found, list.hits = hits, list.capacity = capacity, list.count = 0, list.is_full = false;
   search(vectors, queries, own, end, first_query, min(first_query + share, query_count), limits, limits + query_count, query_ones,

@@ -22,6 +22,9 @@
 #define EACH UNROLL for
 
 #if UNIT == MMA
+#if defined(__x86_64__) || defined(__aarch64__)
+#error "MMA is a GPU's instruction"  // PoCL would abort, or leave a dump in the user's folder.
+#endif
 #define TEAM 32
 #define SHARERS 4  // These work-items each have a piece of the same vectors.
 #define ROWS (2 * TILE)

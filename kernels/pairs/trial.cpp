@@ -19,7 +19,12 @@ double try_unit(Session& session, const std::string& unit, bool timed) {
   const std::string source = common_source() + Pairs::source_with(
 #include "pairs/trial.cl.inc"
                                                );
-  const cl::Kernel kernel = session.kernel({source}, unroll(plan, {}).options.at(0), "try_unit");
+  cl::Kernel kernel;
+  try {
+    kernel = session.kernel({source}, unroll(plan, {}).options.at(0), "try_unit");
+  } catch (const BuildFailure& failure) {
+    throw Error(Status::no_result, failure.what());
+  }
 
   std::vector<uint64_t> vectors(count * words);
   Random random(0);
@@ -39,7 +44,7 @@ double try_unit(Session& session, const std::string& unit, bool timed) {
   for (int64_t held = 0; held < count; ++held) {
     int64_t shared = 0;
     for (size_t i = 0; i < vectors.size(); ++i) shared += std::popcount(vectors[i] & vectors[held * words + i % words]);
-    if (sums[held] != static_cast<uint32_t>(shared * teams * turns)) fail(Status::failed, "its result is wrong");
+    if (sums[held] != static_cast<uint32_t>(shared * teams * turns)) fail(Status::no_result, "its result is wrong");
   }
   if (!timed) return 0;
 

@@ -5,7 +5,8 @@
 
 namespace hnstune {
 
-/// Throws if it does not work, unless the driver ends the process. If `timed`, returns the bits compared in a second.
+/// Throws `no_result` if it does not build or is wrong, unless the driver ends the process.
+/// If `timed`, returns the bits compared in a second.
 double try_unit(Session& session, const std::string& unit, bool timed);
 
 }  // namespace hnstune

@@ -26,11 +26,11 @@ def weights(
     db: FileName | None = None,
 ) -> AnyArray:
     """How many codewords have each weight from 0 to n: int64, or Python's integers where one is too large for that."""
-    bits = as_bits(matrix, "The matrix")
+    bits = _bits(matrix, "The matrix")
     if bits.ndim != 2 or bits.size == 0:
         raise InputError(f"The matrix has the shape {bits.shape}, and needs rows and columns.")
     with tempfile.TemporaryDirectory(prefix="hnstune-") as folder:
-        file = saved(folder, "matrix", bits)
+        file = _saved(folder, "matrix", bits)
         found = run(
             ["weights", file, *flags(parity_check=parity_check, engine=engine, device=device)],
             db=db,
@@ -66,12 +66,12 @@ def hns(
     return digits if np.ndim(a) == 2 else digits.astype(np.int64) @ _PLACES
 
 
-def saved(folder: str, name: str, array: AnyArray) -> str:
+def _saved(folder: str, name: str, array: AnyArray) -> str:
     np.save(path := f"{folder}/{name}.npy", np.ascontiguousarray(array))
     return path
 
 
-def as_bits(values: ArrayLike, what: str) -> AnyArray:
+def _bits(values: ArrayLike, what: str) -> AnyArray:
     array = np.asarray(values)
     if array.dtype.kind not in "biuf":
         raise InputTypeError(f"{what} must be 0 and 1, not of the dtype {array.dtype}.")
@@ -86,7 +86,7 @@ def _hns_file(folder: str, name: str, values: Any) -> str:
         digits = converted(array, np.dtype("<f4"), name)
         if not np.array_equal(digits, array, equal_nan=True):
             raise InputError(f"{name} has a digit that float32 cannot hold.")
-        return saved(folder, name, digits)
+        return _saved(folder, name, digits)
     if array.ndim != 1 or array.dtype.kind not in "iu":
         raise InputTypeError(
             f"{name} is {array.dtype} {array.shape}; give a row of integers, or float digits of shape (N, 4)."
@@ -96,4 +96,4 @@ def _hns_file(folder: str, name: str, values: Any) -> str:
     for place in range(3):
         rest, digits[:, place] = np.divmod(rest, rest.dtype.type(1000))
     digits[:, 3] = rest  # The engine refuses one that is large enough to be rounded.
-    return saved(folder, name, digits)
+    return _saved(folder, name, digits)

@@ -1,6 +1,7 @@
 """Hamming and Tanimoto search, on arrays or files."""
 
 import os
+import re
 import tempfile
 import threading
 import weakref
@@ -15,13 +16,15 @@ from numpy.typing import ArrayLike, NDArray
 from .dtypes import AnyArray
 from .engine import FileName, Link, flags, run
 from .errors import Error, InputError, InputTypeError, error_for, warn
-from .jobs import Engine, as_bits, saved
+from .jobs import Engine
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 Vectors = ArrayLike | FileName
 Metric = Literal["hamming", "tanimoto"]
+
+_HASH = r"\s*(?:0[xX])?([0-9a-fA-F]+)\s*"
 
 
 class Options(TypedDict, total=False):
@@ -71,10 +74,9 @@ class VectorSet:
 
     def __init__(self, vectors: Vectors, *, metric: Metric = "hamming", **options: "Unpack[Options]") -> None:
         self._turn = threading.Lock()
-        self._packed = options.get("format") == "packed"
         with ExitStack() as stack:
             self._folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="hnstune-"))
-            file, self._bits = _file(self._folder, "vectors", vectors, self._packed)
+            file = _file(self._folder, "the set", vectors)
             arguments = ["hamming", *flags(resident=True, metric=metric), *_flags(options), "--", file]
             self._link = stack.enter_context(closing(Link(arguments, options.get("db"), [f"{self._folder}/"])))
             self._close = weakref.finalize(self, _close_in, os.getpid(), stack.pop_all())
@@ -93,10 +95,7 @@ class VectorSet:
             if not self._close.alive:
                 raise InputError("The set is closed; make a new one.")
             request = {name: value for name, value in _limits(top, radius, threshold).items() if value is not None}
-            file = ""
-            if queries is not None:
-                file, bits = _file(self._folder, "queries", queries, self._packed)
-                _require_alike(self._bits, bits)
+            file = "" if queries is None else _file(self._folder, "the batch of queries", queries)
             out = Path(self._folder, "out.npz")
             self._link.send({**request, "queries": file, "out": str(out)})
             self._await()
@@ -136,10 +135,8 @@ def _close_in(process: int, stack: ExitStack) -> None:
 def _run(
     folder: str, name: str, vectors: Vectors, queries: Vectors | None, limits: list[str], options: Options
 ) -> Path:
-    sides = {"vectors": vectors} if queries is None else {"vectors": vectors, "queries": queries}
-    packed = options.get("format") == "packed"
-    files, bits = zip(*(_file(folder, side, given, packed) for side, given in sides.items()), strict=True)
-    _require_alike(bits[0], bits[-1])
+    sides = {"the set": vectors} if queries is None else {"the set": vectors, "the batch of queries": queries}
+    files = [_file(folder, side, given) for side, given in sides.items()]
     out = Path(folder, name)
     run(
         ["hamming", *limits, *_flags(options), *flags(out=out), "--", *files], db=options.get("db"), hide=[f"{folder}/"]
@@ -150,6 +147,8 @@ def _run(
 def _flags(options: Options) -> list[str]:
     if unknown := options.keys() - Options.__annotations__.keys():
         raise InputTypeError(f"A search has no option {min(unknown)}.")
+    if not isinstance(options.get("ids", False), bool):
+        raise InputTypeError("`ids` is True for those of a file; look your own up by the results' `index`.")
     return flags(**{name: value for name, value in options.items() if name != "db"})
 
 
@@ -171,26 +170,42 @@ def _limits(top: object, radius: object, threshold: object) -> dict[str, float |
     }
 
 
-def _file(folder: str, name: str, given: Vectors, packed: bool) -> tuple[str, int | None]:
-    """Its path, and the bits of a vector where they were given one by one."""
+def _file(folder: str, name: str, given: Vectors) -> str:
+    """The program's messages call a temporary one by its name."""
     if isinstance(given, str | os.PathLike):
-        return os.path.abspath(given), None
+        if re.fullmatch(_HASH, path := os.fspath(given)) and not os.path.exists(path):
+            raise InputError(f"There is no file {path}; if that is a hash, put it in a list.")
+        return os.path.abspath(path)
     array = np.asarray(given)
-    if array.dtype.kind == "U":  # Hashes, as a file has them.
-        (path := Path(folder, f"{name}.txt")).write_text("\n".join(array.ravel()))
-        return str(path), None
-    is_integer = array.dtype.kind in "iu"
-    if array.dtype == np.uint8 or (is_integer and (packed or array.min(initial=0) < 0 or array.max(initial=0) > 1)):
-        return saved(folder, name, array), None
-    bits = np.atleast_2d(as_bits(array, f"The {name}"))
-    return saved(folder, name, np.packbits(bits, axis=-1)), bits.shape[-1]
+    items = np.asarray(given if array.ndim == 1 and array.dtype.kind in "Of" else [], object)
+    if len(items) > 0 and all(isinstance(item, int) for item in items):
+        if not all(-(2**63) <= item < 2**64 for item in items):
+            raise InputError(f"In {name}, an integer has over 64 bits; give such hashes in hexadecimal.")
+        array = np.array([item % 2**64 for item in items], np.uint64)  # NumPy rounds a list with large ones to floats.
+    elif array.dtype.kind == "O":
+        array = np.array(array.tolist())
+    with Path(folder, name).open("wb") as file:
+        if array.dtype.kind == "U":
+            file.write(_hash_lines(name, array).encode())
+        elif array.dtype.kind in "biuf":
+            np.save(file, np.ascontiguousarray(array))
+        else:
+            raise InputTypeError(f"Give {name} as a file, an array of bits or packed integers, or hexadecimal hashes.")
+    return file.name
 
 
-def _require_alike(set_bits: int | None, query_bits: int | None) -> None:
-    if set_bits is not None and query_bits is not None and set_bits != query_bits:
+def _hash_lines(name: str, hashes: AnyArray) -> str:
+    """A file may have titles and empty rows, but in a list every item has a position."""
+    lines = []
+    for position, item in enumerate(hashes.ravel()):
+        if not (found := re.fullmatch(_HASH, item)):
+            raise InputError(f"In {name}, item {position}, {str(item)!r}, is no hexadecimal hash.")
+        lines.append(f"0x{found[1]}\n")
+    if len(lines) > 2 and all(re.fullmatch("[01]+", item) for item in hashes.ravel()) and len(set(lines)) > 2:
         raise InputError(
-            f"The vectors and the queries must be rows of equally many bits, not {set_bits} and {query_bits}."
+            f"In {name}, the strings seem to be bits; give an array of bits, or hashes that start with 0x."
         )
+    return "".join(lines)
 
 
 def _records(path: Path) -> AnyArray:

@@ -370,10 +370,13 @@ def test_weights_of_a_code_and_of_one_with_huge_counts():
 def test_hamming_takes_packed_and_plain_bits():
     bits = np.random.default_rng(0).integers(0, 2, (9, 24))
     distances = (bits[:2, None] != bits[None]).sum(axis=2)
-    assert np.array_equal(ht.hamming(np.packbits(bits, axis=1), bits[:2])[:, 2], distances.ravel())
+    with pytest.warns(ht.TuningWarning, match="bit order"):
+        assert np.array_equal(ht.hamming(np.packbits(bits, axis=1), bits[:2])[:, 2], distances.ravel())
+    lowest_first = np.packbits(bits, axis=1, bitorder="little")
+    assert np.array_equal(ht.hamming(lowest_first, bits[:2], bit_order="little")[:, 2], distances.ravel())
     assert ht.hamming(bits.astype(bool), bits[4], top=1).tolist() == [[0, 4, 0]]
     assert ht.hamming(bits, 1 - bits[4], radius=0).shape == (0, 3)
-    with pytest.raises(ht.InputError, match="equally many bits"):
+    with pytest.raises(ht.InputError, match="same length"):
         ht.hamming(bits, bits[:, :23])
 
 

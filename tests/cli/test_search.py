@@ -119,6 +119,8 @@ def test_options_that_do_not_go_together_are_refused(hnstune):
         (("--metric", "tanimoto"), "limit of 16384"),
         (("--resident",), "--link"),
         (("",), "empty"),
+        (("--radius", 0.7), "goes with --threshold"),
+        (("-o", "./v.npy"), "would be lost"),
     ]:
         assert cause in hnstune.error("hamming", "v.npy", *options)
 
@@ -148,8 +150,13 @@ def test_python_searches_arrays_hashes_and_files(package):
     vectors = sparse(200, 8, 9)
     found = ht.search(vectors, vectors[:4], threshold=0.2)
     assert np.array_equal(rows_of(found), expected(vectors, vectors[:4], "tanimoto", threshold=0.2))
-    for form in (vectors.view(">u8").ravel(), [row.tobytes().hex() for row in vectors]):
+    numbers, hashes = vectors.view(">u8").ravel(), [row.tobytes().hex() for row in vectors]
+    for form in (numbers, numbers.tolist(), hashes, np.array(hashes, object)):
         assert np.array_equal(ht.hamming(form, radius=3), expected(vectors, radius=3))
+    assert ht.hamming(hashes, ["0" * 16], top=1).tolist() == expected(vectors, vectors[3:4], top=1).tolist()
+    for listed in (["error", *hashes], [*hashes[:2], "", *hashes], ["0110", "0011", "1000"]):
+        with pytest.raises(ht.InputError, match=r"no hexadecimal hash|seem to be bits"):
+            ht.search(listed, radius=0)
     named = ht.search(package.write("hashes.txt", "ff00ff00ff00ff00 a.jpg\nff00ff00ff00ff01 b.jpg\n"), top=1, ids=True)
     assert named[["query_id", "id", "distance"]].tolist() == [("a.jpg", "b.jpg", 1), ("b.jpg", "a.jpg", 1)]
     with pytest.raises(ht.InputTypeError, match="no option k"):
@@ -160,12 +167,17 @@ def test_python_set_stays_between_searches_and_outlives_bad_input(package):
     vectors, queries = sparse(3001, 5, 1), sparse(45, 5, 2)
     np.save(file := package.folder / "v.npy", vectors)
     with ht.VectorSet(file, metric="tanimoto") as kept:
-        np.save(file, ~vectors)  # It is not read again.
+        before = file.stat()
+        np.save(file, ~vectors)
+        os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))  # Unnoticed, so the results show which is searched.
         for asked, options in [(queries, {"top": 7}), (queries[5], {"threshold": 0.3})]:
             wanted = expected(vectors, np.atleast_2d(asked), "tanimoto", **options)
             assert np.array_equal(rows_of(kept.search(asked, **options)), wanted)
             with pytest.raises(ht.InputError, match="same length"):
                 kept.search(queries[:, :4], top=1)
+        os.utime(file)
+        with pytest.raises(ht.InputError, match="has changed"):
+            kept.search(queries, top=1)
     with pytest.raises(ht.InputError, match="closed"):
         kept.search(queries)
     with pytest.raises(ht.InputError, match="missing"):

@@ -54,6 +54,15 @@ def test_compiler_that_aborts_on_a_unit_costs_only_that(hnstune):
     assert {trial["outcome"] for trial in hnstune.json("trials")["trials"]} == {"ok"}
 
 
+def test_trial_that_is_killed_is_made_again(hnstune):
+    hnstune.use_fake("intel", fault="kill_on_units")
+    assert "whose trial did not end" in hnstune.run("tune", "--kernel", "xor-hamming", "--dry-run").stderr
+    assert units_of(hnstune) == {}
+    hnstune.use_fake("intel")
+    hnstune.run("tune", "--kernel", "xor-hamming", "--dry-run")
+    assert set(units_of(hnstune)) == {"mma", "vpopcnt"}
+
+
 def test_winner_on_a_unit_makes_way_for_a_portable_one_elsewhere(hnstune):
     hnstune.use_fake("intel")
     size = ("--kernel", "xor-hamming", "--size", "n=20000,bits=192,queries=300,top=3")
@@ -77,9 +86,14 @@ def test_winner_without_the_variants_stands_until_it_is_tuned_with_them(hnstune)
     hnstune.use_fake("mali")
     hnstune.db.write_bytes((Path(__file__).parent / "../fixtures/v1/winners/hnstune.db").read_bytes())
     stored = [json.loads(row[0]) for row in hnstune.sql("SELECT result FROM winners")]
-    old = next(result for result in stored if result["kernel"] == "xor-hamming")
-    size = ("--kernel", "xor-hamming", "--size", ",".join(f"{name}={value}" for name, value in old["size"].items()))
+    old = next(result for result in stored if result["kernel"] == "xor-weights")
+    hnstune.sql("UPDATE winners SET result = json_set(result, '$.config.work_group', 2, '$.plan.config.work_group', 2)")
+    size = ("--kernel", "xor-weights", "--size", ",".join(f"{name}={value}" for name, value in old["size"].items()))
+    (changed,) = hnstune.json("bench", *size, "--set", "steps=16", "--rounds", 0)["results"]
+    assert changed["config"]["work_group"] == 2
     assert {row["status"] for row in hnstune.json("verify", *size, "--tolerance", 10**6)["results"]} == {"ok"}
     new = hnstune.json("tune", *size, "--max-trials", 2)["results"]
     assert not new[0]["reused"]
+    raced = [trial["config"] for trial in hnstune.json("trials")["trials"] if trial["run"] == new[0]["run"]]
+    assert {**old["config"], "unit": "plain", "tile": 1, "work_group": 2} in raced
     assert [answer["run"] for answer in hnstune.json("best", *size)["results"]] == [result["run"] for result in new]

@@ -6,7 +6,8 @@
 // FAKE_NAME, FAKE_DRIVER  another device name or driver version
 // FAKE_KERNEL_LIMIT  the CL_KERNEL_WORK_GROUP_SIZE of every kernel. A larger work-group aborts, unless FAKE_FAULT is
 //               understated
-// FAKE_FAULT    crash or hang, on enumeration; abort_on_units, on building their trial. Or from launch FAKE_AFTER of a
+// FAKE_FAULT    crash or hang, on enumeration; abort_on_units or kill_on_units, on building their trial.
+// Or from launch FAKE_AFTER of a
 // process on: out_of_memory, lost, skip
 //               (the kernel is not run), and for event times zero_times or slow
 #define CL_TARGET_OPENCL_VERSION 300
@@ -15,6 +16,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 
@@ -90,6 +92,7 @@ cl_program create_program(cl_context context, cl_uint count, const char** string
   for (cl_uint i = 0; i < count; ++i)
     source.append(strings[i], lengths == nullptr ? std::strlen(strings[i]) : lengths[i]);
   if (fault("abort_on_units") && source.find("try_unit") != std::string::npos) std::abort();
+  if (fault("kill_on_units") && source.find("try_unit") != std::string::npos) std::raise(SIGKILL);
   const char* whole = source.c_str();
   return real.clCreateProgramWithSource(context, 1, &whole, nullptr, status);
 }
