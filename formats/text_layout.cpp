@@ -2,38 +2,22 @@
 
 #include <algorithm>
 #include <cctype>
+#include <span>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "formats/text_cells.hpp"
 
 namespace hnstune::hamming {
 namespace {
 
 using Cells = std::vector<std::string_view>;
 
-/// Fewer digits than those of 32 bits are more likely a count, a row number or a word.
-constexpr size_t hash_digits = 8;
 /// Below this, hashes are taken for such only on request.
 constexpr size_t short_hash_digits = 4;
 /// A matrix has a column for each bit, and a table of hashes has few.
 constexpr size_t most_table_columns = 64;
-
-size_t count_of(std::string_view text, int (*is_kind)(int)) {
-  return std::count_if(text.begin(), text.end(), [&](unsigned char c) { return is_kind(c) != 0; });
-}
-
-bool made_of(std::string_view text, std::string_view characters) {
-  return text.find_first_not_of(characters) == std::string_view::npos;
-}
-
-bool has_hex_prefix(std::string_view cell) { return lower(trim(cell, "\"' ").substr(0, 2)) == "0x"; }
-
-/// The digits of a cell that is a hexadecimal or a signed decimal number, or else nothing.
-std::string_view number_in(std::string_view cell) {
-  const std::string_view digits = digits_of(cell);
-  if (digits.starts_with('-') && count_of(digits, isdigit) + 1 == digits.size()) return digits.substr(1);
-  return count_of(digits, isxdigit) == digits.size() ? digits : "";
-}
 
 bool is_row_of_bits(std::string_view line) { return made_of(line, "01.[] \t,;\"") && count_of(line, isdigit) > 2; }
 
@@ -57,12 +41,13 @@ struct Column {
 
 class LayoutFinder {
  public:
-  LayoutFinder(const std::vector<NumberedLine>& lines, const std::string& name, const Reading& reading)
-      : lines_(lines), name_(name), reading_(reading), rows_(lines.size()) {}
+  LayoutFinder(const std::vector<NumberedLine>& lines, const std::string& name, const Reading& reading,
+               const VectorFile* set)
+      : lines_(lines), name_(name), reading_(reading), set_(set), rows_(lines.size()) {}
 
   std::optional<TextLayout> find(bool bare_bits) {
     std::vector<Column> columns;
-    for (const char separator : {'\t', ';', ',', ' '}) {
+    for (const char separator : {'\t', ';', ',', '|', ' '}) {
       split_at(separator);
       size_t count = 0;
       for (const Cells& cells : rows_) count = std::max(count, std::min(cells.size(), most_table_columns));
@@ -73,20 +58,41 @@ class LayoutFinder {
         if (column.rank != Rank::none) columns.push_back(column);
       }
     }
-    if (columns.empty()) return std::nullopt;
-    const auto merit = [&](const Column& c) { return std::tuple(c.index + 1 == reading_.column, c.rank, c.records); };
-    const Column best = *std::max_element(columns.begin(), columns.end(),
-                                          [&](const Column& a, const Column& b) { return merit(a) < merit(b); });
-    split_at(best.separator);
-    if (best.digits == Digits::bits && !bare_bits && !has_ids(best)) return std::nullopt;
-    for (const Column& other : columns) check_rival(best, other);
-    if (best.only_digits && reading_.encoding != Encoding::hex && reading_.encoding != Encoding::decimal) {
-      refuse(
-          "{}: {} and the hashes below it have no letters, so they may be decimal or hexadecimal; give --format "
-          "decimal or --format hex.",
-          where(best.first), excerpt(best.of(rows_[best.first])));
+    if (columns.empty()) {
+      split_at(',');
+      check_line_breaks();
+      return std::nullopt;
     }
-    return layout_of(best);
+    const Column best = chosen(columns);
+    split_at(best.separator);
+    if (best.separator != ' ') check_line_breaks();
+    if (best.digits == Digits::bits && !bare_bits && !has_ids(best)) return std::nullopt;
+    if (reading_.column == 0) {
+      if (is_one_of_groups(best)) {
+        if (best.separator == '|') return std::nullopt;  // A matrix may have a bar.
+        refuse(
+            "{} has 0 and 1 in groups, which may be one vector or a vector and its id; join the groups, or choose one "
+            "with --column.",
+            where(best.first));
+      }
+      for (const Column& other : columns) check_rival(best, other);
+      if (best.digits == Digits::decimal ||
+          (best.only_digits && best.rank == Rank::short_hash && reading_.encoding == Encoding::hex))
+        check_other_numbers(best);
+    } else if (best.index + 1 != reading_.column && has_ids(best)) {
+      refuse("{}: column {} holds no hashes; count --column from 1, or leave it out.", where(best.first),
+             reading_.column);
+    }
+    TextLayout layout = layout_of(best);
+    if (!best.only_digits || reading_.encoding == Encoding::hex) return layout;
+    const std::string doubt = fmt::format("{}: {} and the hashes below it have no letters", where(best.first),
+                                          excerpt(best.of(rows_[best.first])));
+    if (!fits_set_as_hex(best))
+      refuse("{}, so they may be decimal or hexadecimal; give --format decimal or --format hex.", doubt);
+    if (set_->is_number && set_->word_bytes > 1)
+      layout.notes.push_back(doubt +
+                             ", and were read as hexadecimal for their length; give --format decimal if they are not.");
+    return layout;
   }
 
  private:
@@ -96,11 +102,56 @@ class LayoutFinder {
     for (size_t i = 0; i < lines_.size(); ++i) split_cells(lines_[i].text, separator, rows_[i]);
   }
 
+  void check_line_breaks() const {
+    for (size_t i = 0; i < rows_.size(); ++i) check_quotes(rows_[i], name_, lines_[i].number);
+  }
+
+  [[nodiscard]] std::span<const Cells> records(const Column& column) const {
+    return std::span(rows_).subspan(column.first);
+  }
+
+  /// The likeliest column shows the separator, by which --column counts.
+  [[nodiscard]] Column chosen(const std::vector<Column>& columns) const {
+    const auto merit = [](const Column& c) { return std::pair(c.rank, c.records); };
+    const char separator = std::ranges::max(columns, {}, merit).separator;
+    return std::ranges::max(columns, {}, [&](const Column& c) {
+      return std::pair(c.separator == separator && c.index + 1 == reading_.column, merit(c));
+    });
+  }
+
+  [[nodiscard]] bool fits_set_as_hex(const Column& column) const {
+    return set_ != nullptr && !set_->declares_order && column.width >= hash_digits &&
+           std::cmp_equal(4 * column.width, set_->bits);
+  }
+
+  /// Whether a column is a data frame's index: it has the heading of one, or counts the records from 0.
+  [[nodiscard]] bool is_index(size_t index, size_t first) const {
+    const auto cell = [&](size_t row) { return index < rows_[row].size() ? digits_of(rows_[row][index]) : "-"; };
+    if (first > 0 && rows_[first - 1].size() == rows_[first].size() &&
+        (is_numeric(cell(first)) || is_numeric(cell(rows_.size() - 1)))) {
+      const std::string heading = lower(cell(first - 1));
+      if (heading.empty() || heading == "index" || heading == "level_0" || heading.starts_with("unnamed")) return true;
+    }
+    for (size_t row = first; row < rows_.size(); ++row) {
+      if (parse_number<size_t>(cell(row)) != row - first) return false;
+    }
+    return index == 0 && rows_[first].size() > 1;
+  }
+
+  /// Where decimals are asked for, those that were rounded or grouped count too, to be refused by their line.
+  [[nodiscard]] std::string_view number_at(const Column& column, const Cells& cells) const {
+    const std::string_view cell = column.of(cells);
+    const bool is_row = column.separator == ' ' && !cell.starts_with('"') && cell.find(',') != std::string_view::npos;
+    const bool spoiled =
+        reading_.encoding == Encoding::decimal && number_in(cell).empty() && !is_row && is_numeric(cell);
+    return spoiled ? digits_of(cell) : number_in(cell);
+  }
+
   [[nodiscard]] Column examined(Column column) const {
     std::vector<std::string_view> numbers;
     std::vector<size_t> widths;
     for (const Cells& cells : rows_) {
-      numbers.push_back(number_in(column.of(cells)));
+      numbers.push_back(number_at(column, cells));
       if (!numbers.back().empty()) widths.push_back(numbers.back().size());
     }
     if (widths.empty()) return column;
@@ -111,16 +162,17 @@ class LayoutFinder {
     bool prefixed = false;
     for (size_t i = 0; i < rows_.size(); ++i) {
       const bool has_prefix = !numbers[i].empty() && has_hex_prefix(column.of(rows_[i]));
-      // Decimal numbers have any length, but a 0 at the top is the header that pandas writes.
-      const bool any_size =
-          reading_.encoding == Encoding::decimal && !numbers[i].empty() && (i > 0 || numbers[i] != "0");
+      // Decimal numbers have any length, but a column's number at the top is the header that pandas writes.
+      const bool is_heading = i == 0 && numbers[i] == std::to_string(column.last ? rows_[i].size() - 1 : column.index);
+      const bool any_size = reading_.encoding == Encoding::decimal && !numbers[i].empty() && !is_heading;
       // A title may be a short word such as "face", or hold a year.
       if (2 * numbers[i].size() <= column.width && !has_prefix && !any_size) continue;
       if (column.records++ == 0) column.first = i;
       prefixed = prefixed || has_prefix;
-      letters += count_of(numbers[i], isalpha);
+      letters += count_of(number_in(numbers[i]), isalpha);
       above_one += std::count_if(numbers[i].begin(), numbers[i].end(), [](char c) { return c > '1'; });
     }
+    if (reading_.encoding == Encoding::decimal && !prefixed && letters == 0) column.width = widths.back();
     const Cells& first = rows_[column.first];
     if (column.last) column.index = first.size() - 1;
     // Splitting at blanks reads a single column as well as any other separator.
@@ -128,6 +180,8 @@ class LayoutFinder {
         (column.last && column.index == 0)) {
       return column;
     }
+    // A lone 0 beside a name is the hash of a blank image.
+    if (column.width < hash_digits && rows_.size() > 1 && is_index(column.index, column.first)) return column;
     rank(column, prefixed, letters, above_one);
     // A word below a matrix is no hash.
     if (column.digits != Digits::bits &&
@@ -146,7 +200,8 @@ class LayoutFinder {
     if (reading_.encoding == Encoding::decimal && !prefixed && letters == 0) {
       column.digits = Digits::decimal;
       column.rank = wide ? Rank::asked_for : Rank::short_hash;
-    } else if (!prefixed && !hex_asked && above_one <= (column.records > 1 ? 1 : 0)) {  // One such digit is a slip.
+    } else if (!prefixed && !hex_asked && !fits_set_as_hex(column) &&
+               above_one <= (column.records > 1 ? 1 : 0)) {  // One such digit is a slip.
       column.digits = Digits::bits;
       column.rank = column.width >= 2 * hash_digits ? Rank::hash : wide ? Rank::short_bits : Rank::none;
     } else {
@@ -159,18 +214,49 @@ class LayoutFinder {
     }
   }
 
-  void check_rival(const Column& best, const Column& other) const {
-    const auto is_same_cell = [&](const Cells& cells) {
-      return !best.of(cells).empty() && other.of(cells).data() == best.of(cells).data();
-    };
-    if (best.index + 1 == reading_.column || other.separator != best.separator || other.index == best.index ||
-        is_same_cell(rows_[best.first]) || is_same_cell(rows_.back()) || 2 * other.records <= best.records) {
-      return;
+  /// Whether more 0 and 1 stand beside a string of bits, with no header or set to say that they are something else.
+  [[nodiscard]] bool is_one_of_groups(const Column& column) const {
+    if (column.digits != Digits::bits || (column.first > 0 && column.separator != ' ' && column.separator != '|') ||
+        (set_ != nullptr && std::cmp_equal(column.width, set_->bits))) {
+      return false;
     }
+    const auto holds_bits = [&](size_t i) {
+      return std::ranges::all_of(records(column), [&](const Cells& cells) {
+        return i < cells.size() && !digits_of(cells[i]).empty() && made_of(digits_of(cells[i]), "01 ");
+      });
+    };
+    return holds_bits(column.index + 1) || (column.index > 0 && holds_bits(column.index - 1));
+  }
+
+  [[noreturn]] void refuse_rivals(const Column& best, size_t other) const {
+    refuse("{}: columns {} and {} could both be the hashes; choose one with --column.", where(best.first),
+           std::min(best.index, other) + 1, std::max(best.index, other) + 1);
+  }
+
+  void check_rival(const Column& best, const Column& other) const {
+    if (other.separator != best.separator) return;
+    // Where names hold the separator, one cell is found both as the last and by its number.
+    const size_t own = std::ranges::count_if(records(other), [&](const Cells& cells) {
+      return 2 * number_in(other.of(cells)).size() > other.width && other.of(cells).data() != best.of(cells).data();
+    });
     // Digits beside a hash are its id, unless they could as well be a hash of the same length.
-    if (other.rank != best.rank && !(other.rank == Rank::only_digits && other.width == best.width)) return;
-    refuse("{}: columns {} and {} both look like hashes; choose one with --column.", where(best.first),
-           std::min(best.index, other.index) + 1, std::max(best.index, other.index) + 1);
+    if (2 * own > best.records &&
+        (other.rank == best.rank || (other.rank == Rank::only_digits && other.width == best.width)))
+      refuse_rivals(best, other.index);
+  }
+
+  /// Nothing tells a hash of only digits from a size or a score.
+  void check_other_numbers(const Column& best) const {
+    for (size_t i = 0; i < std::min(rows_[best.first].size(), most_table_columns); ++i) {
+      size_t filled = 0;
+      size_t numbers = 0;
+      for (const Cells& cells : records(best)) {
+        if (i >= cells.size() || cells[i].empty() || cells[i].data() == best.of(cells).data()) continue;
+        ++filled;
+        numbers += is_numeric(cells[i]) || number_in(cells[i]).size() >= hash_digits ? 1 : 0;
+      }
+      if (i != best.index && 2 * numbers > filled && !is_index(i, best.first)) refuse_rivals(best, i);
+    }
   }
 
   /// Refuses a line above the first record that is a damaged one. Returns whether it could be the header.
@@ -193,28 +279,24 @@ class LayoutFinder {
         refuse("{} has a hash, but not in the column of those below it; give all lines the same form.", where(row));
     }
     // Headings are words, and no file names.
-    return !cell.empty() && lines_[row].text.find_first_of("./") == std::string::npos &&
+    const std::string& text = lines_[row].text;
+    return !cell.empty() &&
+           (text.find_first_of("./") == std::string::npos || text.find("Unnamed: ") != std::string::npos) &&
            !(numbered_by_pandas && column.digits == Digits::decimal);
   }
 
-  /// The first column beside the hashes, but rather not one that counts the rows, as a data frame's index does.
-  [[nodiscard]] size_t id_column(const Column& column, bool has_header) const {
+  /// The first column beside the hashes, but rather not an index.
+  [[nodiscard]] size_t id_column(const Column& column) const {
     const Cells& first = rows_[column.first];
-    const std::string heading = has_header ? lower(trim(rows_[column.first - 1][0], "\"")) : "";
-    const bool counts = has_header ? parse_number<double>(digits_of(first[0])) &&
-                                         (heading.empty() || heading == "index" || heading.starts_with("unnamed"))
-                                   : first[0] == "0";
-    for (size_t i = counts ? 1 : 0; i < first.size(); ++i) {
-      if (i != column.index && std::any_of(rows_.begin() + static_cast<ptrdiff_t>(column.first), rows_.end(),
-                                           [&](const Cells& cells) { return i < cells.size() && !cells[i].empty(); })) {
-        return i;
-      }
+    for (size_t i = column.first == 0 && first[0] == "0" ? 1 : 0; i < first.size(); ++i) {
+      const auto is_filled = [&](const Cells& cells) { return i < cells.size() && !cells[i].empty(); };
+      if (i != column.index && !is_index(i, column.first) && std::ranges::any_of(records(column), is_filled)) return i;
     }
     return column.index == 0 ? 1 : 0;
   }
 
   [[nodiscard]] bool has_ids(const Column& column) const {
-    return std::any_of(rows_.begin() + static_cast<ptrdiff_t>(column.first), rows_.end(), [](const Cells& cells) {
+    return std::ranges::any_of(records(column), [](const Cells& cells) {
       return std::count_if(cells.begin(), cells.end(), [](auto cell) { return !cell.empty(); }) > 1;
     });
   }
@@ -223,7 +305,13 @@ class LayoutFinder {
     TextLayout layout{column.digits, column.width, column.separator, column.index, column.last};
     layout.first_line = lines_[column.first].number;
     bool has_header = false;
-    for (size_t row = 0; row < column.first; ++row) has_header = check_title(column, row);
+    for (size_t row = 0; row < column.first; ++row) {
+      const bool below_header = std::exchange(has_header, check_title(column, row));
+      const size_t cells = rows_[column.first].size();
+      if (below_header && !has_header && column.separator != ' ' && rows_[row].size() == cells &&
+          rows_[row - 1].size() == cells)
+        refuse("{} is below the header but has no hash; fill it in, or remove the line.", where(row));
+    }
     if (column.first > (has_header ? 1 : 0)) {
       layout.notes.push_back(
           fmt::format("{} is the first with a hash; the {} line(s) of words above it were taken for a title.",
@@ -233,21 +321,22 @@ class LayoutFinder {
     for (size_t row = column.first; row < rows_.size(); ++row) fewest = std::min(fewest, rows_[row].size());
     layout.has_ids = has_ids(column);
     const bool at_an_end = column.index == 0 || column.last;
-    if (!at_an_end || (column.separator != ' ' && fewest > 2)) layout.id_column = id_column(column, has_header);
+    if (!at_an_end || (column.separator != ' ' && fewest > 2)) layout.id_column = id_column(column);
     return layout;
   }
 
   const std::vector<NumberedLine>& lines_;
   const std::string& name_;
   const Reading& reading_;
+  const VectorFile* set_;
   std::vector<Cells> rows_;
 };
 
 }  // namespace
 
 std::optional<TextLayout> find_hashes(const std::vector<NumberedLine>& lines, const std::string& name,
-                                      const Reading& reading, bool bare_bits) {
-  return LayoutFinder(lines, name, reading).find(bare_bits);
+                                      const Reading& reading, const VectorFile* set, bool bare_bits) {
+  return LayoutFinder(lines, name, reading, set).find(bare_bits);
 }
 
 std::optional<TextLayout> find_spaced_bits(const std::vector<NumberedLine>& lines) {
@@ -258,42 +347,6 @@ std::optional<TextLayout> find_spaced_bits(const std::vector<NumberedLine>& line
   if (first == lines.end() || !std::all_of(first, lines.end(), is_row)) return std::nullopt;
   return TextLayout{
       .digits = Digits::spaced_bits, .width = count_of(first->text, isdigit), .first_line = first->number};
-}
-
-void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells) {
-  cells.clear();
-  if (separator == ' ') line = trim(line, " \t");
-  for (size_t at = 0, end = 0; end < line.size(); at = end + 1) {
-    while (at < line.size() && (line[at] == ' ' || (line[at] == '\t' && separator == ' '))) ++at;
-    end = at;
-    // A doubled quote closes one stretch and opens the next.
-    while (end < line.size() && line[end] == '"' && line.find('"', end + 1) != std::string_view::npos)
-      end = line.find('"', end + 1) + 1;
-    const size_t from = end;
-    end = std::min(line.find(separator, from), line.size());
-    if (separator == ' ') end = std::min(line.substr(0, end).find('\t', from), end);
-    cells.push_back(trim(line.substr(at, end - at), " \t"));
-  }
-}
-
-std::string_view digits_of(std::string_view cell) {
-  const auto is_around = [](char c) { return c == '"' || c == '\'' || c == ' '; };
-  while (!cell.empty() && is_around(cell.front())) cell.remove_prefix(1);
-  while (!cell.empty() && is_around(cell.back())) cell.remove_suffix(1);
-  if (cell.starts_with("0x") || cell.starts_with("0X")) cell.remove_prefix(2);
-  return cell;
-}
-
-bool is_blank_or_comment(std::string_view line, bool id_comes_first) {
-  if (!line.empty() && line[0] >= '0' && line[0] != ';') return false;
-  line = trim(line, cell_padding);
-  if (!line.starts_with('#')) return line.empty();
-  for (const std::string_view error : {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}) {
-    if (line.starts_with(error)) return false;
-  }
-  const auto words = split(line, cell_padding);
-  return !id_comes_first || words[0] == "#" || words[0].find_first_of("=:") != std::string_view::npos ||
-         std::none_of(words.begin(), words.end(), [](auto word) { return number_in(word).size() >= hash_digits; });
 }
 
 }  // namespace hnstune::hamming

@@ -9,31 +9,26 @@
 #include "core/text.hpp"
 #include "formats/npy.hpp"
 #include "formats/npz.hpp"
+#include "formats/packing.hpp"
 #include "formats/vector_file.hpp"
 
 namespace hnstune::hamming {
 namespace {
 
-/// Whether an array's first elements show it to be packed. Leaves the stream anywhere.
-bool holds_packed_bits(Input& in, NpyHeader header, const Reading& reading) {
-  const ScalarType type = header.type;
-  if (type.kind != 'i' && type.kind != 'u') return false;
-  if (type == ScalarType{'u', 1} || reading.encoding == Encoding::packed || header.count == 0) return true;
-  header.shape = {header.count = std::min<uint64_t>(header.count, 1 << 18)};
-  std::string sample(header.count * type.bytes, '\0');
-  read_npy_rows(in, header, 0, header.count, sample.data(), in.file.name);
-  std::optional<double> stray;
-  for (size_t at = 0; at < sample.size(); at += type.bytes) {
-    const double element = type.read(&sample[at]);
-    if (element < -1 || element > 2) return true;
-    if (element != 0 && element != 1) stray = element;
-  }
-  // Signs, counts or a slip would give wrong distances as packed bits.
-  if (stray) {
-    refuse("{} holds {} among entries that are otherwise bits; save 0 and 1, or give --format packed.", in.file.name,
-           *stray);
-  }
-  return false;
+/// Of one or two dimensions.
+NpyHeader read_vectors_header(Input& in) {
+  const std::string& name = in.file.name;
+  NpyHeader header = read_any_npy_header(in, name);
+  if (header.type.kind == 'S' || header.type.kind == 'U')
+    refuse("{} holds strings, which serve only as ids; save hashes as text, one a line, or as uint64.", name);
+  if (header.type == unknown_type)
+    refuse("{} holds elements of type {}; save plain integers or floats.", name, header.description);
+  // An image hash is a square of bits.
+  if (header.type.kind == 'b' && header.shape.size() == 3 && !header.fortran_order)
+    header.shape = {header.shape[0], header.shape[1] * header.shape[2]};
+  if (header.shape.empty() || header.shape.size() > 2)
+    refuse("{} holds {}; save an array with a row for each vector.", name, header.description);
+  return header;
 }
 
 std::string id_text(const NpyHeader& header, std::string element, const std::string& name) {
@@ -56,12 +51,12 @@ std::string id_text(const NpyHeader& header, std::string element, const std::str
 
 class ArrayFile : public VectorFile {
  public:
-  ArrayFile(std::unique_ptr<Input> in, const Reading& reading, std::unique_ptr<Input> ids = nullptr)
-      : in_(std::move(in)), ids_(std::move(ids)), header_(read_npy_header(*in_, name())), start_(in_->tellg()) {
-    if (header_.shape.empty() || header_.shape.size() > 2)
-      refuse("{} holds {}; save an array with a row for each vector.", name(), header_.description);
+  ArrayFile(std::unique_ptr<Input> in, const Reading& reading, const VectorFile* set,
+            std::unique_ptr<Input> ids = nullptr)
+      : in_(std::move(in)), ids_(std::move(ids)), header_(read_vectors_header(*in_)), start_(in_->tellg()) {
     if (in_->bytes->is_plain() && in_->bytes->expected_bytes() != end()) refuse_length();
-    packed_ = holds_packed_bits(*in_, header_, reading);
+    packed_ = (header_.type.kind == 'i' || header_.type.kind == 'u') &&
+              (reading.encoding == Encoding::packed || holds_packed_bits(*in_, header_, set, notes));
     whole_bytes = packed_;
     declares_order = !packed_;
     word_bytes = packed_ ? header_.type.bytes : 1;
@@ -117,6 +112,7 @@ class ArrayFile : public VectorFile {
     bits = static_cast<int64_t>(packed_ ? 8 * record() : header_.shape[1]);
     if (bits == 0 || bits > max_bits)
       refuse("{} has vectors of {} bits; the limits are 1 and {}.", name(), bits, max_bits);
+    is_number = packed_ && header_.shape[1] == 1;
     expected_vectors = header_.shape[0];
   }
 
@@ -195,18 +191,18 @@ bool are_ids(const NpyHeader& ids, const std::string& name, const NpyHeader& vec
 
 }  // namespace
 
-std::unique_ptr<VectorFile> open_npy_vectors(std::unique_ptr<Input> in, const Reading& reading) {
-  return std::make_unique<ArrayFile>(std::move(in), reading);
+std::unique_ptr<VectorFile> open_npy_vectors(std::unique_ptr<Input> in, const Reading& reading, const VectorFile* set) {
+  return std::make_unique<ArrayFile>(std::move(in), reading, set);
 }
 
-std::unique_ptr<VectorFile> open_npz_vectors(Input& in, const Reading& reading) {
+std::unique_ptr<VectorFile> open_npz_vectors(Input& in, const Reading& reading, const VectorFile* set) {
   const Npz archive(in);
   const auto header = [&](size_t array) { return read_any_npy_header(*archive.open(array), in.file.name); };
   for (size_t ids = 0; archive.names().size() == 2 && ids < 2; ++ids) {
     if (are_ids(header(ids), archive.names()[ids], header(1 - ids)))
-      return std::make_unique<ArrayFile>(archive.open(1 - ids), reading, archive.open(ids));
+      return std::make_unique<ArrayFile>(archive.open(1 - ids), reading, set, archive.open(ids));
   }
-  return open_npy_vectors(archive.open_only(), reading);
+  return open_npy_vectors(archive.open_only(), reading, set);
 }
 
 }  // namespace hnstune::hamming

@@ -20,16 +20,16 @@ bool starts_with_length(std::string_view start) {
 
 }  // namespace
 
-std::unique_ptr<VectorFile> VectorFile::open(const FileName& file, const Reading& reading) {
+std::unique_ptr<VectorFile> VectorFile::open(const FileName& file, const Reading& reading, const VectorFile* set) {
   auto in = std::make_unique<Input>(file);
   const std::string_view start = in->bytes->ahead();
   std::string name = lower(file.name);
   if (name.ends_with(".gz")) name.resize(name.size() - 3);
-  if (start.starts_with(npy_first_byte)) return open_npy_vectors(std::move(in), reading);
-  if (is_npz(start)) return open_npz_vectors(*in, reading);
+  if (start.starts_with(npy_first_byte)) return open_npy_vectors(std::move(in), reading, set);
+  if (is_npz(start)) return open_npz_vectors(*in, reading, set);
   if (name.ends_with(".bvecs") || starts_with_length(start)) return open_bvecs(std::move(in));
   if (name.ends_with(".fps")) return open_fps(std::move(in));
-  return open_text_vectors(std::move(in), reading);
+  return open_text_vectors(std::move(in), reading, set);
 }
 
 size_t VectorFile::read(uint8_t* to, size_t stride, size_t most) {

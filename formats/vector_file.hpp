@@ -29,8 +29,9 @@ struct Reading {
 /// time may use a file.
 class VectorFile {
  public:
-  /// Looks only at the start of a large file.
-  static std::unique_ptr<VectorFile> open(const FileName& file, const Reading& reading);
+  /// Looks only at the start of a large file. Queries that could be read in two ways follow their `set`.
+  static std::unique_ptr<VectorFile> open(const FileName& file, const Reading& reading,
+                                          const VectorFile* set = nullptr);
   virtual ~VectorFile() = default;
 
   /// Reads `most` vectors, or fewer at the end, `stride` bytes apart, and leaves the bytes between them alone.
@@ -48,6 +49,8 @@ class VectorFile {
   bool whole_bytes = true;      ///< the format cannot say that the last byte is padded
   bool declares_order = false;  ///< the format says which bit is the first
   size_t word_bytes = 1;        ///< of the integers that the bits are packed into
+  bool is_number = false;       ///< a vector is a single integer, or a hexadecimal number
+  size_t column = 0;            ///< that holds the vectors of a text, from 1
   bool has_ids = false;
   uint64_t expected_vectors = 0;  ///< an estimate, which may be too low or too high
   std::vector<std::string> notes;
@@ -59,11 +62,11 @@ class VectorFile {
 };
 
 // The forms.
-std::unique_ptr<VectorFile> open_npy_vectors(std::unique_ptr<Input> in, const Reading& reading);
-std::unique_ptr<VectorFile> open_npz_vectors(Input& in, const Reading& reading);
+std::unique_ptr<VectorFile> open_npy_vectors(std::unique_ptr<Input> in, const Reading& reading, const VectorFile* set);
+std::unique_ptr<VectorFile> open_npz_vectors(Input& in, const Reading& reading, const VectorFile* set);
 std::unique_ptr<VectorFile> open_bvecs(std::unique_ptr<Input> in);
 std::unique_ptr<VectorFile> open_fps(std::unique_ptr<Input> in);
-std::unique_ptr<VectorFile> open_text_vectors(std::unique_ptr<Input> in, const Reading& reading);
+std::unique_ptr<VectorFile> open_text_vectors(std::unique_ptr<Input> in, const Reading& reading, const VectorFile* set);
 std::unique_ptr<VectorFile> open_matrix_vectors(Input& in);
 
 constexpr uint8_t mirrored(uint8_t byte) {

@@ -1,12 +1,14 @@
 // Text with a vector on each line, which streams: FPS, hashes with their ids, and plain rows of 0 and 1.
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "formats/lines.hpp"
 #include "formats/matrix_file.hpp"
+#include "formats/text_cells.hpp"
 #include "formats/text_layout.hpp"
 #include "formats/vector_file.hpp"
 
@@ -36,7 +38,7 @@ constexpr DigitTable digit_table(bool lowest_bit_first) {
 constexpr DigitTable hash_table = digit_table(false);
 constexpr DigitTable fps_table = digit_table(true);
 
-bool is_padding(char c) { return c == ' ' || c == '\t' || c == ',' || c == ';' || c == '"'; }
+bool is_padding(char c) { return c == ' ' || c == '\t' || c == ',' || c == ';' || c == '|' || c == '"'; }
 
 std::string unquoted(std::string_view cell) {
   if (cell.size() < 2 || cell.front() != '"' || cell.back() != '"') return std::string(cell);
@@ -47,14 +49,14 @@ std::string unquoted(std::string_view cell) {
 
 /// The first lines of a text, without those that are empty or comments.
 struct Sample {
-  explicit Sample(Input& in) {
+  explicit Sample(Input& in, bool decimal = false) {
     LineReader reader(in, in.file.name, max_matrix_bytes);
     for (std::optional<std::string_view> line; lines.size() < 1000 && bytes < 1 << 20 && (line = reader.next());) {
       const std::string_view text = trim(*line, cell_padding);
       if (!num_bits && lower(text.substr(0, 9)) == "#num_bits")
         num_bits = parse_number<int64_t>(trim(text.substr(9), " =")).value_or(-1);
       is_fps = is_fps || (lines.empty() && lower(text.substr(0, 5)) == "#fps1");
-      if (is_blank_or_comment(*line, !is_fps)) continue;
+      if (is_blank_or_comment(*line) && (is_fps || !starts_like_id(*line) || !has_hash(*line, decimal))) continue;
       lines.push_back({reader.number(), std::string(*line)});
       bytes += line->size() + 1;
     }
@@ -80,6 +82,8 @@ class TextFile : public VectorFile {
     declares_order = fps_ || (!hex && !decimal);
     whole_bytes = fps_ ? !sample.num_bits : !declares_order && bits % 8 == 0;
     word_bytes = decimal ? 8 : 1;
+    is_number = !declares_order;
+    column = fps_ || layout_.digits == Digits::spaced_bits ? 0 : layout_.column + 1;
     has_ids = layout_.has_ids;
     expected_vectors = sample.expected_lines;
     notes = layout_.notes;
@@ -102,11 +106,29 @@ class TextFile : public VectorFile {
     lines_.emplace(*in_, in_->file.name, 4 * max_bits);
   }
 
+  /// Whether a line that starts with # is a record all the same.
+  [[nodiscard]] bool starts_with_id(std::string_view line) const {
+    if (layout_.column == 0 || !starts_like_id(line)) return false;
+    if (layout_.separator != ' ')
+      return line.find(layout_.separator) != std::string_view::npos || has_hash(line, false);
+    if (has_hash(line, false)) return true;
+    const std::string_view last = split(line).back();
+    if (layout_.digits != Digits::decimal || !is_numeric(last)) return false;
+    if (last != "0" && last != "-1" && !trim(line).starts_with('"'))  // Blank images have these hashes.
+      refuse("{} may be a comment or a name with its hash; put a blank after the #, or quote the name.",
+             lines_->where());
+    return true;
+  }
+
   /// Sets `line_`, and `cell_` to the vector in it.
   bool next_record() {
     while (const auto line = lines_->next()) {
-      if (lines_->number() < layout_.first_line || is_blank_or_comment(*line, layout_.column > 0)) continue;
+      if (lines_->number() < layout_.first_line || (is_blank_or_comment(*line) && !starts_with_id(*line))) continue;
       line_ = *line;
+      if (layout_.separator != ' ' && line_.find('"') != std::string_view::npos) {
+        split_cells(line_, layout_.separator, cells_);
+        check_quotes(cells_, in_->file.name, lines_->number());
+      }
       if (layout_.digits == Digits::spaced_bits) {
         cell_ = line_.substr(0, line_.find_first_of("#%"));
       } else if (layout_.column == 0) {
@@ -140,7 +162,7 @@ class TextFile : public VectorFile {
     if (layout_.column == 0 && rest.starts_with('"')) rest.remove_prefix(1);
     // FPS may have more fields after the id.
     if (fps_ && rest.starts_with('\t')) return unquoted(trim(rest.substr(1, rest.find('\t', 1) - 1)));
-    return unquoted(trim(rest, " \t,;"));
+    return unquoted(trim(rest, layout_.separator == ' ' ? " \t,;" : std::string(" \t") + layout_.separator));
   }
 
   size_t read_stored(uint8_t* to, size_t stride, size_t most) override {
@@ -184,15 +206,16 @@ class TextFile : public VectorFile {
              excerpt(digits.substr(at, 1)), excerpt(digits));
     }
     refuse("{}: expected {} hexadecimal digits, not the {} of {}; give all the same length{}.", lines_->where(),
-           layout_.width, digits.size(), excerpt(digits), fps_ ? "" : ", with their leading zeros");
+           layout_.width, digits.size(), excerpt(digits), fps_ ? "" : ", padded with leading zeros");
   }
 
   void decode_decimal(std::string_view digits, uint8_t* to) const {
     std::optional<uint64_t> value = parse_number<uint64_t>(digits);
     if (!value) value = parse_number<int64_t>(digits);
     if (!value)
-      refuse("{}: {} is not a decimal integer of 64 bits; write hashes in hexadecimal.", lines_->where(),
-             excerpt(digits));
+      refuse(
+          "{}: {} is not a decimal integer of 64 bits; save hashes with all their digits, as text or in hexadecimal.",
+          lines_->where(), excerpt(digits));
     std::memcpy(to, &*value, sizeof *value);
   }
 
@@ -204,8 +227,8 @@ class TextFile : public VectorFile {
         if (count < layout_.width) to[count / 8] |= (c & 1) << (7 - count % 8);
         ++count;
       } else if (!is_padding(c)) {
-        refuse("{}: the entry {} is not 0 or 1; correct it, or give --format hex if the file holds hashes.",
-               lines_->where(), excerpt({&c, 1}));
+        refuse("{}: the entry {} is not 0 or 1; correct it{}.", lines_->where(), excerpt({&c, 1}),
+               layout_.digits == Digits::bits ? ", or give --format hex if the file holds hashes" : "");
       }
     }
     if (count != layout_.width) {
@@ -222,13 +245,38 @@ class TextFile : public VectorFile {
   std::vector<std::string_view> cells_;
 };
 
+/// For a text with no hashes that is no matrix either, as its `problem` says.
+[[noreturn]] void refuse_text(const Sample& sample, const std::string& name, const Reading& reading,
+                              std::string_view problem) {
+  const NumberedLine& last = sample.lines.back();
+  const auto words = split(last.text, cell_padding);
+  for (const std::string_view word : words) {
+    constexpr double rounded_from = 1e15;  // A spreadsheet keeps 15 digits.
+    if (word.find('.') != std::string_view::npos && std::abs(parse_number<double>(word).value_or(0)) >= rounded_from) {
+      refuse(
+          "{}, line {}: {} is a rounded number, not a hash; save hashes with all their digits, as text or in "
+          "hexadecimal.",
+          name, last.number, excerpt(word));
+    }
+  }
+  const auto is_short_hash = [&](const NumberedLine& line) {
+    const auto own = split(line.text, cell_padding);
+    return own.size() <= 2 && own[0].size() == words[0].size() && !number_in(own[0]).empty();
+  };
+  const bool may_be_hex = reading.encoding == Encoding::unstated && std::ranges::all_of(sample.lines, is_short_hash);
+  problem = problem.substr(0, std::min(problem.find("; give rows"), problem.size() - 1));
+  refuse(
+      "{}; {}.", problem,
+      may_be_hex ? "if the file holds hashes, give --format hex" : "give rows of 0 and 1, FPS, or a column of hashes");
+}
+
 }  // namespace
 
 std::unique_ptr<VectorFile> open_fps(std::unique_ptr<Input> in) {
   const Sample sample(*in);
   TextLayout layout;
   for (const NumberedLine& line : sample.lines) {
-    if (is_blank_or_comment(line.text, false)) continue;
+    if (is_blank_or_comment(line.text)) continue;
     const std::string_view record = trim(line.text, cell_padding);
     const size_t end = record.find_first_of(cell_padding);
     if (layout.width == 0) layout.width = digits_of(record.substr(0, end)).size();
@@ -241,8 +289,9 @@ std::unique_ptr<VectorFile> open_fps(std::unique_ptr<Input> in) {
   return std::make_unique<TextFile>(std::move(in), sample, layout, bits);
 }
 
-std::unique_ptr<VectorFile> open_text_vectors(std::unique_ptr<Input> in, const Reading& reading) {
-  const Sample sample(*in);
+std::unique_ptr<VectorFile> open_text_vectors(std::unique_ptr<Input> in, const Reading& reading,
+                                              const VectorFile* set) {
+  const Sample sample(*in, reading.encoding == Encoding::decimal);
   if (sample.is_fps) {
     in->go_to(0);
     return open_fps(std::move(in));
@@ -250,14 +299,13 @@ std::unique_ptr<VectorFile> open_text_vectors(std::unique_ptr<Input> in, const R
   if (sample.lines.empty())
     refuse("{} holds no vectors; give a hash, or a row of 0 and 1, on each line.", in->file.name);
   const bool large = sample.file_bytes > small_matrix_bytes;
-  std::optional<TextLayout> layout = find_hashes(sample.lines, in->file.name, reading, large);
+  std::optional<TextLayout> layout = find_hashes(sample.lines, in->file.name, reading, set, large);
   if (!layout && large) layout = find_spaced_bits(sample.lines);
   if (!layout || (layout->digits == Digits::bits && !large)) {
     try {  // Strings of bits with ids are no matrix, and go on to their layout.
       return open_matrix_vectors(*in);
     } catch (const Error& error) {
-      const std::string_view problem = error.what();
-      if (!layout) refuse("{}; if the file holds hashes, give --format hex.", problem.substr(0, problem.size() - 1));
+      if (!layout) refuse_text(sample, in->file.name, reading, error.what());
     }
   }
   return std::make_unique<TextFile>(std::move(in), sample, *layout);

@@ -15,10 +15,16 @@ void check_lengths(const VectorFile& set, const VectorFile& queries, const Job& 
       (set.whole_bytes || queries.whole_bytes) && !ends_in_half_a_byte(set) && !ends_in_half_a_byte(queries);
   if (set.bits == queries.bits || (may_be_padded && set.bytes() == queries.bytes())) return;
   const auto& [shorter, longer] = set.bits < queries.bits ? std::tie(set, queries) : std::tie(queries, set);
-  const bool taken_for_bits = shorter.declares_order && !longer.declares_order && longer.bits % shorter.bits == 0;
-  refuse("{} has vectors of {} bits, but {} has {}; give both the same length{}.", job.vectors.name, set.bits,
-         job.queries.name, queries.bits,
-         taken_for_bits ? ", or --format hex or packed if the 0 and 1 of the shorter are not single bits" : "");
+  const bool are_bytes = !longer.declares_order && !longer.is_number && longer.word_bytes == 1;
+  std::string_view advice = "give both the same length";
+  if (are_bytes && (longer.bytes() + 7) / 8 == shorter.bytes()) {
+    advice = "uint8 is always read as packed, so save single bits with astype(bool) or numpy.packbits";
+  } else if (shorter.declares_order && !longer.declares_order && longer.bits % shorter.bits == 0 &&
+             job.reading.encoding == Encoding::unstated) {
+    advice = "give both the same length, or --format hex or packed if the 0 and 1 of the shorter are not single bits";
+  }
+  refuse("{} has vectors of {} bits, but {} has {}; {}.", job.vectors.name, set.bits, job.queries.name, queries.bits,
+         advice);
 }
 
 void check_options(const Job& job, int64_t bits) {
@@ -44,7 +50,7 @@ std::optional<std::string> settle_bit_order(VectorFile& set, VectorFile& queries
     if (file->order == BitOrder::little && ends_in_half_a_byte(*file))
       refuse("--bit-order little needs hashes of whole bytes, but these have {} bits; pad them.", file->bits);
   }
-  if (stated != BitOrder::unstated) return std::nullopt;
+  if (stated != BitOrder::unstated || (set.is_number && queries.is_number)) return std::nullopt;
   if (set.declares_order != queries.declares_order) {
     return fmt::format(
         "{} cannot declare its bit order, and was read highest bit first, as numpy.packbits writes; give --bit-order "
@@ -61,9 +67,14 @@ std::optional<std::string> settle_bit_order(VectorFile& set, VectorFile& queries
 
 Files::Files(const Job& job)
     : set(VectorFile::open(job.vectors, job.reading)),
-      queries(VectorFile::open(job.queries.path.empty() ? job.vectors : job.queries, job.reading)),
+      queries(job.queries.path.empty() ? VectorFile::open(job.vectors, job.reading)
+                                       : VectorFile::open(job.queries, job.reading, set.get())),
       top(job.top),
       notes(set->notes) {
+  // A kept set may meet queries with that column later.
+  if (const size_t column = job.reading.column;
+      column != 0 && set->column != column && queries->column != column && !job.stays)
+    refuse("{} has no column {} of hashes; leave out --column.", job.vectors.name, column);
   if (set->bits != queries->bits) queries->join_into(set->bits);
   if (set->bits != queries->bits) set->join_into(queries->bits);
   check_lengths(*set, *queries, job);

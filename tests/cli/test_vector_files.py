@@ -48,6 +48,9 @@ WITH_IDS = {
     "tab": lines("{name}\t{HEX}\r", "\ufeffHashes of 2024\r\n\r\nfile\tphash\r\n"),
     "quotes": lines('"{hex}";"{name}"\n;', '"hash";"file"\n'),
     "pandas": lines("{i},{name},{hex},cat or dog", ",file,hash,label\n"),
+    "saved twice": lines("{i},{i},{name},{hex}", ",Unnamed: 0,file,hash\n"),
+    "bar": lines("{name}|{hex}"),
+    "bar last": lines("{hex}|{name}"),
     "bits": lines("{bits},{name}", "bits,name\n"),
     "fps": fps(BITS).encode(),
     "npz": saved(save=np.savez, names=NAMES, codes=BYTES),
@@ -61,6 +64,8 @@ FORMS = {
     "uint64": saved(BYTES.view(">u8").astype("<u8")),
     "big-endian": saved(BYTES.view(">i4")),
     "unpacked": saved(BITS.astype(">i2")),
+    "squares": saved(BITS.astype(bool).reshape(-1, 8, 16)),
+    "ragged names": lines("{name} {hex}").replace(b"my photo 0", b"a").replace(b"my photo 39", b"b"),
     "fortran": saved(np.asfortranarray(BYTES)),
     "deflated": saved(np.asfortranarray(BITS.astype(bool)), save=np.savez_compressed),
     "bvecs": b"".join(b"\x10\0\0\0" + row.tobytes() for row in BYTES),
@@ -138,15 +143,75 @@ def test_bit_order_is_never_mixed_in_silence(hnstune, vectors, queries):
         ("-1\n18446744073709551612\n", "--format", "decimal", 2),
         ("00ff00ff,aaaa0000\n00ff00fe,aaaa0007\n", "--column", 2, 3),
         (saved(np.array([[1, -1], [1, 1]], np.int8)), "--format", "packed", 7),
+        ("1110000001111111 00000000\n1110000001111100 00000001\n", "--column", 1, 2),
+        (saved(np.array([[0, 33], [4, 33]], np.uint32)), "--format", "packed", 1),
+        (saved(np.array([[i, 2**63] for i in range(3)], np.uint64)), "--format", "packed", 1),
     ],
-    ids=["hex", "decimal", "column", "signs"],
+    ids=["hex", "decimal", "column", "signs", "groups", "counts", "index"],
 )
 def test_an_ambiguous_file_names_the_way_out(hnstune, contents, flag, value, distance):
     assert flag in hamming(hnstune, contents, contents, status=2).stderr
     assert rows(hamming(hnstune, contents, contents, flag, value))[:2] == [[0, 0, 0], [0, 1, distance]]
 
 
+@pytest.mark.parametrize(
+    ("contents", "options", "words"),
+    [
+        (",file,hash\n0,a,-5.77e+18\n1,b,8.65e+18\n", "--format decimal", "line 2: '-5.77e+18'"),
+        (",file,hash\n0,a,-5.77e+18\n1,b,8.65e+18\n", "--format decimal --column 3", "line 2: '-5.77e+18'"),
+        ("x,100000,1.26710E+19\ny,100007,9.79431E+18\n", "--format decimal", "columns 2 and 3"),
+        ("x,100000,1.26710E+19\ny,100007,9.79431E+18\n", "--format hex", "columns 2 and 3"),
+        ("a,1.26710E+19\nb,9.79431E+18\n", "", "rounded"),
+        ("a 12671012005434512721\n#page 2\n", "--format decimal", "line 2 may be a comment"),
+        (lines("{name},{hex}"), "--column 9", "column 9"),
+        (lines("{name},{hex}"), "--column 1", "column 1"),
+        (FORMS["uint64"], "--column 2", "column 2"),
+        ("CCO ethanol\nc1ccccc1O phenol\n", "", "a column of hashes"),
+    ],
+    ids=range(10),
+)
+def test_no_other_column_stands_in_for_the_hashes(hnstune, contents, options, words):
+    message = hamming(hnstune, contents, contents, *options.split(), status=2).stderr
+    assert words in message
+    assert "--format hex" not in message
+
+
+def test_queries_of_one_column_need_no_column(hnstune):
+    assert rows(hamming(hnstune, lines("{hex},{hex}"), "\n".join(HEXES[:3]), "--column", 2)) == DISTANCES
+
+
+@pytest.mark.parametrize("separator", ", ")
+def test_a_name_may_start_like_a_comment(hnstune, separator):
+    contents = "#1.jpg,0\na.jpg,12671012005434512721\n# 7 more\n#2: b.jpg,0\n".replace(",", separator)
+    done = hamming(hnstune, contents, "0", "--format", "decimal", "--radius", 0, "--ids")
+    assert done.stdout == "0\t#1.jpg\t0\n0\t#2: b.jpg\t0\n"
+
+
+@pytest.mark.parametrize("value", [0, 1, 2**63, 0x1234567812345678])
+def test_queries_follow_the_set(hnstune, value):
+    values = [0xAFD87A48F8A25551, value]
+    hexes, integers = "".join(f"{v:016x}\n" for v in values), saved(np.array(values, np.uint64))
+    for vectors, query in [(hexes, f"{value:016x}"), (hexes, saved(np.array([value], np.uint64))), (integers, hexes)]:
+        done = hamming(hnstune, vectors, query, "--radius", 0)
+        assert rows(done)[-1][1:] == [1, 0]
+        assert "--" not in done.stderr
+
+
+def test_packed_queries_like_the_set_may_hold_small_numbers(hnstune):
+    assert len(rows(hamming(hnstune, FORMS["uint64"], saved(np.array([[0, 5]], np.uint64))))) == 40
+
+
+def test_single_bits_in_uint8_are_pointed_out(hnstune):
+    assert "astype(bool)" in hamming(hnstune, saved(BITS), FORMS["fps"], status=2).stderr
+    assert "astype(bool)" in hamming(hnstune, saved(BITS), saved(BITS)).stderr
+
+
 DAMAGED = {
+    "line 2: the quoted cell": f'file,hash\n"a\nb",{HEXES[0]}\nc,{HEXES[1]}\n',
+    "line 1201: the quoted cell": lines("{hex},{name}") * 30 + f'{HEXES[0]},"a\nb"\n'.encode(),
+    "line 2 is below the header": lines("{name},{hex}", "file,hash\nbroken.jpg,\n"),
+    "padded": WITH_IDS["id first"] + b"blank 0x0\n",
+    "strings": saved(save=np.savez, hashes=HEXES, files=NAMES),
     "line 41: expected 32": FORMS["hex"] + b"abc1\n",
     "line 1: 'x": b"x" + FORMS["hex"][1:],
     "line 41: the hash is missing": FORMS["series"].replace(HEXES[39].encode(), b""),
