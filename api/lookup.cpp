@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "core/error.hpp"
+#include "kernels/pairs/pairs.hpp"
 #include "kernels/table.hpp"
 
 namespace hnstune {
@@ -142,6 +143,11 @@ DeviceResults results_for_export(const Catalog& catalog, const DeviceInfo& devic
     (question.driver == device.driver ? results.current : results.other_drivers)
         .push_back(kernel->workload ? with_steps(std::move(result), *kernel->workload) : std::move(result));
   }
+  // So that the same winners give the same file, whichever trials have been made since.
+  std::erase_if(results.device.units, [&](const auto& unit) {
+    const auto needs_it = [&](const Result& result) { return special_unit_of(result.plan) == unit.first; };
+    return unit.second != "ok" || std::ranges::none_of(results.current, needs_it);
+  });
   return results;
 }
 

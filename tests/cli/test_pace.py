@@ -137,7 +137,7 @@ def test_round_trip_tries_a_stored_winner_that_a_search_would_leave_out(hnstune)
     tune = ("tune", "--kernel", "xor-weights", "--size", "n=500,k=12", "--max-trials", 2)
     hnstune.run(*tune)
     wide = {"word": "uint", "fold": 0, "pack": 1, "steps": 64, "rows": "global", "work_group": 1}
-    wide |= {"histogram": "private", "copies": 32}
+    wide |= {"histogram": "private", "copies": 32, "unit": "plain", "tile": 1}
     hnstune.sql("DELETE FROM winners WHERE result ->> 'scenario' = 'roundtrip'")
     hnstune.sql("DELETE FROM trials WHERE question IN (SELECT id FROM questions WHERE scenario = 'roundtrip')")
     hnstune.sql(f"UPDATE winners SET result = json_set(result, '$.plan.config', json('{json.dumps(wide)}'))")
