@@ -98,6 +98,12 @@ class Hnstune:
             BUILD / "libfake_icd.so", *others, FAKE_BACKEND=runtime("pocl"), FAKE_DEVICE=device, **variables
         )
 
+    def go_without_ceilings(self):
+        """Measuring them takes seconds."""
+        none = json.dumps({"units": {"mma": 0, "vpopcnt": 0}})
+        for device in self.json("probe", "--brief")["devices"]:
+            self.sql("REPLACE INTO ceilings VALUES (?, ?, ?, 0)", device["model"], device["driver"], none)
+
     def write_spec(self, body, parameters, *, count=4096, reference="2 * i", **kernel):
         """A kernel `twice(in, out)` with in[i] = i, which should give out[i] = 2 * i."""
         self.write(

@@ -82,6 +82,8 @@ def test_imitated_devices_tune_within_their_limits(hnstune, key, title, warp, so
     assert (device["warp"], device["warp_source"][: len(source)]) == (warp, source)
     assert not any("error" in kernel for kernel in device["kernels"].values())
     assert ("CL_DEVICE_PCIE_ID_AMD" in device["failed_queries"]) == (key == "radeon")
+    if key not in ("apple", "videocore"):  # Theirs are the false clock and the tightest limits.
+        hnstune.go_without_ceilings()
     for result in hnstune.json(
         "tune", "--kernel", "xor-weights", "--kernel", "hns-sum", "--size", "n=20", "--max-trials", 3
     )["results"]:

@@ -49,6 +49,7 @@ def test_trial_agrees_with_the_cpu(hnstune):
 
 def test_compiler_that_aborts_on_a_unit_costs_only_that(hnstune):
     hnstune.use_fake("intel", fault="abort_on_units")
+    hnstune.go_without_ceilings()
     assert {result["config"]["unit"] for result in tune_search(hnstune)} <= {"plain", "scalar"}
     assert all("died" in verdict for verdict in units_of(hnstune).values())
     assert {trial["outcome"] for trial in hnstune.json("trials")["trials"]} == {"ok"}
@@ -65,6 +66,7 @@ def test_trial_that_is_killed_is_made_again(hnstune):
 
 def test_winner_on_a_unit_makes_way_for_a_portable_one_elsewhere(hnstune):
     hnstune.use_fake("intel")
+    hnstune.go_without_ceilings()
     size = ("--kernel", "xor-hamming", "--size", "n=20000,bits=192,queries=300,top=3")
     winner = hnstune.json("tune", *size, "--max-trials", 3)["results"][0]
     if winner["config"]["unit"] != "vpopcnt":
@@ -85,6 +87,7 @@ def test_winner_on_a_unit_makes_way_for_a_portable_one_elsewhere(hnstune):
 def test_winner_without_the_variants_stands_until_it_is_tuned_with_them(hnstune):
     hnstune.use_fake("mali")
     hnstune.db.write_bytes((Path(__file__).parent / "../fixtures/v1/winners/hnstune.db").read_bytes())
+    hnstune.go_without_ceilings()
     stored = [json.loads(row[0]) for row in hnstune.sql("SELECT result FROM winners")]
     old = next(result for result in stored if result["kernel"] == "xor-weights")
     hnstune.sql("UPDATE winners SET result = json_set(result, '$.config.work_group', 2, '$.plan.config.work_group', 2)")
