@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from applications import Client
 from conftest import runtime
 
 SEARCH = "n=700,bits=192,queries=21,top=3"
@@ -72,9 +73,14 @@ def test_winner_on_a_unit_makes_way_for_a_portable_one_elsewhere(hnstune):
     if winner["config"]["unit"] != "vpopcnt":
         pytest.skip("this CPU has no VPOPCNT")
 
+    (export,) = hnstune.json("export")["files"]
+    clients = [Client(hnstune), Client(hnstune, store=export), Client.standalone(hnstune)]
+
     def offered():
         hnstune.run("probe", "--brief")
         answer = hnstune.json("best", *size, "--device", 0)["results"][0]
+        for client in clients:
+            assert answer["launch"]["options"] in client.look_up("xor-hamming", [size[-1]])[0]
         return answer["match"], answer["config"]["unit"] == "vpopcnt"
 
     assert offered() == ("exact", True)
