@@ -203,6 +203,7 @@ def test_job_refuses_a_device_that_computes_nothing(hnstune):
 
 def test_rusticl_gives_right_answers_by_the_host_clock(hnstune):
     hnstune.use_runtimes(runtime("rusticl"), RUSTICL_ENABLE="llvmpipe")
+    hnstune.go_without_ceilings()
     rows = random_rows(500, 17)
     assert hnstune.run("weights", "-", "--engine", "device", feed="\n".join(rows)).stdout == brute_force(rows)
     results = hnstune.json("tune", "--size", 18, "--max-trials", 3, "--timeout", 200)["results"]
