@@ -1,6 +1,7 @@
 #include "api/disproof.hpp"
 
 #include "core/schedule.hpp"
+#include "kernels/pairs/pairs.hpp"
 #include "opencl/workload.hpp"
 #include "tuner/search/reach.hpp"
 
@@ -17,6 +18,9 @@ std::vector<Question> questions_of_program(const Database& database, const Quest
 /// A round trip adds its transfers. A spec's setups may also add macros, and so run another program.
 bool runs(const Result& result, const Plan& plan, Config config) {
   const Question& question = result.question;
+  // A built-in kernel's winner from before the variants lacks their parameters.
+  if (result.spec.empty() && Pairs(config).is_plain())
+    std::erase_if(config, [&](const auto& setting) { return !plan.config.contains(setting.first); });
   if (question.setup.empty() || result.spec.empty()) return with(plan.config, config) == plan.config;
   if (question.scenario == Scenario::roundtrip) config.emplace("buffers", buffers_of(plan.config));
   return config == plan.config;

@@ -65,8 +65,9 @@ class Tuning {
   }
 
   Tuned run(const TrialObserver& observe) {
-    const bool afresh =
-        options_.force || (stored_ && stored_->device_properties != workload_.traits().device_properties);
+    const std::string unit = stored_ ? special_unit_of(stored_->plan) : "";
+    const bool afresh = options_.force || (!unit.empty() && !device_.info().has(unit)) ||
+                        (stored_ && stored_->device_properties != workload_.traits().device_properties);
     const std::vector<Trial> earlier = afresh ? std::vector<Trial>{} : database_.trials(question_);
     brief_.inherited = inherit(earlier);
     std::erase_if(brief_.inherited.retries, [&](const Config& config) { return !brief_.space.allows(config); });

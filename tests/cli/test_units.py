@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 from applications import Client
-from conftest import runtime
+from conftest import ROOT, runtime
 
 SEARCH = "n=700,bits=192,queries=21,top=3"
+RELEASED = ROOT / "tests/fixtures/v1/winners/hnstune.db"
 
 
 def units_of(hnstune):
@@ -88,11 +89,25 @@ def test_winner_on_a_unit_makes_way_for_a_portable_one_elsewhere(hnstune):
     assert offered() == ("other_driver", False)
     hnstune.use_fake("mali")
     assert offered() == ("similar_device", False)
+    hnstune.use_fake("intel", fault="abort_on_units")  # The same name, on a host without the unit.
+    hnstune.run("probe")
+    again = hnstune.json("tune", *size, "--max-trials", 2)["results"]
+    assert [(result["reused"], result["config"]["unit"] == "vpopcnt") for result in again] == [(False, False)] * 2
+
+
+def test_winner_without_the_variants_is_withdrawn_once_it_is_wrong(hnstune):
+    hnstune.use_fake("mali", fault="skip")
+    hnstune.db.write_bytes(RELEASED.read_bytes())
+    hnstune.go_without_ceilings()
+    size = ("--kernel", "xor-weights", "--size", "n=500,k=18")
+    assert hnstune.json("best", *size)["results"][0]["match"] == "exact"
+    hnstune.run("tune", *size, "--max-trials", 2, status=4)
+    assert hnstune.json("best", *size, status=4)["results"][0]["match"] == "default"
 
 
 def test_winner_without_the_variants_stands_until_it_is_tuned_with_them(hnstune):
     hnstune.use_fake("mali")
-    hnstune.db.write_bytes((Path(__file__).parent / "../fixtures/v1/winners/hnstune.db").read_bytes())
+    hnstune.db.write_bytes(RELEASED.read_bytes())
     hnstune.go_without_ceilings()
     stored = [json.loads(row[0]) for row in hnstune.sql("SELECT result FROM winners")]
     old = next(result for result in stored if result["kernel"] == "xor-weights")
