@@ -107,9 +107,11 @@ def write_long_search(hnstune):
 
 @pytest.mark.parametrize(("fault", "outcome"), [("lost", "launch_failed"), ("zero_times", "implausible")])
 def test_fault_in_the_middle_is_recorded(hnstune, fault, outcome):
-    hnstune.use_fake("intel", fault=fault, after=60)
-    hnstune.run("tune", "--spec", write_long_search(hnstune))
-    assert {outcome, "ok"} == {trial["outcome"] for trial in hnstune.json("trials")["trials"]}
+    hnstune.use_fake("intel", fault=fault, once_built="-DA=2")
+    spec = hnstune.write_spec("out[i] = 2 * in[i] + 0 * A;", {"A": "range(5)"})
+    hnstune.run("tune", "--spec", spec, "--strategy", "exhaustive")
+    outcomes = {trial["config"]["A"]: trial["outcome"] for trial in hnstune.json("trials")["trials"]}
+    assert outcomes == {0: "ok", 1: "ok", 2: outcome, 3: "ok", 4: "ok"}
 
 
 @pytest.mark.parametrize(

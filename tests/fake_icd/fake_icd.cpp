@@ -1,15 +1,18 @@
 // An OpenCL driver that imitates other devices and injects faults. It loads a real driver to run the kernels, and
 // replaces entries of that driver's dispatch table.
 //
-// FAKE_BACKEND  the real driver's library
-// FAKE_DEVICE   a key of devices.hpp
-// FAKE_NAME, FAKE_DRIVER  another device name or driver version
-// FAKE_KERNEL_LIMIT  the CL_KERNEL_WORK_GROUP_SIZE of every kernel. A larger work-group aborts, unless FAKE_FAULT is
-//               understated
-// FAKE_FAULT    crash or hang, on enumeration; abort_on_units or kill_on_units, on building their trial.
-// Or from launch FAKE_AFTER of a
-// process on: out_of_memory, lost, skip
-//               (the kernel is not run), and for event times zero_times or slow
+// FAKE_BACKEND       the real driver's library
+// FAKE_DEVICE        a key of devices.hpp
+// FAKE_NAME          another device name
+// FAKE_DRIVER        another driver version
+// FAKE_KERNEL_LIMIT  the CL_KERNEL_WORK_GROUP_SIZE of every kernel; a larger work-group aborts
+// FAKE_FAULT         on enumeration: crash, hang
+//                    on building the trial of a special unit: abort_on_units, kill_on_units
+//                    on making a buffer: out_of_memory
+//                    on a launch: lost, skip (the kernel is not run), understated (the kernel's limit does not bind)
+//                    in event times: zero_times, slow
+// FAKE_AFTER         the fault waits for so many launches in its process
+// FAKE_ONCE_BUILT    the fault waits until its process builds a program with this option
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
@@ -27,12 +30,13 @@ namespace {
 cl_icd_dispatch real;
 fake::Answers answers;
 long launches = 0;
+bool awaits_option = std::getenv("FAKE_ONCE_BUILT") != nullptr;
 
 std::string setting(const char* name, const char* otherwise = "") {
   return std::getenv(name) == nullptr ? otherwise : std::getenv(name);
 }
 bool fault(const char* name) {
-  return setting("FAKE_FAULT") == name && launches >= std::stol(setting("FAKE_AFTER", "0"));
+  return setting("FAKE_FAULT") == name && !awaits_option && launches >= std::stol(setting("FAKE_AFTER", "0"));
 }
 
 template <auto Entry, class... Objects>
@@ -97,6 +101,12 @@ cl_program create_program(cl_context context, cl_uint count, const char** string
   return real.clCreateProgramWithSource(context, 1, &whole, nullptr, status);
 }
 
+cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+                     void(CL_CALLBACK* notify)(cl_program, void*), void* data) {
+  if (options != nullptr && std::strstr(options, setting("FAKE_ONCE_BUILT").c_str()) != nullptr) awaits_option = false;
+  return real.clBuildProgram(program, count, devices, options, notify, data);
+}
+
 cl_platform_id take_over_backend() {
   if (fault("crash")) std::abort();
   while (fault("hang")) pause();
@@ -123,6 +133,7 @@ cl_platform_id take_over_backend() {
   table.clCreateBuffer = create_buffer;
   table.clGetEventProfilingInfo = event_time;
   table.clCreateProgramWithSource = create_program;
+  table.clBuildProgram = build_program;
   return platform;
 }
 
