@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "formats/input.hpp"
+#include "core/input.hpp"
 
 namespace hnstune {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "core/input.hpp"
 #include "formats/ids.hpp"
-#include "formats/input.hpp"
 
 namespace hnstune::hamming {
 

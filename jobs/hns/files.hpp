@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "formats/input.hpp"
+#include "core/input.hpp"
 #include "formats/lines.hpp"
 #include "formats/npy.hpp"
 #include "kernels/hns/number.hpp"

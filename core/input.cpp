@@ -1,4 +1,4 @@
-#include "formats/input.hpp"
+#include "core/input.hpp"
 
 #include <zlib.h>
 
@@ -104,10 +104,12 @@ Input::Input(FileName file, std::unique_ptr<InputBuffer> buffer)
 }
 
 std::string Input::rest(size_t limit) {
+  const auto too_large = [&] { refuse("{} is larger than the limit of {} MiB.", file.name, limit >> 20); };
+  if (bytes->is_plain() && bytes->expected_bytes() > limit) too_large();
   std::string all;
   for (std::string block(1 << 16, '\0'); read(block.data(), std::ssize(block)).gcount() > 0;) {
     all.append(block, 0, gcount());
-    if (all.size() > limit) refuse("{} is larger than the limit of {} MiB.", file.name, limit >> 20);
+    if (all.size() > limit) too_large();
   }
   return all;
 }
