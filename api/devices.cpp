@@ -36,9 +36,10 @@ std::vector<Snapshot> survey(const Database& database, const Control& control, S
   return devices;
 }
 
-void learn_units(std::vector<Snapshot>& snapshots, const std::string& wanted, const Workloads& workloads,
+/// Whether the workloads have any use for units.
+bool learn_units(std::vector<Snapshot>& snapshots, const std::string& wanted, const Workloads& workloads,
                  const Control& control) {
-  if (std::ranges::none_of(workloads, [](const auto& workload) { return workload->traits().uses_units; })) return;
+  if (std::ranges::none_of(workloads, [](const auto& workload) { return workload->traits().uses_units; })) return false;
   for (const size_t i : pick_devices(infos_of(snapshots), wanted)) {
     Instance& device = snapshots[i].instance;
     if (device.unusable.empty()) try_units(device, control);
@@ -46,6 +47,7 @@ void learn_units(std::vector<Snapshot>& snapshots, const std::string& wanted, co
       if (twin.instance.info.model() == device.info.model()) twin.instance.info.adopt_units(device.info);
     }
   }
+  return true;
 }
 
 }  // namespace
@@ -124,8 +126,7 @@ std::vector<Instance> open_devices(const Workspace& workspace, const std::string
 
 void try_new_units(const Database& database, std::vector<Snapshot>& snapshots, const std::string& wanted,
                    const Workloads& workloads, const Control& control) {
-  learn_units(snapshots, wanted, workloads, control);
-  database.save_probe(os::host_name(), snapshots);
+  if (learn_units(snapshots, wanted, workloads, control)) database.save_probe(os::host_name(), snapshots);
 }
 
 std::vector<DeviceInfo> stored_devices(const Database& database, const std::string& wanted, const Control& control) {
