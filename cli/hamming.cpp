@@ -40,6 +40,7 @@ void run_hamming(Context& context, const HammingOptions& options) {
   hamming::Job search = options.search;
   if (search.stays && (!context.control.judge || options.queries || !options.job.output.empty()))
     refuse("--resident takes its queries and outputs from --link; give that, and only the set.");
+  search.ids = search.ids || !search.reading.id_column.empty();
   search.format = hamming::format_for(options.job.output, context.json);
   search.metric = metrics.at(!options.metric.empty() ? options.metric : search.threshold >= 0 ? "tanimoto" : "hamming");
   if (!options.bit_order.empty()) search.reading.bit_order = bit_orders.at(options.bit_order);
@@ -90,6 +91,7 @@ void add_hamming(CLI::App& app, Context& context) {
       ->check(within(1.0, "a similarity from 0 to 1; a number of bits goes with --radius"));
   command->add_flag("--ids", options->search.ids,
                     "Print the files' ids in place of positions, with tabs between columns");
+  command->add_option("--id-column", options->search.reading.id_column, "The heading of the ids; implies --ids");
   command
       ->add_option("--bit-order", options->bit_order,
                    "Whether packed bits and hashes start at the highest bit (big) or the lowest")

@@ -22,15 +22,6 @@ void replace_text(std::string& text, std::string_view from, std::string_view to)
   if (done > 0) text = result.append(text, done);
 }
 
-std::optional<bool> entry_of(std::string_view word) {
-  if (word == "0" || word == "." || word == "false") return false;
-  if (word == "1" || word == "true") return true;
-  // "01" could be one entry or two.
-  const auto number = word.find_first_of(".e") == std::string_view::npos ? std::nullopt : parse_number<double>(word);
-  if (number && (*number == 0 || *number == 1)) return *number == 1;
-  return std::nullopt;
-}
-
 /// Words with few digits among them are a title or a header. A row with a typing slip is mostly entries, and is not.
 bool is_prose(std::string_view text) {
   size_t entries = 0;
@@ -264,6 +255,15 @@ class DenseReader {
 };
 
 }  // namespace
+
+std::optional<bool> entry_of(std::string_view word) {
+  if (word == "0" || word == "." || word == "false") return false;
+  if (word == "1" || word == "true") return true;
+  // "01" could be one entry or two.
+  const auto number = word.find_first_of(".e") == std::string_view::npos ? std::nullopt : parse_number<double>(word);
+  if (number && (*number == 0 || *number == 1)) return *number == 1;
+  return std::nullopt;
+}
 
 BitMatrix parse_dense_matrix(TextLines lines, const std::string& name) {
   return DenseReader(std::move(lines), name).read();

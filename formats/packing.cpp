@@ -76,9 +76,14 @@ bool holds_packed_bits(Input& in, const NpyHeader& header, const VectorFile* set
   const bool only_bits = stray == values.end();
   if (set != nullptr && is_shaped_like(header, *set)) {
     // A flat array of 0 and 1 is still one vector if it is as long as the set's, or too long to be hashes by chance.
-    const bool has_ones = std::ranges::count(values, 1.0) > 0;
-    return !(flat && only_bits && type.bytes == set->bytes() &&
-             (std::ssize(values) == set->bits || (has_ones && rows >= telling_values)));
+    if (!flat || !only_bits || type.bytes != set->bytes()) return true;
+    const auto ones = std::ranges::count(values, 1.0);
+    if (std::ssize(values) == set->bits || (ones > 0 && rows >= telling_values)) return false;
+    if (ones > 1)
+      notes.push_back(
+          name +
+          " has only 0 and 1, but each was read as a hash, like those of the set; give --format packed to confirm.");
+    return true;
   }
   if (only_bits) return false;
   // Signs, counts or a slip would give wrong distances as packed bits.

@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "formats/matrix_file.hpp"
 
 namespace hnstune::hamming {
 
@@ -54,6 +55,11 @@ void check_quotes(const std::vector<std::string_view>& cells, const std::string&
       refuse("{}, line {}: the quoted cell {} has a line break or no closing quote; keep each row on one line.", name,
              line, excerpt(cell));
   }
+}
+
+std::optional<bool> bit_in(std::string_view cell) {
+  if (cell.size() == 1) return entry_of(cell);
+  return entry_of(lower(digits_of(cell.substr(0, cell.find_first_of("#%")))));
 }
 
 bool is_numeric(std::string_view cell) {

@@ -1,6 +1,7 @@
 // Splits a line of a table into cells, and tells numbers and comments from other text.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,8 @@ std::string_view digits_of(std::string_view cell);
 bool has_hex_prefix(std::string_view cell);
 /// The digits of a cell that is a hexadecimal or a signed decimal number, or else nothing.
 std::string_view number_in(std::string_view cell);
+/// What a cell holds as a matrix's entry.
+std::optional<bool> bit_in(std::string_view cell);
 /// Whether a cell is a decimal number in any notation, such as 12, -5.7e+18 or "12,671".
 bool is_numeric(std::string_view cell);
 

@@ -7,12 +7,11 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "formats/table.hpp"
 #include "formats/text_cells.hpp"
 
 namespace hnstune::hamming {
 namespace {
-
-using Cells = std::vector<std::string_view>;
 
 /// Below this, hashes are taken for such only on request.
 constexpr size_t short_hash_digits = 4;
@@ -32,6 +31,7 @@ struct Column {
   size_t records = 0, width = 0;
   Digits digits = Digits::hex;
   bool only_digits = false;  ///< which may be decimal or hexadecimal
+  bool may_be_bits = false;  ///< only 0 and 1, and more ones than the hashes of blank images have
   Rank rank = Rank::none;
 
   [[nodiscard]] std::string_view of(const Cells& cells) const {
@@ -67,7 +67,7 @@ class LayoutFinder {
     split_at(best.separator);
     if (best.separator != ' ') check_line_breaks();
     if (best.digits == Digits::bits && !bare_bits && !has_ids(best)) return std::nullopt;
-    if (reading_.column == 0) {
+    if (best.index + 1 != reading_.column) {
       if (is_one_of_groups(best)) {
         if (best.separator == '|') return std::nullopt;  // A matrix may have a bar.
         refuse(
@@ -79,19 +79,25 @@ class LayoutFinder {
       if (best.digits == Digits::decimal ||
           (best.only_digits && best.rank == Rank::short_hash && reading_.encoding == Encoding::hex))
         check_other_numbers(best);
-    } else if (best.index + 1 != reading_.column && has_ids(best)) {
-      refuse("{}: column {} holds no hashes; count --column from 1, or leave it out.", where(best.first),
-             reading_.column);
     }
+    const std::string these =
+        fmt::format("{}: {} and the hashes below it", where(best.first), excerpt(best.of(rows_[best.first])));
+    const bool may_be_decimal = best.only_digits && reading_.encoding != Encoding::hex;
+    if (may_be_decimal && !fits_set_as_hex(best))
+      refuse("{} have no letters, so they may be decimal or hexadecimal; give --format decimal or --format hex.",
+             these);
     TextLayout layout = layout_of(best);
-    if (!best.only_digits || reading_.encoding == Encoding::hex) return layout;
-    const std::string doubt = fmt::format("{}: {} and the hashes below it have no letters", where(best.first),
-                                          excerpt(best.of(rows_[best.first])));
-    if (!fits_set_as_hex(best))
-      refuse("{}, so they may be decimal or hexadecimal; give --format decimal or --format hex.", doubt);
-    if (set_->is_number && set_->word_bytes > 1)
-      layout.notes.push_back(doubt +
-                             ", and were read as hexadecimal for their length; give --format decimal if they are not.");
+    if (may_be_decimal && best.may_be_bits) {
+      layout.notes.push_back(
+          these + " have only 0 and 1, but were read as hexadecimal for their length; give --format hex to confirm.");
+    } else if (may_be_decimal && set_->is_number && set_->word_bytes > 1) {
+      layout.notes.push_back(
+          these +
+          " have no letters, and were read as hexadecimal for their length; give --format decimal if they are not.");
+    }
+    if (reading_.column != 0 && best.index + 1 != reading_.column && layout.has_ids)
+      layout.notes.push_back(
+          fmt::format("{} has its hashes in column {}, not {}.", name_, best.index + 1, reading_.column));
     return layout;
   }
 
@@ -124,20 +130,6 @@ class LayoutFinder {
            std::cmp_equal(4 * column.width, set_->bits);
   }
 
-  /// Whether a column is a data frame's index: it has the heading of one, or counts the records from 0.
-  [[nodiscard]] bool is_index(size_t index, size_t first) const {
-    const auto cell = [&](size_t row) { return index < rows_[row].size() ? digits_of(rows_[row][index]) : "-"; };
-    if (first > 0 && rows_[first - 1].size() == rows_[first].size() &&
-        (is_numeric(cell(first)) || is_numeric(cell(rows_.size() - 1)))) {
-      const std::string heading = lower(cell(first - 1));
-      if (heading.empty() || heading == "index" || heading == "level_0" || heading.starts_with("unnamed")) return true;
-    }
-    for (size_t row = first; row < rows_.size(); ++row) {
-      if (parse_number<size_t>(cell(row)) != row - first) return false;
-    }
-    return index == 0 && rows_[first].size() > 1;
-  }
-
   /// Where decimals are asked for, those that were rounded or grouped count too, to be refused by their line.
   [[nodiscard]] std::string_view number_at(const Column& column, const Cells& cells) const {
     const std::string_view cell = column.of(cells);
@@ -158,7 +150,8 @@ class LayoutFinder {
     std::sort(widths.begin(), widths.end());
     column.width = widths[widths.size() / 2];
     size_t letters = 0;
-    size_t above_one = 0;  // of all digits
+    size_t ones = 0;  // of all digits
+    size_t above_one = 0;
     bool prefixed = false;
     for (size_t i = 0; i < rows_.size(); ++i) {
       const bool has_prefix = !numbers[i].empty() && has_hex_prefix(column.of(rows_[i]));
@@ -170,6 +163,7 @@ class LayoutFinder {
       if (column.records++ == 0) column.first = i;
       prefixed = prefixed || has_prefix;
       letters += count_of(number_in(numbers[i]), isalpha);
+      ones += std::ranges::count(numbers[i], '1');
       above_one += std::count_if(numbers[i].begin(), numbers[i].end(), [](char c) { return c > '1'; });
     }
     if (reading_.encoding == Encoding::decimal && !prefixed && letters == 0) column.width = widths.back();
@@ -181,7 +175,9 @@ class LayoutFinder {
       return column;
     }
     // A lone 0 beside a name is the hash of a blank image.
-    if (column.width < hash_digits && rows_.size() > 1 && is_index(column.index, column.first)) return column;
+    if (column.width < hash_digits && rows_.size() > 1 && Table(rows_, column.first).is_index(column.index))
+      return column;
+    column.may_be_bits = above_one == 0 && ones > column.records;
     rank(column, prefixed, letters, above_one);
     // A word below a matrix is no hash.
     if (column.digits != Digits::bits &&
@@ -255,7 +251,7 @@ class LayoutFinder {
         ++filled;
         numbers += is_numeric(cells[i]) || number_in(cells[i]).size() >= hash_digits ? 1 : 0;
       }
-      if (i != best.index && 2 * numbers > filled && !is_index(i, best.first)) refuse_rivals(best, i);
+      if (i != best.index && 2 * numbers > filled && !Table(rows_, best.first).is_index(i)) refuse_rivals(best, i);
     }
   }
 
@@ -285,16 +281,6 @@ class LayoutFinder {
            !(numbered_by_pandas && column.digits == Digits::decimal);
   }
 
-  /// The first column beside the hashes, but rather not an index.
-  [[nodiscard]] size_t id_column(const Column& column) const {
-    const Cells& first = rows_[column.first];
-    for (size_t i = column.first == 0 && first[0] == "0" ? 1 : 0; i < first.size(); ++i) {
-      const auto is_filled = [&](const Cells& cells) { return i < cells.size() && !cells[i].empty(); };
-      if (i != column.index && !is_index(i, column.first) && std::ranges::any_of(records(column), is_filled)) return i;
-    }
-    return column.index == 0 ? 1 : 0;
-  }
-
   [[nodiscard]] bool has_ids(const Column& column) const {
     return std::ranges::any_of(records(column), [](const Cells& cells) {
       return std::count_if(cells.begin(), cells.end(), [](auto cell) { return !cell.empty(); }) > 1;
@@ -321,7 +307,10 @@ class LayoutFinder {
     for (size_t row = column.first; row < rows_.size(); ++row) fewest = std::min(fewest, rows_[row].size());
     layout.has_ids = has_ids(column);
     const bool at_an_end = column.index == 0 || column.last;
-    if (!at_an_end || (column.separator != ' ' && fewest > 2)) layout.id_column = id_column(column);
+    const Table table(rows_, column.first);
+    if (!at_an_end || (column.separator != ' ' && fewest > 2))
+      layout.id_column = table.id_column(column.index, 1, reading_.id_column);
+    layout.has_asked_ids = table.column_headed(reading_.id_column).value_or(column.index) != column.index;
     return layout;
   }
 

@@ -22,7 +22,8 @@ enum class Encoding { unstated, hex, decimal, packed };
 struct Reading {
   BitOrder bit_order = BitOrder::unstated;
   Encoding encoding = Encoding::unstated;
-  size_t column = 0;  ///< of the hashes, from 1
+  size_t column = 0;      ///< of the hashes, from 1
+  std::string id_column;  ///< the heading of the ids
 };
 
 /// Vectors come out packed as numpy.packbits does it, with the first bit highest in the first byte. Any one thread at a
@@ -52,6 +53,7 @@ class VectorFile {
   bool is_number = false;       ///< a vector is a single integer, or a hexadecimal number
   size_t column = 0;            ///< that holds the vectors of a text, from 1
   bool has_ids = false;
+  bool has_asked_ids = false;     ///< under the heading that the user named
   uint64_t expected_vectors = 0;  ///< an estimate, which may be too low or too high
   std::vector<std::string> notes;
   /// For a file that declares none. While it is unstated, integers come out as their little-endian bytes.

@@ -18,6 +18,9 @@ namespace {
 /// Up to this size, rows of 0 and 1 go to the matrix reader, which knows more forms but is slow and holds them all.
 constexpr uint64_t small_matrix_bytes = 1 << 22;
 
+/// A table of hashes may have so many columns of 0 and 1 besides.
+constexpr size_t most_flags = 32;
+
 /// What each character adds to a byte as its first digit and as its second. One that is no digit adds `not_hex`.
 using DigitTable = std::array<std::array<uint16_t, 256>, 2>;
 constexpr uint16_t not_hex = 0x100;
@@ -47,6 +50,13 @@ std::string unquoted(std::string_view cell) {
   return text;
 }
 
+bool starts_with_vector(std::string_view line, bool decimal) {
+  line = trim(line, cell_padding);
+  const size_t end = std::min(line.find_first_of(cell_padding), line.size());
+  return !has_hash(line.substr(end), decimal) &&
+         (has_hash(line.substr(0, end), decimal) || count_of(line, isalpha) == 0);
+}
+
 /// The first lines of a text, without those that are empty or comments.
 struct Sample {
   explicit Sample(Input& in, bool decimal = false) {
@@ -60,6 +70,10 @@ struct Sample {
       lines.push_back({reader.number(), std::string(*line)});
       bytes += line->size() + 1;
     }
+    // A line such as "#seed 12345678" can be a record only where ids come first.
+    const auto is_commented = [](const NumberedLine& line) { return is_blank_or_comment(line.text); };
+    const auto last = std::find_if_not(lines.rbegin(), lines.rend(), is_commented);
+    if (last != lines.rend() && starts_with_vector(last->text, decimal)) std::erase_if(lines, is_commented);
     file_bytes = in.bytes->expected_bytes();
     expected_lines = reader.next() ? file_bytes / (bytes / lines.size()) : lines.size();
   }
@@ -83,8 +97,10 @@ class TextFile : public VectorFile {
     whole_bytes = fps_ ? !sample.num_bits : !declares_order && bits % 8 == 0;
     word_bytes = decimal ? 8 : 1;
     is_number = !declares_order;
-    column = fps_ || layout_.digits == Digits::spaced_bits ? 0 : layout_.column + 1;
+    column =
+        fps_ || layout_.digits == Digits::spaced_bits || layout_.digits == Digits::bit_columns ? 0 : layout_.column + 1;
     has_ids = layout_.has_ids;
+    has_asked_ids = layout_.has_asked_ids;
     expected_vectors = sample.expected_lines;
     notes = layout_.notes;
     restart();
@@ -131,7 +147,7 @@ class TextFile : public VectorFile {
       }
       if (layout_.digits == Digits::spaced_bits) {
         cell_ = line_.substr(0, line_.find_first_of("#%"));
-      } else if (layout_.column == 0) {
+      } else if (layout_.column == 0 && layout_.digits != Digits::bit_columns) {
         cell_ = first_cell();
       } else {
         split_cells(line_, layout_.separator, cells_);
@@ -144,6 +160,7 @@ class TextFile : public VectorFile {
 
   [[nodiscard]] std::string_view first_cell() const {
     std::string_view rest = line_;
+    if (layout_.separator != ' ' && rest[0] == layout_.separator) return {};
     while (is_padding(rest[0])) rest.remove_prefix(1);
     // Where the cell ends as it should, its characters are looked at only once, when they are decoded.
     const size_t end = layout_.width + (rest.starts_with("0x") ? 2 : 0);
@@ -172,7 +189,8 @@ class TextFile : public VectorFile {
         case Digits::hex: decode_hex(digits_of(cell_), to); break;
         case Digits::decimal: decode_decimal(digits_of(cell_), to); break;
         case Digits::bits: decode_bits(digits_of(cell_), to); break;
-        case Digits::spaced_bits: decode_bits(cell_, to);
+        case Digits::spaced_bits: decode_bits(cell_, to); break;
+        case Digits::bit_columns: decode_columns(to);
       }
     }
     return count;
@@ -237,6 +255,22 @@ class TextFile : public VectorFile {
     }
   }
 
+  void decode_columns(uint8_t* to) const {
+    if (cells_.size() != layout_.cells) {
+      refuse("{}: this row has {} cells, but the header has {}; make all rows equally long.", lines_->where(),
+             cells_.size(), layout_.cells);
+    }
+    std::fill_n(to, bytes(), 0);
+    for (size_t i = 0; i < layout_.width; ++i) {
+      const std::string_view cell = cells_[layout_.column + i];
+      const std::optional<bool> bit = bit_in(cell);
+      if (!bit)
+        refuse("{}: the entry {} in column {} is not 0 or 1; correct it.", lines_->where(), excerpt(cell),
+               layout_.column + i + 1);
+      to[i / 8] |= static_cast<int>(*bit) << (7 - i % 8);
+    }
+  }
+
   std::unique_ptr<Input> in_;
   TextLayout layout_;
   bool fps_;
@@ -249,6 +283,7 @@ class TextFile : public VectorFile {
 [[noreturn]] void refuse_text(const Sample& sample, const std::string& name, const Reading& reading,
                               std::string_view problem) {
   const NumberedLine& last = sample.lines.back();
+  if (last.text.find("{\"") != std::string::npos) refuse("{} is JSON; save it as CSV, with a column of hashes.", name);
   const auto words = split(last.text, cell_padding);
   for (const std::string_view word : words) {
     constexpr double rounded_from = 1e15;  // A spreadsheet keeps 15 digits.
@@ -299,7 +334,10 @@ std::unique_ptr<VectorFile> open_text_vectors(std::unique_ptr<Input> in, const R
   if (sample.lines.empty())
     refuse("{} holds no vectors; give a hash, or a row of 0 and 1, on each line.", in->file.name);
   const bool large = sample.file_bytes > small_matrix_bytes;
-  std::optional<TextLayout> layout = find_hashes(sample.lines, in->file.name, reading, set, large);
+  const std::optional<TextLayout> table = find_bit_columns(sample.lines, in->file.name, reading);
+  std::optional<TextLayout> layout;
+  if (!table || table->width <= most_flags) layout = find_hashes(sample.lines, in->file.name, reading, set, large);
+  if (!layout) layout = table;
   if (!layout && large) layout = find_spaced_bits(sample.lines);
   if (!layout || (layout->digits == Digits::bits && !large)) {
     try {  // Strings of bits with ids are no matrix, and go on to their layout.

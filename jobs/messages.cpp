@@ -7,7 +7,7 @@ HNSTUNE_DEFINE_JSON(JobReply, config, end)
 HNSTUNE_DEFINE_JSON(FileName, path, name)
 
 namespace hamming {
-HNSTUNE_DEFINE_JSON(Reading, bit_order, encoding, column)
+HNSTUNE_DEFINE_JSON(Reading, bit_order, encoding, column, id_column)
 HNSTUNE_DEFINE_JSON(Job, vectors, queries, reading, metric, top, radius, threshold, ids, format, tuned_bits, stays,
                     output)
 }  // namespace hamming

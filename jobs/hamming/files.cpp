@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace hnstune::hamming {
 namespace {
@@ -74,7 +75,9 @@ Files::Files(const Job& job)
   // A kept set may meet queries with that column later.
   if (const size_t column = job.reading.column;
       column != 0 && set->column != column && queries->column != column && !job.stays)
-    refuse("{} has no column {} of hashes; leave out --column.", job.vectors.name, column);
+    refuse("{} has no column {} of hashes; count --column from 1, or leave it out.", job.vectors.name, column);
+  if (!job.reading.id_column.empty() && !set->has_asked_ids && !queries->has_asked_ids)
+    refuse("{} has no column of ids headed {}; check the heading.", job.vectors.name, excerpt(job.reading.id_column));
   if (set->bits != queries->bits) queries->join_into(set->bits);
   if (set->bits != queries->bits) set->join_into(queries->bits);
   check_lengths(*set, *queries, job);

@@ -21,10 +21,14 @@ def saved(*arrays, save=np.save, **named):
 
 def lines(pattern, head=""):
     rows = (
-        pattern.format(i=i, hex=h, HEX=h.upper(), name=NAMES[i], bits="".join(map(str, BITS[i])))
-        for i, h in enumerate(HEXES)
+        pattern.format(i=i, hex=h, HEX=h.upper(), name=NAMES[i], bits="".join(bits), cells=",".join(bits))
+        for i, (h, bits) in enumerate(zip(HEXES, BITS.astype(str), strict=True))
     )
     return (head + "".join(row + "\n" for row in rows)).encode()
+
+
+def headings(pattern):
+    return ",".join(pattern.format(i) for i in range(128))
 
 
 def fps(bits, ids=NAMES):
@@ -52,6 +56,10 @@ WITH_IDS = {
     "bar": lines("{name}|{hex}"),
     "bar last": lines("{hex}|{name}"),
     "bits": lines("{bits},{name}", "bits,name\n"),
+    "named id": lines("CCO,{name},{hex}", "smiles,ID,fp\n"),
+    "index of names": lines("{name},{hex},180.{i}", ",fp,weight\n"),
+    "wide": lines("{i},{name},{cells},1", f"Actives,,\n,name,{headings('Bit_{}')},active\n"),
+    "wide by semicolons": lines("{cells},{name}", f"{headings('is {}x')},name\n").replace(b",", b";"),
     "fps": fps(BITS).encode(),
     "npz": saved(save=np.savez, names=NAMES, codes=BYTES),
 }
@@ -60,6 +68,11 @@ FORMS = {
     "hex": lines("{hex}"),
     "series": lines("{i},{hex}", ",0\n"),
     "rows": lines("{bits}"),
+    "comment": lines("{hex}", f"#old {HEXES[5]}\n"),
+    "comment above bits": lines("{cells}", "#seed 12345678\n"),
+    "frame": lines("{cells}", headings("{}") + "\n"),
+    "frame with index": lines("{i},{cells}", f",{headings('{}')}\n"),
+    "truths": f"{headings('b{}')}\n".encode() + lines("{cells}").replace(b"0", b"False").replace(b"1", b"True"),
     "int8": saved(BYTES.view(np.int8)),
     "uint64": saved(BYTES.view(">u8").astype("<u8")),
     "big-endian": saved(BYTES.view(">i4")),
@@ -82,6 +95,39 @@ def test_every_form_holds_the_same_vectors_gzipped_or_not(hnstune, form):
 def test_ids_stand_in_place_of_positions(hnstune, form):
     done = hamming(hnstune, WITH_IDS[form], saved(BYTES[7]), "--top", 1, "--ids")
     assert done.stdout == "0\tmy photo 7.jpg\t0\n"
+
+
+@pytest.mark.parametrize(
+    ("head", "row", "options", "name"),
+    [
+        ("image_id,hash,album", "{i},{hex},x", "--ids", "7"),
+        ("", "{i}{i}0,{hex},cat", "--ids", "770"),
+        (",fp,weight", "9{i},{hex},180.5", "--ids", "97"),
+        ("smiles,ChEMBL,fp", "CCO,c{i},{hex}", "--id-column=chembl", "c7"),
+        (f"smiles,ChEMBL,{headings('{}')}", "CCO,c{i},{cells}", "--id-column=chembl", "c7"),
+    ],
+    ids=range(5),
+)
+def test_id_is_the_column_that_names_the_rows(hnstune, head, row, options, name):
+    assert hamming(hnstune, lines(row, head + "\n"), HEXES[7], "--top", 1, options).stdout == f"0\t{name}\t0\n"
+
+
+def test_index_of_a_short_frame_is_no_bit(hnstune):
+    frame = ",b0,b1,b2,b3\n0,0,1,1,0\n1,0,1,1,1\n"
+    assert hamming(hnstune, frame, frame, "--threshold", 0.5).stdout.splitlines()[1] == "0 1 0.666667"
+
+
+@pytest.mark.parametrize(
+    ("vectors", "queries", "words"),
+    [
+        (FORMS["wide"], FORMS["fps"], "and not 'active'"),
+        (FORMS["hex"], "0110" * 8, "only 0 and 1"),
+        (saved(BYTES.view(np.uint64)[:, 0]), saved(np.array([0, 1, 1, 0])), "only 0 and 1"),
+    ],
+    ids=["label", "text", "array"],
+)
+def test_doubtful_reading_is_pointed_out(hnstune, vectors, queries, words):
+    assert words in hamming(hnstune, vectors, queries).stderr
 
 
 @pytest.mark.parametrize("form", ["blanks", "npz", "fortran"])
@@ -166,9 +212,10 @@ def test_an_ambiguous_file_names_the_way_out(hnstune, contents, flag, value, dis
         (lines("{name},{hex}"), "--column 9", "column 9"),
         (lines("{name},{hex}"), "--column 1", "column 1"),
         (FORMS["uint64"], "--column 2", "column 2"),
+        (lines("{name},{hex}", "file,hash\n"), "--id-column name", "headed 'name'"),
         ("CCO ethanol\nc1ccccc1O phenol\n", "", "a column of hashes"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_no_other_column_stands_in_for_the_hashes(hnstune, contents, options, words):
     message = hamming(hnstune, contents, contents, *options.split(), status=2).stderr
@@ -178,6 +225,8 @@ def test_no_other_column_stands_in_for_the_hashes(hnstune, contents, options, wo
 
 def test_queries_of_one_column_need_no_column(hnstune):
     assert rows(hamming(hnstune, lines("{hex},{hex}"), "\n".join(HEXES[:3]), "--column", 2)) == DISTANCES
+    done = hamming(hnstune, lines("{hex},{hex}"), "".join(f"{h} a.jpg\n" for h in HEXES[:3]), "--column", 2)
+    assert (rows(done), "in column 1, not 2" in done.stderr) == (DISTANCES, True)
 
 
 @pytest.mark.parametrize("separator", ", ")
@@ -221,6 +270,11 @@ DAMAGED = {
     "not an intact": FORMS["npz"].replace(BYTES[3].tobytes(), bytes(16)),
     "'left', 'right'": saved(save=np.savez, left=BYTES, right=BYTES),
     "no vectors": b"",
+    "line 42: the hash is missing": lines("{hex},{name}", "hash,file\n") + f",{HEXES[0]}\n".encode(),
+    "line 2: the entry '7' in column 2": FORMS["frame with index"].replace(f"\n0,{BITS[0, 0]}".encode(), b"\n0,7"),
+    "line 41: this row has 129 cells": FORMS["frame"][:-1] + b",1\n" + lines("{cells}"),
+    "--format decimal": "file,hash\nblack.jpg,0\na.jpg,9571903586389970417\nb.jpg,9571903586389970416\n",
+    "is JSON": lines('{{"file":"{name}","hash":"{hex}"}}'),
 }
 
 

@@ -1,0 +1,75 @@
+// Tells whether a text is a table with a column for each bit, as a data frame of fingerprints is saved.
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "core/text.hpp"
+#include "formats/table.hpp"
+#include "formats/text_cells.hpp"
+#include "formats/text_layout.hpp"
+
+namespace hnstune::hamming {
+namespace {
+
+bool is_bit(std::string_view cell) { return bit_in(cell).has_value(); }
+
+/// A cell that is no bit among them is a slip, to be refused by its line.
+bool holds_bits(const Table& table, size_t column) {
+  const auto has_bit = [&](const Cells& cells) { return column < cells.size() && is_bit(cells[column]); };
+  return 2 * std::ranges::count_if(table.records, has_bit) >= std::ssize(table.records);
+}
+
+/// The columns of bits. Where most are numbered, as b0, b1 and b2 are, those before and after them are labels.
+std::vector<size_t> columns_of_bits(const Table& table, std::vector<std::string_view>& labels) {
+  std::vector<size_t> all;
+  for (size_t column = 0; column < table.header.size(); ++column) {
+    if (!table.is_headed_as_index(column) && table.heading(column) != "id" && holds_bits(table, column))
+      all.push_back(column);
+  }
+  const auto is_numbered = [&](size_t column) {
+    return std::isdigit(static_cast<unsigned char>(table.heading(column).back())) != 0;
+  };
+  if (2 * std::ranges::count_if(all, is_numbered) <= std::ssize(all)) return all;
+  for (; !is_numbered(all.front()); all.erase(all.begin())) labels.push_back(table.header[all.front()]);
+  for (; !is_numbered(all.back()); all.pop_back()) labels.push_back(table.header[all.back()]);
+  return all;
+}
+
+}  // namespace
+
+std::optional<TextLayout> find_bit_columns(const std::vector<NumberedLine>& lines, const std::string& name,
+                                           const Reading& reading) {
+  std::vector<Cells> rows(lines.size());
+  for (const char separator : {'\t', ';', ','}) {
+    for (size_t i = 0; i < lines.size(); ++i) split_cells(lines[i].text, separator, rows[i]);
+    // A spreadsheet pads a title with empty cells.
+    const auto header = std::ranges::find_if(
+        rows, [&](const Cells& cells) { return cells.size() == rows.back().size() && !cells.back().empty(); });
+    const size_t first = header - rows.begin() + 1;
+    // The header 0,1,2,3 starts as a row of bits does, and a row with one slip is no header.
+    if (first >= rows.size() ||
+        std::ranges::count_if(*header, is_bit) > std::min<ptrdiff_t>(2, std::ssize(*header) - 2))
+      continue;
+    const Table table(rows, first);
+    std::vector<std::string_view> labels;
+    const std::vector<size_t> bits = columns_of_bits(table, labels);
+    if (bits.size() < 2 || bits.back() - bits.front() >= bits.size() ||
+        std::ranges::count_if(bits, [&](size_t column) { return !is_bit(table.header[column]); }) < 2)
+      continue;
+    TextLayout layout{Digits::bit_columns, bits.size(), separator, bits.front()};
+    layout.cells = header->size();
+    layout.id_column = table.id_column(bits.front(), bits.size(), reading.id_column);
+    layout.has_ids = layout.id_column.has_value();
+    layout.has_asked_ids = layout.has_ids && layout.id_column == table.column_headed(reading.id_column);
+    layout.first_line = lines[first].number;
+    if (!labels.empty()) {
+      layout.notes.push_back(fmt::format("{}: only the numbered columns were read as bits, and not {}.", name,
+                                         excerpt(fmt::to_string(fmt::join(labels, ", ")))));
+    }
+    return layout;
+  }
+  return std::nullopt;
+}
+
+}  // namespace hnstune::hamming
