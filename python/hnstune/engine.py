@@ -20,7 +20,12 @@ FileName = str | os.PathLike[str]
 Size = int | str | Mapping[str, int]
 
 SECONDS_TO_STOP = 10
-_OWN_WORDS = {'"Check": {"EqualNaN": true}': "equal_nan=True", "mend the spec": "mend the call"}
+_OWN_WORDS = {
+    '"Check": {"EqualNaN": true}': "equal_nan=True",
+    "mend the spec": "mend the call",
+    **{f"--bit-order {order}": f'bit_order="{order}"' for order in ("big", "little")},
+    **{f"--format {form}": f'format="{form}"' for form in ("hex", "decimal", "packed")},
+}
 
 
 def program() -> Path:

@@ -5,8 +5,9 @@ import re
 import tempfile
 import threading
 import weakref
+from collections.abc import Iterator, ValuesView
 from contextlib import ExitStack, closing
-from numbers import Integral, Real
+from numbers import Integral, Number, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypedDict
 
@@ -34,6 +35,7 @@ class Options(TypedDict, total=False):
     bit_order: Literal["big", "little"]
     format: Literal["hex", "decimal", "packed"]
     column: int
+    id_column: str
     engine: Engine
     device: int | str | None
     db: FileName | None
@@ -73,10 +75,10 @@ class VectorSet:
     """A set that stays on the device between searches, until it is closed. One that has no room there streams."""
 
     def __init__(self, vectors: Vectors, *, metric: Metric = "hamming", **options: "Unpack[Options]") -> None:
-        self._turn = threading.Lock()
+        self._turn, self._options = threading.Lock(), options
         with ExitStack() as stack:
             self._folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="hnstune-"))
-            file = _file(self._folder, "the set", vectors)
+            file = _file(self._folder, "the set", vectors, options)
             arguments = ["hamming", *flags(resident=True, metric=metric), *_flags(options), "--", file]
             self._link = stack.enter_context(closing(Link(arguments, options.get("db"), [f"{self._folder}/"])))
             self._close = weakref.finalize(self, _close_in, os.getpid(), stack.pop_all())
@@ -95,7 +97,7 @@ class VectorSet:
             if not self._close.alive:
                 raise InputError("The set is closed; make a new one.")
             request = {name: value for name, value in _limits(top, radius, threshold).items() if value is not None}
-            file = "" if queries is None else _file(self._folder, "the batch of queries", queries)
+            file = "" if queries is None else _file(self._folder, "the batch of queries", queries, self._options)
             out = Path(self._folder, "out.npz")
             self._link.send({**request, "queries": file, "out": str(out)})
             self._await()
@@ -136,7 +138,7 @@ def _run(
     folder: str, name: str, vectors: Vectors, queries: Vectors | None, limits: list[str], options: Options
 ) -> Path:
     sides = {"the set": vectors} if queries is None else {"the set": vectors, "the batch of queries": queries}
-    files = [_file(folder, side, given) for side, given in sides.items()]
+    files = [_file(folder, side, given, options) for side, given in sides.items()]
     out = Path(folder, name)
     run(
         ["hamming", *limits, *_flags(options), *flags(out=out), "--", *files], db=options.get("db"), hide=[f"{folder}/"]
@@ -170,23 +172,18 @@ def _limits(top: object, radius: object, threshold: object) -> dict[str, float |
     }
 
 
-def _file(folder: str, name: str, given: Vectors) -> str:
+def _file(folder: str, name: str, given: Vectors, options: Options) -> str:
     """The program's messages call a temporary one by its name."""
     if isinstance(given, str | os.PathLike):
         if re.fullmatch(_HASH, path := os.fspath(given)) and not os.path.exists(path):
             raise InputError(f"There is no file {path}; if that is a hash, put it in a list.")
         return os.path.abspath(path)
-    array = np.asarray(given)
-    items = np.asarray(given if array.ndim == 1 and array.dtype.kind in "Of" else [], object)
-    if len(items) > 0 and all(isinstance(item, int) for item in items):
-        if not all(-(2**63) <= item < 2**64 for item in items):
-            raise InputError(f"In {name}, an integer has over 64 bits; give such hashes in hexadecimal.")
-        array = np.array([item % 2**64 for item in items], np.uint64)  # NumPy rounds a list with large ones to floats.
-    elif array.dtype.kind == "O":
-        array = np.array(array.tolist())
+    array = _array(name, list(given) if isinstance(given, Iterator | ValuesView) else given)
+    if array.dtype.kind == "U" and options.get("format") == "decimal":
+        array = _array(name, [int(digits) for digits in _digits(name, array, r"\s*(-?[0-9]+)\s*", "decimal")])
     with Path(folder, name).open("wb") as file:
         if array.dtype.kind == "U":
-            file.write(_hash_lines(name, array).encode())
+            file.write(_hash_lines(name, array, options).encode())
         elif array.dtype.kind in "biuf":
             np.save(file, np.ascontiguousarray(array))
         else:
@@ -194,18 +191,44 @@ def _file(folder: str, name: str, given: Vectors) -> str:
     return file.name
 
 
-def _hash_lines(name: str, hashes: AnyArray) -> str:
+def _array(name: str, given: ArrayLike) -> AnyArray:
+    try:
+        array = np.asarray(given)
+        if array.shape == (0,):
+            raise InputError(f"There is no vector in {name}.")
+        items = np.asarray(given if array.ndim == 1 and array.dtype.kind in "Of" else [], object)
+        if len(items) > 0 and all(isinstance(item, Integral) for item in items):
+            if not all(-(2**63) <= int(item) < 2**64 for item in items):
+                raise InputError(f"In {name}, an integer has over 64 bits; give such hashes in hexadecimal.")
+            # NumPy rounds a list with large ones to floats.
+            return np.array([int(item) % 2**64 for item in items], np.uint64)
+        array = np.array(array.tolist()) if array.dtype.kind == "O" else array
+    except Error:
+        raise
+    except ValueError:
+        raise InputError(f"The vectors of {name} differ in length, or one is missing.") from None
+    if array.dtype.kind == "O" and not any(isinstance(item, Number) for item in array.flat):
+        hashes = [f"0x{item}" for item in array.flat]  # Such as those of imagehash.
+        return np.array(hashes) if re.fullmatch(_HASH, hashes[0]) else array
+    return array
+
+
+def _digits(name: str, hashes: AnyArray, pattern: str, kind: str) -> Iterator[str]:
     """A file may have titles and empty rows, but in a list every item has a position."""
-    lines = []
-    for position, item in enumerate(hashes.ravel()):
-        if not (found := re.fullmatch(_HASH, item)):
-            raise InputError(f"In {name}, item {position}, {str(item)!r}, is no hexadecimal hash.")
-        lines.append(f"0x{found[1]}\n")
-    if len(lines) > 2 and all(re.fullmatch("[01]+", item) for item in hashes.ravel()) and len(set(lines)) > 2:
-        raise InputError(
-            f"In {name}, the strings seem to be bits; give an array of bits, or hashes that start with 0x."
-        )
-    return "".join(lines)
+    for position, item in enumerate(hashes.flat):
+        if not (found := re.fullmatch(pattern, item)):
+            raise InputError(f"In {name}, item {position}, {str(item)!r}, is no {kind} hash.")
+        yield found[1]
+
+
+def _hash_lines(name: str, hashes: AnyArray, options: Options) -> str:
+    """With no letter among them, the program decides as for a file whether they are bits, hashes or unclear."""
+    digits = list(_digits(name, hashes, _HASH, "hexadecimal"))
+    if options.get("format") == "hex" or not all(item.strip().isdigit() for item in hashes.flat):
+        return "".join(f"0x{item}\n" for item in digits)
+    if len(set(map(len, digits))) > 1:
+        raise InputError(f'The strings of {name} differ in length; pad them, or give format="decimal".')
+    return "".join(f"{item}\n" for item in digits)
 
 
 def _records(path: Path) -> AnyArray:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -151,11 +152,21 @@ def test_python_searches_arrays_hashes_and_files(package):
     found = ht.search(vectors, vectors[:4], threshold=0.2)
     assert np.array_equal(rows_of(found), expected(vectors, vectors[:4], "tanimoto", threshold=0.2))
     numbers, hashes = vectors.view(">u8").ravel(), [row.tobytes().hex() for row in vectors]
-    for form in (numbers, numbers.tolist(), hashes, np.array(hashes, object)):
+    bits = ["".join(row) for row in np.unpackbits(vectors, axis=1).astype(str)]
+    for form in (numbers, numbers.tolist(), hashes, np.array(hashes, object), iter(hashes), map(Path, hashes), bits):
         assert np.array_equal(ht.hamming(form, radius=3), expected(vectors, radius=3))
+    decimals = [str(12671012005434512721 ^ flip) for flip in (0, 1 << 40, 1 << 62)]
+    assert ht.hamming(decimals, format="decimal")[:, 2].tolist() == [1, 1, 2]
     assert ht.hamming(hashes, ["0" * 16], top=1).tolist() == expected(vectors, vectors[3:4], top=1).tolist()
-    for listed in (["error", *hashes], [*hashes[:2], "", *hashes], ["0110", "0011", "1000"]):
-        with pytest.raises(ht.InputError, match=r"no hexadecimal hash|seem to be bits"):
+    for listed, words in [
+        (["error", *hashes], "item 0"),
+        ([*hashes[:2], "", *hashes], "item 2"),
+        (decimals, 'format="decimal"'),
+        (decimals[:1], 'format="decimal"'),
+        ([vectors[0], None], "one is missing"),
+        ([], "no vector"),
+    ]:
+        with pytest.raises(ht.InputError, match=words):
             ht.search(listed, radius=0)
     named = ht.search(package.write("hashes.txt", "ff00ff00ff00ff00 a.jpg\nff00ff00ff00ff01 b.jpg\n"), top=1, ids=True)
     assert named[["query_id", "id", "distance"]].tolist() == [("a.jpg", "b.jpg", 1), ("b.jpg", "a.jpg", 1)]
