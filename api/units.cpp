@@ -1,5 +1,6 @@
 #include "api/units.hpp"
 
+#include "core/os/host.hpp"
 #include "core/text.hpp"
 #include "tuner/remote/supervisor.hpp"
 
@@ -12,12 +13,13 @@ std::string reason_in(const std::string& log) {
   return first_line(error == std::string::npos ? log : log.substr(error));
 }
 
-/// Not a kill, a deadline or a driver's error, which may pass.
+/// Not a kill, a full disk, a deadline or a driver's error, which may pass.
 bool is_units_fault(const Error& error) {
   const auto* lost = dynamic_cast<const remote::WorkerLost*>(&error);
   if (lost == nullptr) return error.status() == Status::no_result;
-  return lost->outcome == Outcome::crashed &&
-         blame_for({.outcome = lost->outcome, .cause = lost->what()}) == Blame::candidate;
+  const Blame blame = blame_for({.outcome = lost->outcome, .cause = lost->what()});
+  return lost->outcome == Outcome::crashed && blame != Blame::kill && blame != Blame::full_disk &&
+         !os::full_scratch_folder();
 }
 
 }  // namespace

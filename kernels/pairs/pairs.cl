@@ -176,8 +176,10 @@ INLINE void meet(const Held* held, const Others* others, Meeting* meeting) {
 // PoCL 7 inlines even a WORKER, so that only assembly reaches the instruction. That aborts PoCL 5 on LLVM 16.
 #if __clang_major__ > 16
 #define count(x) ({ Words counted, bits = x; __asm__("vpopcntd %1, %0" : "=v"(counted) : "v"(bits)); counted; })
-#else
+#elif defined(__AVX512F__)
 Words count(Words) __asm__("llvm.ctpop.v16i32");
+#else
+#error "VPOPCNT needs a runtime that compiles for AVX-512"
 #endif
 #define total(counts) (counts)
 #define LEVELS CARRY_SAVE
@@ -187,7 +189,8 @@ Words count(Words) __asm__("llvm.ctpop.v16i32");
 #define LEVELS CARRY_SAVE
 #else
 // CPU runtimes take a vector apart for `popcount`. This counts each byte in place: on x86 by looking up its halves.
-#ifdef __x86_64__
+// An intrinsic that is called by name aborts the compiler unless its argument fits in a register.
+#if LANES == 8 ? defined(__AVX__) : defined(__AVX512F__)
 typedef uchar Bytes __attribute__((vector_size(4 * LANES)));
 #if LANES == 8
 Bytes count_bytes(Bytes) __asm__("llvm.ctpop.v32i8");
