@@ -65,11 +65,8 @@ class Tuning {
   }
 
   Tuned run(const TrialObserver& observe) {
-    const std::string unit = stored_ ? special_unit_of(stored_->plan) : "";
-    const bool afresh = options_.force || (!unit.empty() && !device_.info().has(unit)) ||
-                        (stored_ && stored_->device_properties != workload_.traits().device_properties);
-    const std::vector<Trial> earlier = afresh ? std::vector<Trial>{} : database_.trials(question_);
-    brief_.inherited = inherit(earlier);
+    const bool afresh = options_.force || (stored_ && stored_->device_properties != device_properties());
+    brief_.inherited = inherit(afresh ? std::vector<Trial>{} : earlier_trials());
     std::erase_if(brief_.inherited.retries, [&](const Config& config) { return !brief_.space.allows(config); });
     const bool stands = stored_ && !stored_->revoked && !afresh &&
                         (resident_ != nullptr ? stored_->finished > resident_->result.value_or(Result{}).finished
@@ -98,7 +95,7 @@ class Tuning {
 
   Tuned meet(Tuned tuned, const std::vector<Config>& rivals, const TrialObserver& observe) {
     Result result = stored_.value_or(Result{});
-    brief_.inherited = inherit(database_.trials(question_));
+    brief_.inherited = inherit(earlier_trials());
     complete_brief();
     brief_.rivals = rivals;
     brief_.budget.effort.trials = 0;
@@ -119,6 +116,26 @@ class Tuning {
   }
 
  private:
+  /// Those that the space depends on.
+  [[nodiscard]] std::map<std::string, int64_t> device_properties() const {
+    std::map<std::string, int64_t> properties = workload_.traits().device_properties;
+    for (const char* unit : special_units) {
+      if (workload_.traits().uses_units && device_.info().has(unit)) properties[unit] = 1;
+    }
+    return properties;
+  }
+
+  /// Without those on a unit that the device no longer offers.
+  [[nodiscard]] std::vector<Trial> earlier_trials() const {
+    std::vector<Trial> trials = database_.trials(question_);
+    if (!workload_.traits().uses_units) return trials;
+    std::erase_if(trials, [&](const Trial& trial) {
+      const Pairs pairs(trial.config);
+      return pairs.is_special() && !device_.info().has(pairs.unit);
+    });
+    return trials;
+  }
+
   Verdict run_policy(const Stopwatch& watch, const TrialObserver& observe) {
     const std::string run = database_.start_run(device_.instance());
     brief_.space.may_go_on = [this, watch] { return has_time(watch); };
@@ -280,7 +297,7 @@ class Tuning {
                   .run = trial.run,
                   .sequence = trial.sequence,
                   .spec = workload_.traits().spec,
-                  .device_properties = workload_.traits().device_properties};
+                  .device_properties = device_properties()};
     result.checked_sizes.push_back(shape);
     for (const auto& [label, config] : workload_.baselines(device_.info(), shape)) {
       if (ledger.is_valid(config))

@@ -71,7 +71,7 @@ struct Result {
   int64_t sequence = 0;
   int64_t finished = 0;                              ///< microseconds since 1970
   std::string spec;                                  ///< the file of a user's kernel
-  std::map<std::string, int64_t> device_properties;  ///< that its spec read
+  std::map<std::string, int64_t> device_properties;  ///< that its spec read, or the special units on offer
   bool revoked = false;                              ///< found wrong since, so in no lookup or export
 
   [[nodiscard]] double rate() const { return work.operations / time.median; }

@@ -12,6 +12,9 @@ add_test(NAME unit COMMAND unit_tests)
 add_library(fake_icd MODULE fake_icd/fake_icd.cpp)
 target_include_directories(fake_icd SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(fake_icd PRIVATE ${CMAKE_DL_LIBS})
+# Programs that are built without the sanitizers load it too.
+target_compile_options(fake_icd PRIVATE -fno-sanitize=all)
+target_link_options(fake_icd PRIVATE -fno-sanitize=all)
 
 add_executable(api_client api_client.c)
 target_link_libraries(api_client PRIVATE hnstune::hnstune Threads::Threads)

@@ -1,6 +1,7 @@
 """Special units: that trials find them, that their variants are right, and that no other device is given one."""
 
 import json
+import platform
 from pathlib import Path
 
 import pytest
@@ -46,14 +47,27 @@ def test_trial_agrees_with_the_cpu(hnstune):
     hnstune.run("tune", "--kernel", "xor-hamming", "--dry-run")
     units = units_of(hnstune)
     assert units["mma"] != "ok"
-    assert (units["vpopcnt"] == "ok") == ("avx512_vpopcntdq" in Path("/proc/cpuinfo").read_text())
+    has_it = "avx512_vpopcntdq" in Path("/proc/cpuinfo").read_text()
+    # A runtime that does not know the CPU compiles for one without AVX-512.
+    if not has_it or "avx512" in hnstune.json("probe", "--brief")["devices"][0]["name"]:
+        assert (units["vpopcnt"] == "ok") == has_it
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="these are x86 CPUs")
+@pytest.mark.parametrize(("library", "cpu", "unit"), [("avx2", "haswell", "lanes16"), ("sse2", "core2", "lanes8")])
+def test_portable_unit_runs_on_a_cpu_with_narrower_registers(hnstune, library, cpu, unit):
+    hnstune.use_runtimes(runtime("pocl"), POCL_KERNELLIB_NAME=library, POCL_LLVM_CPU_NAME=cpu)
+    settings = [f"--set=unit={unit}", "--set=word=uint", "--set=work_group=1", "--set=count=carry_save"]
+    done = hnstune.run("bench", "--kernel", "xor-hamming", "--size", SEARCH, "--rounds", 0, *settings)
+    assert (f"unit={unit}" in done.stdout, done.stderr) == (True, "")
+    assert set(units_of(hnstune)) == {"mma", "vpopcnt"}
 
 
 def test_compiler_that_aborts_on_a_unit_costs_only_that(hnstune):
     hnstune.use_fake("intel", fault="abort_on_units")
     hnstune.go_without_ceilings()
     assert {result["config"]["unit"] for result in tune_search(hnstune)} <= {"plain", "scalar"}
-    assert all("died" in verdict for verdict in units_of(hnstune).values())
+    assert {unit for unit, verdict in units_of(hnstune).items() if "died" in verdict} == {"mma", "vpopcnt"}
     assert {trial["outcome"] for trial in hnstune.json("trials")["trials"]} == {"ok"}
 
 
@@ -91,8 +105,17 @@ def test_winner_on_a_unit_makes_way_for_a_portable_one_elsewhere(hnstune):
     assert offered() == ("similar_device", False)
     hnstune.use_fake("intel", fault="abort_on_units")  # The same name, on a host without the unit.
     hnstune.run("probe")
-    again = hnstune.json("tune", *size, "--max-trials", 2)["results"]
-    assert [(result["reused"], result["config"]["unit"] == "vpopcnt") for result in again] == [(False, False)] * 2
+
+    def wins_anew(trials):
+        results = hnstune.json("tune", *size, "--max-trials", trials)["results"]
+        assert not any(result["reused"] for result in results)
+        return results[0]["config"]["unit"] == "vpopcnt"
+
+    assert not wins_anew(1)
+    assert not wins_anew(2)  # This one inherits the trials.
+    hnstune.use_fake("intel")
+    hnstune.run("probe")
+    assert wins_anew(2)
 
 
 def test_winner_without_the_variants_is_withdrawn_once_it_is_wrong(hnstune):
