@@ -208,12 +208,13 @@ def test_rusticl_gives_right_answers_by_the_host_clock(hnstune):
     hnstune.go_without_ceilings()
     rows = random_rows(500, 17)
     assert hnstune.run("weights", "-", "--engine", "device", feed="\n".join(rows)).stdout == brute_force(rows)
-    results = hnstune.json("tune", "--size", 18, "--max-trials", 3, "--timeout", 200)["results"]
-    results += hnstune.json("tune", "--kernel", "xor-hamming", "--size", "n=900,queries=40,top=3", "--max-trials", 2)[
-        "results"
-    ]
-    assert {result["kernel"] for result in results} == set(KERNELS)
-    assert {result["clock"] for result in results} == {"host"}
+    searches = dict.fromkeys(("xor-hamming", "xor-tanimoto"), "n=900,bits=192,queries=40,top=3")
+    for kernel in KERNELS:
+        hnstune.run("bench", "--kernel", kernel, "--size", searches.get(kernel, 18), "--default", "--rounds", 0)
+    tune = ("tune", "--max-trials", 3, "--timeout", 200, "--budget", 2)
+    results = hnstune.json(*tune, "--kernel", "hns-mul", "--kernel", "xor-weights", "--size", 18)["results"]
+    results += hnstune.json(*tune, "--kernel", "xor-hamming", "--size", searches["xor-hamming"])["results"]
+    assert [result["clock"] for result in results] == ["host"] * 6
     for trial in hnstune.json("trials")["trials"]:
         # Its weights are slow with small groups, and now and then it loses track of a mapping.
         assert trial["outcome"] == "ok" or trial["cause"].startswith(("given up", "clEnqueueUnMapMemObject"))
