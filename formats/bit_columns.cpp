@@ -44,8 +44,9 @@ std::optional<TextLayout> find_bit_columns(const std::vector<NumberedLine>& line
   for (const char separator : {'\t', ';', ','}) {
     for (size_t i = 0; i < lines.size(); ++i) split_cells(lines[i].text, separator, rows[i]);
     // A spreadsheet pads a title with empty cells.
-    const auto header = std::ranges::find_if(
-        rows, [&](const Cells& cells) { return cells.size() == rows.back().size() && !cells.back().empty(); });
+    const auto header = std::ranges::find_if(rows, [&](const Cells& cells) {
+      return cells.size() == rows.back().size() && 2 * std::ranges::count(cells, "") < std::ssize(cells);
+    });
     const size_t first = header - rows.begin() + 1;
     // The header 0,1,2,3 starts as a row of bits does, and a row with one slip is no header.
     if (first >= rows.size() ||

@@ -175,9 +175,27 @@ def fpsim_engine(fpsim: Any, file: str, vectors: Any) -> Any:
     return fpsim.FPSim2Engine(file)
 
 
+def crowds(cold: Cold, device: int) -> None:
+    """Searches in which the device's list of hits overflows. Their text is thrown away."""
+
+    def measure(job: str, vectors: Any, queries: int, results: int, *options: object) -> None:
+        np.save(cold.folder / "v.npy", vectors)
+        np.save(cold.folder / "q.npy", vectors[:queries])
+        arguments = ("hamming", "v.npy", "q.npy", *options, "--device", device, "--engine", "device")
+        cold.peak_megabytes(*arguments)  # It builds.
+        peak = max(cold.peak_megabytes(*arguments))
+        row(job, f"{len(vectors):,} x {queries:,}", f"{results:,} results", f"{cold.seconds:.2f} s", f"{peak:.0f} MB")
+
+    vectors = GENERATOR.integers(0, 256, (1_000_000, 64), np.uint8)
+    measure(f"top {TOP}, random", vectors, 1000, 1000 * TOP, "--top", TOP)
+    measure(f"top {TOP}, all equal", np.tile(vectors[0], (len(vectors), 1)), 1000, 1000 * TOP, "--top", TOP)
+    for queries in (100, 1600):
+        measure("a radius that takes in all", vectors[:100_000], queries, 100_000 * queries, "--radius", 512)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=["kernels", "hamming", "tanimoto"])
+    parser.add_argument("parts", nargs="+", choices=["kernels", "hamming", "tanimoto", "crowds"])
     parser.add_argument("--device", type=int, default=0)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--vectors", type=int, default=1_000_000, help="beside the peers on a CPU")
@@ -195,6 +213,8 @@ def main() -> None:
         beside_torch(cold, options.device) if gpu else beside_indices(cold, options.device, options.vectors)
     if "tanimoto" in options.parts:
         beside_chemistry(cold, options.device, options.vectors)
+    if "crowds" in options.parts:
+        crowds(cold, options.device)
 
 
 if __name__ == "__main__":

@@ -71,6 +71,7 @@ FORMS = {
     "comment": lines("{hex}", f"#old {HEXES[5]}\n"),
     "comment above bits": lines("{cells}", "#seed 12345678\n"),
     "frame": lines("{cells}", headings("{}") + "\n"),
+    "frame with empty cells": lines("{cells},", "Title" + "," * 128 + f"\n{headings('{}')},\n"),
     "frame with index": lines("{i},{cells}", f",{headings('{}')}\n"),
     "truths": f"{headings('b{}')}\n".encode() + lines("{cells}").replace(b"0", b"False").replace(b"1", b"True"),
     "int8": saved(BYTES.view(np.int8)),
