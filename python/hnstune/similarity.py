@@ -208,8 +208,9 @@ def _array(name: str, given: ArrayLike) -> AnyArray:
     except ValueError:
         raise InputError(f"The vectors of {name} differ in length, or one is missing.") from None
     if array.dtype.kind == "O" and not any(isinstance(item, Number) for item in array.flat):
-        hashes = [f"0x{item}" for item in array.flat]  # Such as those of imagehash.
-        return np.array(hashes) if re.fullmatch(_HASH, hashes[0]) else array
+        texts = [str(item) for item in array.flat]  # The hashes of imagehash print in hexadecimal.
+        hashes = [f"0x{text}" if re.fullmatch(_HASH, text) else text for text in texts]
+        return array if hashes == texts else np.array(hashes)
     return array
 
 
