@@ -115,7 +115,7 @@ def test_winner_on_a_unit_makes_way_for_a_portable_one_elsewhere(hnstune):
     assert not wins_anew(2)  # This one inherits the trials.
     hnstune.use_fake("intel")
     hnstune.run("probe")
-    assert wins_anew(2)
+    assert wins_anew(3)
 
 
 def test_winner_without_the_variants_is_withdrawn_once_it_is_wrong(hnstune):
