@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <numeric>
 
 #include "core/text.hpp"
 #include "formats/table.hpp"
@@ -54,7 +55,13 @@ std::optional<TextLayout> find_bit_columns(const std::vector<NumberedLine>& line
       continue;
     const Table table(rows, first);
     std::vector<std::string_view> labels;
-    const std::vector<size_t> bits = columns_of_bits(table, labels);
+    std::vector<size_t> bits = columns_of_bits(table, labels);
+    // A table of nothing but bits may be a matrix, as under the header x1,x2,x3,parity.
+    const bool is_matrix = bits.size() + labels.size() == header->size();
+    if (is_matrix) {
+      bits.resize(header->size());
+      std::iota(bits.begin(), bits.end(), 0);
+    }
     if (bits.size() < 2 || bits.back() - bits.front() >= bits.size() ||
         std::ranges::count_if(bits, [&](size_t column) { return !is_bit(table.header[column]); }) < 2)
       continue;
@@ -65,7 +72,8 @@ std::optional<TextLayout> find_bit_columns(const std::vector<NumberedLine>& line
     layout.has_asked_ids = layout.has_ids && layout.id_column == table.column_headed(reading.id_column);
     layout.first_line = lines[first].number;
     if (!labels.empty()) {
-      layout.notes.push_back(fmt::format("{}: only the numbered columns were read as bits, and not {}.", name,
+      layout.notes.push_back(fmt::format("{}: the numbered columns were read as bits, and {} {}.", name,
+                                         is_matrix ? "so was" : "not",
                                          excerpt(fmt::to_string(fmt::join(labels, ", ")))));
     }
     return layout;

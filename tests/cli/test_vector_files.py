@@ -122,10 +122,11 @@ def test_index_of_a_short_frame_is_no_bit(hnstune):
     ("vectors", "queries", "words"),
     [
         (FORMS["wide"], FORMS["fps"], "and not 'active'"),
+        ("x1,x2,x3,parity\n0,1,0,1\n", "0101", "and so was 'parity'"),
         (FORMS["hex"], "0110" * 8, "only 0 and 1"),
         (saved(BYTES.view(np.uint64)[:, 0]), saved(np.array([0, 1, 1, 0])), "only 0 and 1"),
     ],
-    ids=["label", "text", "array"],
+    ids=["label", "matrix", "text", "array"],
 )
 def test_doubtful_reading_is_pointed_out(hnstune, vectors, queries, words):
     assert words in hamming(hnstune, vectors, queries).stderr
