@@ -107,15 +107,16 @@ def test_winner_on_a_unit_makes_way_for_a_portable_one_elsewhere(hnstune):
     hnstune.run("probe")
 
     def wins_anew(trials):
+        """Whether the unit does, in each scenario."""
         results = hnstune.json("tune", *size, "--max-trials", trials)["results"]
         assert not any(result["reused"] for result in results)
-        return results[0]["config"]["unit"] == "vpopcnt"
+        return [result["config"]["unit"] == "vpopcnt" for result in results]
 
-    assert not wins_anew(1)
-    assert not wins_anew(2)  # This one inherits the trials.
+    assert wins_anew(1) == [False, False]
+    assert wins_anew(2) == [False, False]  # This one inherits the trials.
     hnstune.use_fake("intel")
     hnstune.run("probe")
-    assert wins_anew(3)
+    assert wins_anew(3)[0]
 
 
 def test_winner_without_the_variants_is_withdrawn_once_it_is_wrong(hnstune):
