@@ -4,6 +4,7 @@
 #include "cli/jobs.hpp"
 #include "cli/present.hpp"
 #include "cli/progress.hpp"
+#include "core/input.hpp"
 #include "core/text.hpp"
 #include "formats/matrix_file.hpp"
 #include "jobs/weights/checkpoint.hpp"
@@ -102,7 +103,7 @@ void run_weights(Context& context, const WeightsOptions& options) {
   if (options.files.size() > 1) refuse("Give one matrix, or --combine with the outputs of shards.");
   const auto [index, count] = parse_shard(options.shard.empty() ? "0/1" : options.shard);
   const std::string& path = options.files[0];
-  const MatrixFile input = parse_matrix(read_file(path, max_matrix_bytes), path == "-" ? "standard input" : path);
+  const MatrixFile input = parse_matrix(read_file(path, max_matrix_bytes), file_name(path).name);
   if (input.parity_check && !options.parity_check)
     spdlog::info("An alist file holds a parity-check matrix, and is read as one.");
   Enumeration plan = weights::plan_enumeration(input.matrix, options.parity_check || input.parity_check, index, count);

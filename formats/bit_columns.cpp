@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <numeric>
 
 #include "core/text.hpp"
 #include "formats/table.hpp"
@@ -21,20 +20,23 @@ bool holds_bits(const Table& table, size_t column) {
   return 2 * std::ranges::count_if(table.records, has_bit) >= std::ssize(table.records);
 }
 
-/// The columns of bits. Where most are numbered, as b0, b1 and b2 are, those before and after them are labels.
-std::vector<size_t> columns_of_bits(const Table& table, std::vector<std::string_view>& labels) {
+std::vector<size_t> columns_of_bits(const Table& table) {
   std::vector<size_t> all;
   for (size_t column = 0; column < table.header.size(); ++column) {
     if (!table.is_headed_as_index(column) && table.heading(column) != "id" && holds_bits(table, column))
       all.push_back(column);
   }
+  return all;
+}
+
+/// Where most columns of bits are numbered, as b0, b1 and b2 are, those before and after them are labels.
+std::span<const size_t> without_labels(const Table& table, std::span<const size_t> columns) {
   const auto is_numbered = [&](size_t column) {
     return std::isdigit(static_cast<unsigned char>(table.heading(column).back())) != 0;
   };
-  if (2 * std::ranges::count_if(all, is_numbered) <= std::ssize(all)) return all;
-  for (; !is_numbered(all.front()); all.erase(all.begin())) labels.push_back(table.header[all.front()]);
-  for (; !is_numbered(all.back()); all.pop_back()) labels.push_back(table.header[all.back()]);
-  return all;
+  if (2 * std::ranges::count_if(columns, is_numbered) <= std::ssize(columns)) return columns;
+  return {std::ranges::find_if(columns, is_numbered),
+          std::find_if(columns.rbegin(), columns.rend(), is_numbered).base()};
 }
 
 }  // namespace
@@ -54,14 +56,11 @@ std::optional<TextLayout> find_bit_columns(const std::vector<NumberedLine>& line
         std::ranges::count_if(*header, is_bit) > std::min<ptrdiff_t>(2, std::ssize(*header) - 2))
       continue;
     const Table table(rows, first);
-    std::vector<std::string_view> labels;
-    std::vector<size_t> bits = columns_of_bits(table, labels);
+    const std::vector<size_t> all = columns_of_bits(table);
+    const std::span<const size_t> numbered = without_labels(table, all);
     // A table of nothing but bits may be a matrix, as under the header x1,x2,x3,parity.
-    const bool is_matrix = bits.size() + labels.size() == header->size();
-    if (is_matrix) {
-      bits.resize(header->size());
-      std::iota(bits.begin(), bits.end(), 0);
-    }
+    const bool is_matrix = all.size() == header->size();
+    const std::span<const size_t> bits = is_matrix ? std::span(all) : numbered;
     if (bits.size() < 2 || bits.back() - bits.front() >= bits.size() ||
         std::ranges::count_if(bits, [&](size_t column) { return !is_bit(table.header[column]); }) < 2)
       continue;
@@ -71,6 +70,10 @@ std::optional<TextLayout> find_bit_columns(const std::vector<NumberedLine>& line
     layout.has_ids = layout.id_column.has_value();
     layout.has_asked_ids = layout.has_ids && layout.id_column == table.column_headed(reading.id_column);
     layout.first_line = lines[first].number;
+    Cells labels;
+    for (const size_t column : all) {
+      if (column < numbered.front() || column > numbered.back()) labels.push_back(table.header[column]);
+    }
     if (!labels.empty()) {
       layout.notes.push_back(fmt::format("{}: the numbered columns were read as bits, and {} {}.", name,
                                          is_matrix ? "so was" : "not",

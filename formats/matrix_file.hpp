@@ -19,10 +19,11 @@ struct MatrixFile {
 /// Tells the form by the contents. `name` is for messages, which also name the line.
 MatrixFile parse_matrix(const std::string& bytes, const std::string& name);
 
-// The forms. Lines count from 1.
-using TextLines = std::vector<std::string>;
 /// The bit that a word in lower case spells, such as 1, 1.0 or true.
 std::optional<bool> entry_of(std::string_view word);
+
+// The forms. Lines count from 1.
+using TextLines = std::vector<std::string>;
 BitMatrix parse_dense_matrix(TextLines lines, const std::string& name);
 BitMatrix parse_matrix_market(const TextLines& lines, const std::string& name);
 bool looks_like_alist(const TextLines& lines);

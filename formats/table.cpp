@@ -45,9 +45,10 @@ bool Table::is_index(size_t column) const {
 }
 
 std::optional<size_t> Table::id_column(size_t from, size_t count, const std::string& asked) const {
+  const std::optional<size_t> named = column_headed(asked);
   const auto merit = [&](size_t column) {
+    if (column == named) return 5;
     const std::string name = heading(column);
-    if (!asked.empty() && name == lower(asked)) return 5;
     if (name == "id") return 4;
     const auto is_fraction = [&](const Cells& cells) {
       return is_numeric(cell_in(cells, column)) && cell_in(cells, column).find('.') != std::string_view::npos;

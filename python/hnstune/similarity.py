@@ -191,22 +191,25 @@ def _file(folder: str, name: str, given: Vectors, options: Options) -> str:
     return file.name
 
 
-def _array(name: str, given: ArrayLike) -> AnyArray:
+def _stacked(name: str, given: ArrayLike) -> AnyArray:
     try:
-        array = np.asarray(given)
-        if array.shape == (0,):
-            raise InputError(f"There is no vector in {name}.")
-        items = np.asarray(given if array.ndim == 1 and array.dtype.kind in "Of" else [], object)
-        if len(items) > 0 and all(isinstance(item, Integral) for item in items):
-            if not all(-(2**63) <= int(item) < 2**64 for item in items):
-                raise InputError(f"In {name}, an integer has over 64 bits; give such hashes in hexadecimal.")
-            # NumPy rounds a list with large ones to floats.
-            return np.array([int(item) % 2**64 for item in items], np.uint64)
-        array = np.array(array.tolist()) if array.dtype.kind == "O" else array
-    except Error:
-        raise
+        return np.asarray(given)
     except ValueError:
         raise InputError(f"The vectors of {name} differ in length, or one is missing.") from None
+
+
+def _array(name: str, given: ArrayLike) -> AnyArray:
+    array = _stacked(name, given)
+    if array.shape == (0,):
+        raise InputError(f"There is no vector in {name}.")
+    items = np.asarray(given if array.ndim == 1 and array.dtype.kind in "Of" else [], object)
+    if len(items) > 0 and all(isinstance(item, Integral) for item in items):
+        if not all(-(2**63) <= int(item) < 2**64 for item in items):
+            raise InputError(f"In {name}, an integer has over 64 bits; give such hashes in hexadecimal.")
+        # NumPy rounds a list with large ones to floats.
+        return np.array([int(item) % 2**64 for item in items], np.uint64)
+    if array.dtype.kind == "O":
+        array = _stacked(name, array.tolist())
     if array.dtype.kind == "O" and not any(isinstance(item, Number) for item in array.flat):
         texts = [str(item) for item in array.flat]  # The hashes of imagehash print in hexadecimal.
         hashes = [f"0x{text}" if re.fullmatch(_HASH, text) else text for text in texts]
