@@ -1,6 +1,6 @@
 hnstune_library(engine
-  bench.cpp budget.cpp builders.cpp device_evaluator.cpp devices.cpp disproof.cpp family.cpp init.cpp jobs.cpp
-  lookup.cpp other_sizes.cpp probe.cpp remote_device.cpp replay.cpp selection.cpp standalone.cpp tune.cpp
+  bench.cpp budget.cpp builders.cpp device_evaluator.cpp devices.cpp disproof.cpp distance.cpp family.cpp init.cpp
+  job_runner.cpp jobs.cpp lookup.cpp other_sizes.cpp probe.cpp remote_device.cpp replay.cpp selection.cpp standalone.cpp tune.cpp
   tuning.cpp units.cpp verify.cpp workspace.cpp)
 target_link_libraries(hnstune_engine
   PUBLIC hnstune_db hnstune_jobs hnstune_kernels hnstune_probe hnstune_remote hnstune_search hnstune_spec)

@@ -16,6 +16,7 @@ void add_bench(CLI::App& app, Context& context);
 void add_verify(CLI::App& app, Context& context);
 void add_export(CLI::App& app, Context& context);
 void add_weights(CLI::App& app, Context& context);
+void add_distance(CLI::App& app, Context& context);
 void add_hamming(CLI::App& app, Context& context);
 void add_hns(CLI::App& app, Context& context);
 void add_replay(CLI::App& app, Context& context);

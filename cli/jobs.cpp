@@ -14,7 +14,7 @@ void add_job_options(CLI::App& command, JobOptions& options) {
 
 Placement place(const Context& context, const JobOptions& options, bool tiny, const std::string& kernel,
                 const Shape& shape) {
-  if (options.engine == "host" || (options.engine == "auto" && tiny)) return {};
+  if (is_for_host(options.engine, tiny)) return {};
   return place_job(context, options.device, kernel, shape);
 }
 

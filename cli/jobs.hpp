@@ -1,4 +1,4 @@
-// What `weights`, `hamming` and `hns` share: their options, their output file, and the line that says what ran.
+// What the jobs on users' data share: their options, their output file, and the line that says what ran.
 #pragma once
 
 #include "api/jobs.hpp"
@@ -12,6 +12,7 @@ struct JobOptions {
 };
 
 void add_job_options(CLI::App& command, JobOptions& options);
+inline bool is_for_host(const std::string& engine, bool tiny) { return engine == "host" || (engine == "auto" && tiny); }
 Placement place(const Context& context, const JobOptions& options, bool tiny, const std::string& kernel,
                 const Shape& shape);
 void tell_what_ran(const Placement& placement, const JobReply& reply, const std::string& unit, double seconds);
@@ -19,15 +20,14 @@ void tell_what_ran(const Placement& placement, const JobReply& reply, const std:
 /// Results go to the file `output`, or without one to standard output.
 template <class Job>
 JobReply run_and_tell(const Context& context, const Job& job, const Placement& placement, const std::string& output,
-                      const std::string& unit, const std::function<void(const JobProgress&)>& observe = {}) {
+                      const std::string& unit) {
   std::optional<OutputFile> file;
   if (!output.empty()) file.emplace(output);
-  const bool rows_on_terminal = !file && !observe && os::terminal_columns(os::standard_output);
+  const bool rows_on_terminal = !file && os::terminal_columns(os::standard_output);
   const Stopwatch watch;
   ProgressBar bar;
   JobReply reply = JobWorker(placement, file ? file->fd() : os::standard_output, context.control)
                        .run(job, [&](const JobProgress& progress) {
-                         if (observe) observe(progress);
                          if (!rows_on_terminal) bar.show(progress.done, Job::name);
                        });
   if (file) file->commit();

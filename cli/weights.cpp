@@ -1,37 +1,18 @@
-// hnstune weights: the weight distribution of a binary linear code.
+// hnstune weights: the weight distribution of binary linear codes.
 #include <cmath>
 
-#include "cli/jobs.hpp"
+#include "cli/codes.hpp"
 #include "cli/present.hpp"
 #include "cli/progress.hpp"
-#include "core/input.hpp"
 #include "core/text.hpp"
-#include "formats/matrix_file.hpp"
 #include "jobs/weights/checkpoint.hpp"
 
 namespace hnstune::cli {
 namespace {
 
 using weights::Checkpoint;
-using weights::Counts;
 using weights::Enumeration;
 using weights::Shard;
-
-struct WeightsOptions {
-  JobOptions job;
-  std::vector<std::string> files;
-  std::string shard, checkpoint;
-  bool parity_check = false, combine = false;
-};
-
-std::pair<uint64_t, uint64_t> parse_shard(const std::string& text) {
-  const size_t slash = text.find('/');
-  const auto index = parse_number<uint64_t>(text.substr(0, slash));
-  const auto count = slash == std::string::npos ? std::nullopt : parse_number<uint64_t>(text.substr(slash + 1));
-  if (!index || !count || *index >= *count || *count > 1 << 20)
-    refuse("The shard {} is not I/N with I from 0 to N - 1 and N up to 2^20.", excerpt(text));
-  return {*index, *count};
-}
 
 /// Tells how long the job will take once its first launches have shown the rate. Returns whether it has.
 bool give_estimate(const JobProgress& before, const JobProgress& now, double codewords) {
@@ -49,26 +30,36 @@ bool give_estimate(const JobProgress& before, const JobProgress& now, double cod
   return true;
 }
 
-Counts enumerate_code(const Context& context, const WeightsOptions& options, const Enumeration& plan,
-                      Checkpoint& checkpoint) {
+/// `alike` codes of this size share one build of the kernel.
+void enumerate_code(JobRunner& jobs, const std::string& engine, Enumeration& plan, size_t alike,
+                    Checkpoint& checkpoint) {
+  constexpr double a_launch = 0x1p23, a_build = 0x1p28;
   const weights::Basis& basis = plan.basis;
   const double codewords = std::ldexp(plan.end_slice - checkpoint.next_slice(), static_cast<int>(basis.inner.size()));
-  const bool tiny = codewords * (static_cast<double>(basis.length) / 64 + 2) <= 0x1p28;
-  const Shape shape{{"n", basis.length}, {"k", std::max<size_t>(basis.dimension(), 1)}};
-  const Placement placement = place(context, options.job, tiny, "xor-weights", shape);
+  const double cost = codewords * (static_cast<double>(basis.length) / 64 + 2);
+  const bool tiny = cost <= std::max(a_launch, a_build / static_cast<double>(alike));
+  JobRunner::Site& site = is_for_host(engine, tiny) ? jobs.host() : jobs.device("xor-weights", basis.shape());
   const weights::Job job{basis, checkpoint.next_slice(), plan.end_slice,
-                         placement.device ? placement.tuned_shape.at("n") : 0};
+                         site.placement.device ? site.placement.tuned_shape.at("n") : 0};
   bool estimated = false;
   JobProgress before;
-  const JobReply reply = run_and_tell(context, job, placement, "", "codewords", [&](const JobProgress& progress) {
+  ProgressBar bar;
+  const JobProgress end = jobs.run(site, job, [&](const JobProgress& progress) {
     estimated = estimated || give_estimate(std::exchange(before, progress), progress, codewords);
     checkpoint.save(progress.slices, progress.counts);
+    bar.show(progress.done, weights::Job::name);
   });
-  return checkpoint.plus(reply.end.counts);
+  try {
+    plan.complete(checkpoint.plus(end.counts));
+  } catch (const Error&) {
+    checkpoint.remove();
+    throw;
+  }
 }
 
-std::string weights_text(const Context& context, const Shard& shard, bool partial) {
-  std::vector<std::pair<size_t, std::string>> lines;
+/// For one code of several, `file` is its name.
+std::string weights_text(const Context& context, const Shard& shard, bool partial, const std::string& file = "") {
+  weights::Distribution lines;
   Json json{{"n", shard.length}, {"k", shard.dimension}, {"distribution", Json::array()}};
   std::string text;
   if (partial) {
@@ -81,7 +72,13 @@ std::string weights_text(const Context& context, const Shard& shard, bool partia
   } else {
     lines = weights::distribution(shard);
     json["d"] = lines.size() > 1 ? lines[1].first : 0;
-    spdlog::info("[{}, {}, {}]", shard.length, shard.dimension, json["d"].get<size_t>());
+    const std::string name = fmt::format("[{}, {}, {}]", shard.length, shard.dimension, json["d"].get<size_t>());
+    if (file.empty()) {
+      spdlog::info("{}", name);
+    } else {
+      json["file"] = file;
+      text = fmt::format("# {}: {}\n", first_line(file), name);
+    }
   }
   for (const auto& [w, count] : lines) {
     if (context.json) json["distribution"].push_back({{"weight", w}, {"count", count}});
@@ -90,51 +87,53 @@ std::string weights_text(const Context& context, const Shard& shard, bool partia
   return context.json ? dump(json, 2) + '\n' : text;
 }
 
-void run_weights(Context& context, const WeightsOptions& options) {
-  const auto deliver = [&](const Shard& shard, bool partial) {
-    const std::string text = weights_text(context, shard, partial);
-    options.job.output.empty() ? print(text) : write_file(options.job.output, text);
-  };
-  if (!options.job.output.empty() && is_replaceable(options.job.output)) {
-    std::ignore = OutputFile(options.job.output).fd();  // Fails now, not after hours.
-    if (options.checkpoint == options.job.output) refuse("Give --checkpoint and --out different files.");
-  }
-  if (options.combine) return deliver(weights::combine_shards(options.files), false);
-  if (options.files.size() > 1) refuse("Give one matrix, or --combine with the outputs of shards.");
-  const auto [index, count] = parse_shard(options.shard.empty() ? "0/1" : options.shard);
-  const std::string& path = options.files[0];
-  const MatrixFile input = parse_matrix(read_file(path, max_matrix_bytes), file_name(path).name);
-  if (input.parity_check && !options.parity_check)
-    spdlog::info("An alist file holds a parity-check matrix, and is read as one.");
-  Enumeration plan = weights::plan_enumeration(input.matrix, options.parity_check || input.parity_check, index, count);
-  const std::string name = fmt::format("hnstune-checkpoints/{}-{}-of-{}", plan.shard.code, index, count);
-  Checkpoint checkpoint(
-      options.checkpoint.empty() ? context.db_path().parent_path() / name : std::filesystem::path(options.checkpoint),
-      plan, context.control);
-  const Counts counts = enumerate_code(context, options, plan, checkpoint);
+Enumeration plan_code(const CodeOptions& options, const std::string& path) {
+  const MatrixFile input = read_matrix(path, options.parity_check);
   try {
-    plan.complete(counts);
-  } catch (const Error&) {
-    checkpoint.remove();
-    throw;
+    return weights::plan_enumeration(input.matrix, input.parity_check, options.share());
+  } catch (const Error& error) {
+    if (options.files.size() == 1) throw;
+    fail(error.status(), "{}: {}", path, error.what());
   }
-  deliver(plan.shard, !options.shard.empty());
-  checkpoint.remove();
+}
+
+void run_weights(Context& context, const CodeOptions& options) {
+  const Stopwatch watch;
+  options.try_output();
+  if (options.combine) return options.deliver(weights_text(context, weights::combine_shards(options.files), false));
+  const bool several = options.files.size() > 1;
+  if (several && !(options.shard.empty() && options.checkpoint.empty()))
+    refuse(
+        "--shard and --checkpoint take one matrix; give each its own command, or --combine with the outputs of "
+        "shards.");
+  std::vector<Enumeration> plans;
+  std::map<Shape, size_t> alike;
+  for (const std::string& path : options.files) ++alike[plans.emplace_back(plan_code(options, path)).basis.shape()];
+  JobRunner jobs(context, options.job.device);
+  std::vector<Checkpoint> checkpoints;
+  std::vector<std::string> texts;
+  for (size_t i = 0; i < plans.size(); ++i) {
+    const Shard& shard = plans[i].shard;
+    const std::string name = fmt::format("{}-{}-of-{}", shard.code, shard.index, shard.count);
+    checkpoints.emplace_back(
+        options.checkpoint.empty() ? checkpoint_folder(context) / name : std::filesystem::path(options.checkpoint),
+        plans[i], context.control);
+    context.control.throw_if_stopped();
+    enumerate_code(jobs, options.job.engine, plans[i], alike[plans[i].basis.shape()], checkpoints.back());
+    if (i + 1 == plans.size()) tell_what_ran(jobs.sites(), watch.seconds());
+    texts.push_back(weights_text(context, shard, !options.shard.empty(), several ? options.files[i] : ""));
+  }
+  options.deliver(several && context.json ? fmt::format("{{\"results\": [\n{}]}}\n", fmt::join(texts, ","))
+                                          : fmt::to_string(fmt::join(texts, "")));
+  for (const Checkpoint& checkpoint : checkpoints) checkpoint.remove();
 }
 
 }  // namespace
 
 void add_weights(CLI::App& app, Context& context) {
   const auto [command, options] =
-      add_command(app, context, "weights", "The weight distribution of a binary linear code", run_weights);
-  command->add_option("FILE", options->files, "A generator matrix, or - for standard input")->required();
-  auto* parity = command->add_flag("--parity-check", options->parity_check, "The matrix is a parity-check matrix");
-  auto* shard = command->add_option("--shard", options->shard, "I/N: do share I of N, counted from 0");
-  command->add_flag("--combine", options->combine, "The files are the outputs of all shards")
-      ->excludes(parity)
-      ->excludes(shard);
-  command->add_option("--checkpoint", options->checkpoint, "The checkpoint file; else one beside the database");
-  add_job_options(*command, options->job);
+      add_command(app, context, "weights", "The weight distribution of binary linear codes", run_weights);
+  add_code_options(*command, *options);
 }
 
 }  // namespace hnstune::cli

@@ -5,15 +5,12 @@
 #include <map>
 
 namespace hnstune {
-namespace {
 
 size_t leading_column(const Row& row) {
   size_t word = 0;
   while (word < row.size() && row[word] == 0) ++word;
   return word == row.size() ? SIZE_MAX : 64 * word + std::countr_zero(row[word]);
 }
-
-}  // namespace
 
 Row ones_row(size_t columns) {
   Row row = zero_row(columns);
@@ -31,7 +28,28 @@ size_t weight(const Row& row) {
   return ones;
 }
 
-BitMatrix reduced(const BitMatrix& matrix) {
+bool is_orthogonal(const Row& a, const Row& b) {
+  uint64_t shared = 0;
+  for (size_t i = 0; i < a.size(); ++i) shared ^= a[i] & b[i];
+  return std::popcount(shared) % 2 == 0;
+}
+
+Row support(const BitMatrix& matrix) {
+  Row used = zero_row(matrix.columns);
+  for (const Row& row : matrix.rows) {
+    for (size_t i = 0; i < row.size(); ++i) used[i] |= row[i];
+  }
+  return used;
+}
+
+bool spans(const BitMatrix& echelon, Row word) {
+  for (const Row& row : echelon.rows) {
+    if (bit(word, leading_column(row))) add_row(word, row);
+  }
+  return weight(word) == 0;
+}
+
+BitMatrix reduced(const BitMatrix& matrix, size_t most_rank) {
   std::map<size_t, Row> by_pivot;
   for (Row row : matrix.rows) {
     for (const auto& [pivot, other] : by_pivot) {
@@ -43,6 +61,7 @@ BitMatrix reduced(const BitMatrix& matrix) {
       if (bit(other.second, pivot)) add_row(other.second, row);
     }
     by_pivot[pivot] = std::move(row);
+    if (by_pivot.size() == most_rank) break;
   }
   BitMatrix echelon{matrix.columns, {}};
   for (auto& entry : by_pivot) echelon.rows.push_back(std::move(entry.second));

@@ -16,14 +16,22 @@ inline void flip(Row& row, size_t column) { row[column / 64] ^= uint64_t{1} << c
 Row ones_row(size_t columns);
 void add_row(Row& to, const Row& other);
 size_t weight(const Row& row);
+/// SIZE_MAX for a row of zeros.
+size_t leading_column(const Row& row);
+bool is_orthogonal(const Row& a, const Row& b);
 
 struct BitMatrix {
   size_t columns = 0;
   std::vector<Row> rows;
 };
 
-/// The reduced row echelon form without its zero rows: the same for any rows that span the same space.
-BitMatrix reduced(const BitMatrix& matrix);
+/// The columns that are not zero throughout.
+Row support(const BitMatrix& matrix);
+/// The reduced row echelon form without its zero rows: the same for any rows that span the same space. It passes over
+/// the rows that follow the first `most_rank` independent ones.
+BitMatrix reduced(const BitMatrix& matrix, size_t most_rank = SIZE_MAX);
+/// Whether a word is a sum of rows of a reduced matrix.
+bool spans(const BitMatrix& echelon, Row word);
 /// A basis of the words orthogonal to a reduced matrix.
 BitMatrix dual(const BitMatrix& echelon);
 

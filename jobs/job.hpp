@@ -14,7 +14,20 @@ struct JobProgress {
   /// What a checkpoint holds: the whole slices that are done, and their counts.
   uint64_t slices = 0;
   std::vector<uint64_t> counts;
+  /// Of a search for light words: where it goes on, how many it has examined, and the rows of the lightest.
+  uint64_t position = 0, examined = 0;
+  std::vector<uint32_t> lightest;
   std::vector<std::string> warnings;
+};
+
+/// One of several equal parts of a job.
+struct Share {
+  uint64_t index = 0, count = 1;
+
+  /// Where its part of so many items starts and ends.
+  [[nodiscard]] std::pair<uint64_t, uint64_t> of(uint64_t items) const {
+    return {__uint128_t{items} * index / count, __uint128_t{items} * (index + 1) / count};
+  }
 };
 
 struct Engine {

@@ -2,7 +2,7 @@
 
 namespace hnstune {
 
-HNSTUNE_DEFINE_JSON(JobProgress, done, operations, seconds, slices, counts, warnings)
+HNSTUNE_DEFINE_JSON(JobProgress, done, operations, seconds, slices, counts, position, examined, lightest, warnings)
 HNSTUNE_DEFINE_JSON(JobReply, config, end)
 HNSTUNE_DEFINE_JSON(FileName, path, name)
 
@@ -15,6 +15,12 @@ HNSTUNE_DEFINE_JSON(Job, vectors, queries, reading, metric, top, radius, thresho
 namespace hns {
 HNSTUNE_DEFINE_JSON(Job, operation, a, b, format)
 }
+
+namespace min_distance {
+HNSTUNE_DEFINE_JSON(Form, weighed, labels)
+HNSTUNE_DEFINE_JSON(Systematic, length, information, redundancy, form, vectors)
+HNSTUNE_DEFINE_JSON(Job, code, rows, first, end, below, enough)
+}  // namespace min_distance
 
 namespace weights {
 HNSTUNE_DEFINE_JSON(Basis, length, inner, outer)

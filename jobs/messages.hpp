@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/json.hpp"
+#include "jobs/distance/job.hpp"
 #include "jobs/hamming/job.hpp"
 #include "jobs/hns/job.hpp"
 #include "jobs/weights/job.hpp"
@@ -30,6 +31,9 @@ namespace hamming {
 HNSTUNE_DECLARE_JSON(Job);
 }
 namespace hns {
+HNSTUNE_DECLARE_JSON(Job);
+}
+namespace min_distance {
 HNSTUNE_DECLARE_JSON(Job);
 }
 namespace weights {

@@ -1,5 +1,6 @@
 #include "kernels/table.hpp"
 
+#include "kernels/distance/workload.hpp"
 #include "kernels/hamming/workload.hpp"
 #include "kernels/hns/workload.hpp"
 #include "kernels/weights/workload.hpp"
@@ -17,6 +18,7 @@ const std::vector<std::shared_ptr<const Workload>>& builtin_workloads() {
       std::make_shared<weights::WeightsWorkload>(),
       std::make_shared<hamming::HammingWorkload>(hamming::Metric::hamming),
       std::make_shared<hamming::HammingWorkload>(hamming::Metric::tanimoto),
+      std::make_shared<min_distance::DistanceWorkload>(),
   };
   return table;
 }

@@ -26,7 +26,7 @@ class Worker {
     envelope_ = std::move(envelope);
     return dispatch<Enumerate, TryMemoryFlags, MeasureDevice, TryEvents, TryLargestGroup, TryUnit, InspectKernel,
                     Examine, Evaluate, Build, InspectPlan, DraftSpec, RunJob<hns::Job>, RunJob<hamming::Job>,
-                    RunJob<weights::Job>>();
+                    RunJob<weights::Job>, RunJob<min_distance::Job>>();
   }
 
  private:

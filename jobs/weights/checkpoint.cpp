@@ -1,15 +1,11 @@
 #include "jobs/weights/checkpoint.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/error.hpp"
-#include "core/files.hpp"
 
 namespace hnstune::weights {
 
 Checkpoint::Checkpoint(std::filesystem::path path, const Enumeration& plan, const Control& control)
-    : path_(std::move(path)), plan_(plan), control_(control), counts_(plan.basis.length + 1) {
+    : path_(std::move(path)), plan_(plan), counts_(plan.basis.length + 1), writer_(control) {
   if (!std::filesystem::exists(path_)) return;
   try {
     const auto [shard, slices] = read_shard(path_);
@@ -33,18 +29,10 @@ Counts Checkpoint::plus(Counts counts) const {
 }
 
 void Checkpoint::save(uint64_t slices, const Counts& counts) {
-  if (slices == 0 || watch_.seconds() < next_save_ || !adds_up(counts, plan_.basis, slices)) return;
-  next_save_ = watch_.seconds() + std::clamp(watch_.seconds() / 20, 1.0, 30.0);
+  if (slices == 0 || !adds_up(counts, plan_.basis, slices) || !writer_.is_due()) return;
   Shard shard = plan_.shard;
   shard.counts = plus(counts);
-  try {
-    std::error_code reported_by_write;
-    std::filesystem::create_directories(path_.parent_path(), reported_by_write);
-    write_file(path_, shard_text(shard, slices_ + slices));
-  } catch (const Error& error) {
-    control_.warn(fmt::format("Going on without checkpoints. {}", error.what()));
-    next_save_ = INFINITY;
-  }
+  writer_.write(path_, shard_text(shard, slices_ + slices));
 }
 
 void Checkpoint::remove() const {

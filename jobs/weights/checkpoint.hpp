@@ -3,8 +3,7 @@
 
 #include <filesystem>
 
-#include "core/clock.hpp"
-#include "core/control.hpp"
+#include "jobs/shards.hpp"
 #include "jobs/weights/shard_file.hpp"
 
 namespace hnstune::weights {
@@ -24,11 +23,9 @@ class Checkpoint {
  private:
   std::filesystem::path path_;
   const Enumeration& plan_;
-  const Control& control_;
   uint64_t slices_ = 0;
   Counts counts_;
-  Stopwatch watch_;
-  double next_save_ = 1;
+  CheckpointWriter writer_;
 };
 
 }  // namespace hnstune::weights

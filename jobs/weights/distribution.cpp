@@ -19,13 +19,13 @@ namespace {
 }
 
 /// A_w = sum over j of B_j * K_w(j) / |dual|, with the Krawtchouk polynomials K from their three-term recurrence.
-std::vector<mpz_class> macwilliams(const Counts& dual_counts, size_t dual_dimension) {
+std::vector<mpz_class> macwilliams(const Counts& dual_counts, size_t dual_dimension, size_t last) {
   const auto n = static_cast<long>(dual_counts.size() - 1);
-  std::vector<mpz_class> sums(n + 1);
+  std::vector<mpz_class> sums(last + 1);
   for (long j = 0; j <= n; ++j) {
     mpz_class before = 0;
     mpz_class term = dual_counts[j];
-    for (long w = 0; dual_counts[j] != 0 && w <= n; ++w) {
+    for (long w = 0; dual_counts[j] != 0 && w < std::ssize(sums); ++w) {
       sums[w] += term;
       before = (term * (n - 2 * j) - before * (n - w + 1)) / (w + 1);
       std::swap(before, term);
@@ -47,14 +47,31 @@ bool remove_all_ones(BitMatrix& code) {
   return true;
 }
 
+/// Where the elimination would take long, and the first rows show that both the code and its dual are too large.
+void refuse_unseen(const BitMatrix& matrix) {
+  constexpr size_t quick_entries = 1 << 20;
+  const size_t n = matrix.columns;
+  if (matrix.rows.size() * n <= quick_entries) return;
+  const size_t rows =
+      std::ranges::count_if(matrix.rows, [](const Row& row) { return leading_column(row) != SIZE_MAX; });
+  if (std::min(rows, weight(support(matrix))) + max_dimension >= n) return;
+  if (reduced(matrix, max_dimension + 1).rows.size() > max_dimension) {
+    refuse(
+        "With a matrix of {} by {}, both the code and its dual are past the limit of 2^{} codewords; 'hnstune "
+        "distance' takes more.",
+        matrix.rows.size(), n, max_dimension);
+  }
+}
+
 }  // namespace
 
-Enumeration plan_enumeration(const BitMatrix& matrix, bool parity_check, uint64_t shard, uint64_t shards) {
+Enumeration plan_enumeration(const BitMatrix& matrix, bool parity_check, Share share) {
   const size_t n = matrix.columns;
   if (n > max_length) refuse("The code has length {}, past the limit of {}.", n, max_length);
+  refuse_unseen(matrix);
   BitMatrix code = reduced(matrix);
   const size_t k = parity_check ? n - code.rows.size() : code.rows.size();
-  Enumeration plan{{"", n, k, n - k < k, shard, shards, {}}};
+  Enumeration plan{{"", n, k, n - k < k, share.index, share.count, {}}};
   const size_t smaller = plan.shard.enumerated_dimension();
   if (smaller > max_dimension) {
     constexpr double fastest_gpu = 4e12;
@@ -71,18 +88,12 @@ Enumeration plan_enumeration(const BitMatrix& matrix, bool parity_check, uint64_
   if (plan.shard.dual != parity_check) code = reduced(dual(code));
 
   std::string identity = fmt::format("{} {}", n, k);
-  Row used = zero_row(n);
-  for (const Row& row : code.rows) {
-    identity += fmt::format(" {:x}", fmt::join(row, ","));
-    for (size_t i = 0; i < row.size(); ++i) used[i] |= row[i];
-  }
+  for (const Row& row : code.rows) identity += fmt::format(" {:x}", fmt::join(row, ","));
   plan.shard.code = digest(identity);
-  plan.support = weight(used);
+  plan.support = weight(support(code));
   plan.halved = remove_all_ones(code);
-  plan.basis = arrange(std::move(code), shards);
-  const auto border = [&](uint64_t i) { return static_cast<uint64_t>(__uint128_t{plan.basis.slices()} * i / shards); };
-  plan.first_slice = border(shard);
-  plan.end_slice = border(shard + 1);
+  plan.basis = arrange(std::move(code), share.count);
+  std::tie(plan.first_slice, plan.end_slice) = share.of(plan.basis.slices());
   return plan;
 }
 
@@ -102,16 +113,18 @@ void Enumeration::complete(const Counts& counts) {
     inconsistent("have the wrong mean weight");
 }
 
-std::vector<std::pair<size_t, std::string>> distribution(const Shard& whole) {
-  const std::vector<mpz_class> counts = whole.dual ? macwilliams(whole.counts, whole.enumerated_dimension())
+Distribution distribution(const Shard& whole, size_t last) {
+  last = std::min(last, whole.length);
+  const std::vector<mpz_class> counts = whole.dual ? macwilliams(whole.counts, whole.enumerated_dimension(), last)
                                                    : std::vector<mpz_class>(whole.counts.begin(), whole.counts.end());
-  std::vector<std::pair<size_t, std::string>> lines;
+  Distribution lines;
   mpz_class total = 0;
-  for (size_t w = 0; w < counts.size(); ++w) {
+  for (size_t w = 0; w <= last; ++w) {
     total += counts[w];
     if (counts[w] != 0) lines.emplace_back(w, counts[w].get_str());
   }
-  if (counts[0] != 1 || total != mpz_class(1) << whole.dimension) inconsistent("do not sum to 2^k with one zero word");
+  if (counts[0] != 1 || (last == whole.length && total != mpz_class(1) << whole.dimension))
+    inconsistent("do not sum to 2^k with one zero word");
   return lines;
 }
 

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "jobs/job.hpp"
 #include "kernels/weights/basis.hpp"
 
 namespace hnstune::weights {
@@ -33,11 +34,13 @@ struct Enumeration {
 };
 
 /// Picks the smaller of the code and its dual. Refuses one that is past the limits, with an estimate.
-Enumeration plan_enumeration(const BitMatrix& matrix, bool parity_check, uint64_t shard, uint64_t shards);
+Enumeration plan_enumeration(const BitMatrix& matrix, bool parity_check, Share share);
 /// Whether `counts` are as many words as these slices hold.
 bool adds_up(const Counts& counts, const Basis& basis, uint64_t slices);
 
-/// The non-zero counts of the code itself, in decimal. Throws unless they sum to 2^k.
-std::vector<std::pair<size_t, std::string>> distribution(const Shard& whole);
+/// Weights, with their counts in decimal.
+using Distribution = std::vector<std::pair<size_t, std::string>>;
+/// The non-zero counts of the code itself, up to the weight `last`. Throws unless those of all weights sum to 2^k.
+Distribution distribution(const Shard& whole, size_t last = SIZE_MAX);
 
 }  // namespace hnstune::weights

@@ -4,10 +4,9 @@
 #include <sstream>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/json.hpp"
 #include "core/text.hpp"
 #include "formats/lines.hpp"
+#include "jobs/shards.hpp"
 
 namespace hnstune::weights {
 
@@ -23,10 +22,7 @@ std::string shard_text(const Shard& shard, std::optional<uint64_t> slices) {
 }
 
 ShardFile read_shard(const std::string& path) {
-  std::string text = read_file(path, 1 << 26);
-  if (const Json json = Json::parse(text, nullptr, false); json.contains("shard") && json["shard"].is_string())
-    text = json["shard"];
-  std::istringstream in(text);
+  std::istringstream in(read_shard_text(path, 1 << 26));
   LineReader lines(in, path, 1 << 26);
   std::map<std::string, std::string> header;
   std::map<uint64_t, uint64_t> counts;
@@ -61,26 +57,18 @@ ShardFile read_shard(const std::string& path) {
 
 Shard combine_shards(const std::vector<std::string>& paths) {
   Shard whole;
-  std::map<uint64_t, std::string> seen;
+  ShardRoll roll;
   for (const std::string& path : paths) {
     const auto [shard, slices] = read_shard(path);
     if (slices) refuse("{} is the checkpoint of an unfinished shard; run that shard to its end.", path);
-    if (seen.empty()) {
+    roll.add(path, shard.code, {shard.index, shard.count});
+    if (whole.counts.empty()) {
       whole = shard;
-    } else if (shard.code != whole.code || shard.count != whole.count) {
-      refuse("{} is foreign: it belongs to another {} than {}.", path, shard.code != whole.code ? "code" : "split",
-             paths[0]);
     } else {
       add_counts(whole.counts, shard.counts);
     }
-    if (!seen.emplace(shard.index, path).second)
-      refuse("Shard {}/{} is repeated, in {} and {}; give it once.", shard.index, shard.count, seen[shard.index], path);
   }
-  for (uint64_t index = 0; index < whole.count; ++index) {
-    if (!seen.contains(index))
-      refuse("Shard {}/{} is missing ({} of them are here); run it, and give all of them.", index, whole.count,
-             seen.size());
-  }
+  roll.require_all();
   whole.index = 0;
   whole.count = 1;
   return whole;

@@ -44,10 +44,9 @@ bool is_sound_search(const Config& config) {
 }  // namespace
 
 int64_t matrix_tile(int64_t bits) {
-  constexpr int64_t bits_in_registers = 6144;
   int64_t most = 1;
   for (const Value& tile : search_tiles) {
-    if (std::get<int64_t>(tile) * round_up<int64_t>(bits, 256) <= bits_in_registers) most = std::get<int64_t>(tile);
+    if (std::get<int64_t>(tile) * round_up<int64_t>(bits, 256) <= Pairs::matrix_bits) most = std::get<int64_t>(tile);
   }
   return most;
 }
@@ -100,9 +99,7 @@ Space HammingWorkload::space(const DeviceInfo& device, const Shape& shape) const
         {"word", usable_words(device, {"uint", "uint4", "long", "long2", "long4", "long8", "long16"})});
   }
   if (!searches) return space;
-  // Lanes pay only where one work-item has a vector unit to itself.
-  std::vector<Value> units = Pairs::units(
-      device, device.is_cpu() ? std::vector<Value>{"scalar", "lanes8", "lanes16"} : std::vector<Value>{"scalar"});
+  std::vector<Value> units = Pairs::units(device, Pairs::portable_units(device));
   if (!is_hamming()) units.erase(units.begin());
   space.parameters.insert(space.parameters.begin(), {"unit", units});
   space.require(is_sound_search);
@@ -129,10 +126,8 @@ std::vector<Config> HammingWorkload::guesses(const DeviceInfo& device, const Sha
     };
     if (device.has("mma")) add("mma", "plain", matrix_tile(shape.at("bits")), 128);
     if (device.has("vpopcnt")) add("vpopcnt", "plain", 4, 1);
-    // A runtime that prefers scalars vectorises by itself, and can take half a minute to compile wide vectors.
-    if (device.is_cpu() && device.preferred_long_width > 1)
-      add(device.preferred_long_width >= 8 ? "lanes16" : "lanes8", shape.at("bits") > 256 ? "carry_save" : "plain", 2,
-          1);
+    if (const char* lanes = Pairs::native_lanes(device))
+      add(lanes, shape.at("bits") > 256 ? "carry_save" : "plain", 2, 1);
     add("scalar", "carry_save", 2, 64);
   }
   // The plain kernel is somewhat faster than the last of those.
@@ -164,15 +159,10 @@ Work HammingWorkload::work(const Shape& shape) const {
 }
 
 Demand HammingWorkload::demand(const Config& config, const Shape& shape) const {
-  const Pairs pairs(config);
   const int64_t bits = shape.at("bits");
-  Demand demand{static_cast<double>((shape.at("n") + shape.at("queries")) * ceil_div<int64_t>(bits, 8)),
-                shape.contains("top") ? 0 : 4 * pair_count(shape)};
-  if (pairs.is_special()) demand.unit = pairs.unit;
-  // Portable lanes count with no instruction for it, so that no measured ceiling binds them.
-  if (pairs.lanes() > 1 && !pairs.is_special()) return demand;
-  demand.popcounts = pair_count(shape);
-  demand.popcount_bits = pair_count(shape) * static_cast<double>(pairs.carry_save ? bits / 2 : bits);
+  Demand demand = Pairs(config).demand(pair_count(shape), bits);
+  demand.bytes_in = static_cast<double>((shape.at("n") + shape.at("queries")) * ceil_div<int64_t>(bits, 8));
+  demand.bytes_out = shape.contains("top") ? 0 : 4 * pair_count(shape);
   return demand;
 }
 

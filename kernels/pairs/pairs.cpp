@@ -6,6 +6,17 @@
 
 namespace hnstune {
 
+// Lanes pay only where one work-item has a vector unit to itself.
+std::vector<Value> Pairs::portable_units(const DeviceInfo& device) {
+  return device.is_cpu() ? std::vector<Value>{"scalar", "lanes8", "lanes16"} : std::vector<Value>{"scalar"};
+}
+
+// A runtime that prefers scalars vectorises by itself, and can take half a minute to compile wide vectors.
+const char* Pairs::native_lanes(const DeviceInfo& device) {
+  if (!device.is_cpu() || device.preferred_long_width <= 1) return nullptr;
+  return device.preferred_long_width >= 8 ? "lanes16" : "lanes8";
+}
+
 std::vector<Value> Pairs::units(const DeviceInfo& device, const std::vector<Value>& portable) {
   std::vector<Value> all{plain};
   all.insert(all.end(), portable.begin(), portable.end());
@@ -30,6 +41,14 @@ Pairs::Pairs(const Config& config)
 bool Pairs::is_special() const { return std::ranges::count(special_units, unit) > 0; }
 
 int64_t Pairs::lanes() const { return unit == "lanes8" ? 8 : unit == "lanes16" || unit == "vpopcnt" ? 16 : 1; }
+
+Demand Pairs::demand(double pairs, int64_t bits) const {
+  // Portable lanes count with no instruction for it, so that no measured ceiling binds them.
+  if (lanes() > 1 && !is_special()) return {};
+  return {.popcounts = pairs,
+          .popcount_bits = pairs * static_cast<double>(carry_save ? bits / 2 : bits),
+          .unit = is_special() ? unit : ""};
+}
 
 void Pairs::add_program(Plan& plan, const Rule& bits, bool shared) const {
   const char* macro = unit == "mma" ? "MMA" : unit == "vpopcnt" ? "VPOPCNT" : "LANEWISE";

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "core/shape.hpp"
 #include "formats/bit_matrix.hpp"
 
 namespace hnstune::weights {
@@ -21,6 +22,8 @@ struct Basis {
 
   [[nodiscard]] uint64_t slices() const { return uint64_t{1} << outer.size(); }
   [[nodiscard]] size_t dimension() const { return inner.size() + outer.size(); }
+  /// As xor-weights is tuned.
+  [[nodiscard]] Shape shape() const { return {{"n", length}, {"k", dimension() > 0 ? dimension() : 1}}; }
   [[nodiscard]] bool has_odd_row() const { return !outer.empty() && weight(outer.back()) % 2 == 1; }
 };
 

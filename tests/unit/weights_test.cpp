@@ -37,17 +37,17 @@ BitMatrix second_order_reed_muller(size_t variables) {
 }
 
 TEST_CASE("structured codes fold into classes of one word") {
-  CHECK(choose_fold(plan_enumeration(systematic_code(500, 45), false, 0, 1).basis, 4, 32).largest_class() <= 32);
-  CHECK(choose_fold(plan_enumeration(second_order_reed_muller(8), false, 0, 1).basis, 3, 32).largest_class() == 32);
+  CHECK(choose_fold(plan_enumeration(systematic_code(500, 45), false, {}).basis, 4, 32).largest_class() <= 32);
+  CHECK(choose_fold(plan_enumeration(second_order_reed_muller(8), false, {}).basis, 3, 32).largest_class() == 32);
 }
 
 TEST_CASE("the all-ones word halves the work, and the smaller of a code and its dual is enumerated") {
-  CHECK(plan_enumeration(second_order_reed_muller(6), false, 0, 1).basis.dimension() == 21);
-  CHECK(plan_enumeration(systematic_code(100, 90), false, 0, 1).basis.dimension() == 10);
+  CHECK(plan_enumeration(second_order_reed_muller(6), false, {}).basis.dimension() == 21);
+  CHECK(plan_enumeration(systematic_code(100, 90), false, {}).basis.dimension() == 10);
 }
 
 TEST_CASE("counts that lose or move a word are withheld") {
-  Enumeration plan = plan_enumeration(systematic_code(30, 8), false, 0, 1);
+  Enumeration plan = plan_enumeration(systematic_code(30, 8), false, {});
   Counts counts = count_coset(systematic_code(30, 8).rows, zero_row(30), 30);
   CHECK_NOTHROW(plan.complete(counts));
   --counts[15];

@@ -1,0 +1,190 @@
+#include "api/distance.hpp"
+
+#include <fmt/ranges.h>
+
+#include "core/text.hpp"
+
+namespace hnstune::min_distance {
+namespace {
+
+// Costs are in sums, of which a core examines two or three billion a second.
+/// Such steps are taken at once, code by code.
+constexpr double trifle = 0x1p22;
+/// The host takes a step of less than this, which gives first bounds before any build; or all, up to a few seconds.
+constexpr double host_step = 0x1p28, host_whole = 0x1p33;
+/// Once a device is open, it takes over from here.
+constexpr double device_step = 0x1p24;
+/// The random search gets this share of the time that the proofs would take, and up to half of what has passed.
+constexpr double random_share = 0.02;
+
+struct OutOfTime {};
+/// The random search has met the lower bound in the middle of a step.
+struct Settled {};
+
+class Search : Runner {
+ public:
+  Search(const Workspace& workspace, const Orders& orders, Checkpoint& checkpoint)
+      : orders_(orders), checkpoint_(checkpoint), workspace_(workspace), jobs_(workspace_, orders.device) {
+    workspace_.control.tick = [this, &callers = workspace.control] {
+      callers.throw_if_stopped();
+      tick();
+    };
+  }
+
+  std::list<JobRunner::Site> run(Codes& codes) {
+    for (NamedCode& code : codes) {
+      for (Proof& proof : code.proofs) {
+        const char* name = code.proofs.size() == 1 ? "d" : &proof == code.proofs.data() ? "dx" : "dz";
+        if (!orders_.only_words || proof.lacks_only_word()) open_.push_back({&proof, &code, name});
+      }
+    }
+    try {
+      for (Task& task : open_) {
+        while (!task.proof->is_finished() && task.proof->next_cost() < trifle) advance(task);
+      }
+      while (drop_finished(), !open_.empty())
+        advance(*std::ranges::min_element(open_, {}, [](const Task& task) { return task.proof->next_cost(); }));
+    } catch (const OutOfTime&) {
+    }
+    return jobs_.sites();
+  }
+
+ private:
+  struct Task {
+    Proof* proof;
+    const NamedCode* code;
+    const char* name;
+    std::string told;
+  };
+
+  void drop_finished() {
+    std::erase_if(open_, [](const Task& task) { return task.proof->is_finished(); });
+  }
+
+  void advance(Task& task) {
+    current_ = &task;
+    try {
+      workspace_.control.throw_if_stopped();
+      task.proof->advance(*this);
+    } catch (const Settled&) {
+    }
+  }
+
+  void tick() {
+    if (watch_.seconds() > orders_.seconds) throw OutOfTime{};
+    search_at_random();
+    if (current_->proof->joint_lower() == current_->proof->upper()) throw Settled{};
+    checkpoint_.save_if_due();
+  }
+
+  void search_at_random() {
+    constexpr double turn = 0.02;
+    if (watch_.seconds() / 2 < random_seconds_ + turn) return;
+    const double all = watch_.seconds() + seconds_to(current_->proof->upper());
+    if (random_share * all < random_seconds_ + turn) return;
+    const Stopwatch watch;
+    while (watch.seconds() < turn) {
+      Proof& proof = *open_[searched_++ % open_.size()].proof;
+      if (!proof.is_finished()) proof.search_at_random();
+    }
+    random_seconds_ += watch.seconds();
+  }
+
+  [[nodiscard]] double seconds_to(size_t weight) const {
+    const auto [reached, sums] = current_->proof->forecast(weight);
+    return reached < weight ? INFINITY : sums / rate_;
+  }
+
+  void tell(const JobProgress& report, double cost_of_a_word) {
+    rate_ = cost_of_a_word * report.operations / report.seconds;
+    const Proof& proof = *current_->proof;
+    const std::string bounds = bounds_text(current_->name, proof.joint_lower(), proof.upper());
+    const auto [next, left] = proof.forecast(proof.joint_lower() + 1);
+    if (watch_.seconds() > 0.3 && std::exchange(current_->told, bounds) != bounds) {
+      longest_left_ = left;
+      workspace_.control.inform(fmt::format("{}: {}{}{}.", fmt::join(current_->code->files, ", "), bounds,
+                                            proof.lower() < proof.joint_lower() ? " with all shards" : "", outlook()));
+    }
+    longest_left_ = std::max(longest_left_, left);
+    orders_.show(1 - left / longest_left_, bounds);
+  }
+
+  [[nodiscard]] std::string outlook() const {
+    const Proof& proof = *current_->proof;
+    if (proof.lacks_only_word()) return "; the dual gives the lower, and a word of that weight is sought";
+    std::string text;
+    size_t next = proof.joint_lower() + 1;
+    while (next < proof.upper() && seconds_to(next + 1) == seconds_to(next)) ++next;
+    if (next < proof.upper()) text = fmt::format("; at least {} in {}", next, duration_text(seconds_to(next)));
+    const double whole = seconds_to(proof.upper());
+    return text + (std::isinf(whole) ? fmt::format("; {} is out of reach, so give a --budget", proof.upper())
+                                     : fmt::format("; proved in {}", duration_text(whole)));
+  }
+
+  /// `slowness` is how much longer the host takes for each of the sums than it usually does.
+  bool is_for_host(double sums, double slowness) {
+    if (orders_.engine != "auto") return orders_.engine == "host";
+    const bool device_is_open = jobs_.sites().size() > 1;
+    if (sums * slowness < (device_is_open ? device_step : host_step)) return true;
+    if (device_is_open) return false;
+    double left = 0;
+    for (const Task& task : open_) {
+      const auto [reached, its] = task.proof->forecast(task.proof->upper());
+      left += reached < task.proof->upper() ? INFINITY : its;
+    }
+    return left * slowness < host_whole;
+  }
+
+  template <class AnyJob>
+  void run_at(JobRunner::Site& site, const AnyJob& job, const Observer& observe, double cost_of_a_word) {
+    observe(jobs_.run(site, job, [&](const JobProgress& report) {
+      observe(report);
+      tell(report, cost_of_a_word);
+    }));
+  }
+
+  void run(const Job& job, const Observer& observe) override {
+    const auto sums = static_cast<double>(job.end - std::min(job.first, job.end));
+    // Past its first word, the host weighs a sum at a leisurely pace.
+    const auto slowness = [](int64_t bits) { return bits > 64 ? static_cast<double>(bits) / 16 : 1; };
+    const bool is_short = sums * slowness(static_cast<int64_t>(64 * job.code.form.weighed)) < device_step;
+    const int64_t bits = is_short ? 64 : sieve_bits(job);
+    if (is_for_host(sums, slowness(bits))) return run_at(jobs_.host(), job, observe, 1);
+    // One configuration serves all steps, since each adapts it.
+    if (sifting_ == nullptr)
+      sifting_ = &jobs_.device("xor-distance", {{"n", longest_run}, {"bits", bits}, {"blocks", 1}});
+    run_at(*sifting_, job, observe, 1);
+  }
+
+  void run(weights::Job job, const Observer& observe) override {
+    const weights::Basis& basis = job.basis;
+    JobRunner::Site& site =
+        is_for_host(current_->proof->next_cost(), 1) ? jobs_.host() : jobs_.device("xor-weights", basis.shape());
+    if (site.placement.device) job.tuned_length = site.placement.tuned_shape.at("n");
+    run_at(site, job, observe, counting_cost(basis.length));
+  }
+
+  const Orders& orders_;
+  Checkpoint& checkpoint_;
+  Workspace workspace_;
+  JobRunner jobs_;
+  JobRunner::Site* sifting_ = nullptr;
+  std::vector<Task> open_;
+  Task* current_ = nullptr;
+  Stopwatch watch_;
+  double rate_ = 0x1p32, random_seconds_ = 0, longest_left_ = 0;
+  size_t searched_ = 0;
+};
+
+}  // namespace
+
+std::string bounds_text(const char* name, size_t lower, size_t upper) {
+  return lower == upper ? fmt::format("{} = {}", name, upper) : fmt::format("{} <= {} <= {}", lower, name, upper);
+}
+
+std::list<JobRunner::Site> search_distances(const Workspace& workspace, const Orders& orders, Codes& codes,
+                                            Checkpoint& checkpoint) {
+  return Search(workspace, orders, checkpoint).run(codes);
+}
+
+}  // namespace hnstune::min_distance

@@ -1,0 +1,28 @@
+// What `weights` and `distance` share: their options, and the reading of matrices.
+#pragma once
+
+#include "api/job_runner.hpp"
+#include "cli/jobs.hpp"
+#include "formats/matrix_file.hpp"
+
+namespace hnstune::cli {
+
+struct CodeOptions {
+  JobOptions job;
+  std::vector<std::string> files;
+  std::string shard, checkpoint;
+  bool parity_check = false, combine = false;
+
+  [[nodiscard]] Share share() const;
+  /// Fails now, and not after hours, if the result cannot be written.
+  void try_output() const;
+  void deliver(const std::string& text) const;
+};
+
+void add_code_options(CLI::App& command, CodeOptions& options);
+std::filesystem::path checkpoint_folder(const Context& context);
+/// Passes on the reader's notes. `parity_check` is the user's word, and the result has the file's too.
+MatrixFile read_matrix(const std::string& path, bool parity_check);
+void tell_what_ran(const std::list<JobRunner::Site>& sites, double seconds);
+
+}  // namespace hnstune::cli

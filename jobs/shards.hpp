@@ -1,0 +1,42 @@
+// What the jobs that shard and resume have in common.
+#pragma once
+
+#include <filesystem>
+
+#include "core/clock.hpp"
+#include "jobs/job.hpp"
+
+namespace hnstune {
+
+/// A shard's output, or what the --json output of one carries.
+std::string read_shard_text(const std::string& path, size_t limit);
+
+/// The shards that are given to be combined. Refuses one that is repeated, or from another code or split.
+class ShardRoll {
+ public:
+  void add(const std::string& path, const std::string& code, Share share);
+  /// Names one that is missing.
+  void require_all() const;
+
+ private:
+  std::string first_path_, code_;
+  uint64_t count_ = 0;
+  std::map<uint64_t, std::string> paths_;
+};
+
+class CheckpointWriter {
+ public:
+  explicit CheckpointWriter(const Control& control) : control_(control) {}
+
+  /// Often enough that a kill loses a second, or a twentieth of the run, and never more than half a minute.
+  [[nodiscard]] bool is_due() const { return watch_.seconds() >= next_; }
+  /// A failure earns a warning, and ends the writing.
+  void write(const std::filesystem::path& path, std::string_view text);
+
+ private:
+  const Control& control_;
+  Stopwatch watch_;
+  double next_ = 1;
+};
+
+}  // namespace hnstune
