@@ -2,7 +2,9 @@
 
 #include <fmt/ranges.h>
 
+#include "core/os/host.hpp"
 #include "core/text.hpp"
+#include "kernels/distance/workload.hpp"
 
 namespace hnstune::min_distance {
 namespace {
@@ -10,8 +12,11 @@ namespace {
 // Costs are in sums, of which a core examines two or three billion a second.
 /// Such steps are taken at once, code by code.
 constexpr double trifle = 0x1p22;
-/// The host takes a step of less than this, which gives first bounds before any build; or all, up to a few seconds.
-constexpr double host_step = 0x1p28, host_whole = 0x1p33;
+/// The host takes a step of less than this, which gives first bounds before any build.
+constexpr double host_step = 0x1p28;
+/// It takes all while that is sooner done than a device's first start, or than a later start of one with a special
+/// unit.
+constexpr double host_whole = 0x1p33, host_whole_beside_unit = 0x1p31;
 /// Once a device is open, it takes over from here.
 constexpr double device_step = 0x1p24;
 /// The random search gets this share of the time that the proofs would take, and up to half of what has passed.
@@ -132,7 +137,13 @@ class Search : Runner {
       const auto [reached, its] = task.proof->forecast(task.proof->upper());
       left += reached < task.proof->upper() ? INFINITY : its;
     }
-    return left * slowness < host_whole;
+    return left * slowness < host_whole_beside_unit || (left * slowness < host_whole && !knows_special_unit());
+  }
+
+  [[nodiscard]] bool knows_special_unit() const {
+    return std::ranges::any_of(workspace_.read_db().probe(os::host_name()), [](const Snapshot& device) {
+      return std::ranges::any_of(special_units, [&](const char* unit) { return device.instance.info.has(unit); });
+    });
   }
 
   template <class AnyJob>
@@ -151,8 +162,7 @@ class Search : Runner {
     const int64_t bits = is_short ? 64 : sieve_bits(job);
     if (is_for_host(sums, slowness(bits))) return run_at(jobs_.host(), job, observe, 1);
     // One configuration serves all steps, since each adapts it.
-    if (sifting_ == nullptr)
-      sifting_ = &jobs_.device("xor-distance", {{"n", longest_run}, {"bits", bits}, {"blocks", 1}});
+    if (sifting_ == nullptr) sifting_ = &jobs_.device("xor-distance", shape_of(1 << 9, longest_run, bits));
     run_at(*sifting_, job, observe, 1);
   }
 

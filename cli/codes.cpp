@@ -28,6 +28,10 @@ void CodeOptions::deliver(const std::string& text) const {
 void add_code_options(CLI::App& command, CodeOptions& options) {
   command.add_option("FILE", options.files, "Generator matrices, one in a file, or - for standard input")->required();
   auto* parity = command.add_flag("--parity-check", options.parity_check, "They are parity-check matrices");
+  command.add_flag("--generator", options.generator, "They are generator matrices, whatever the files say")
+      ->excludes(parity);
+  command.add_option("--alist", options.alist, "Which an alist file gives first; else columns, if they are no fewer")
+      ->check(CLI::IsMember({"columns-first", "rows-first"}));
   auto* shard = command.add_option("--shard", options.shard, "I/N: do share I of N, counted from 0");
   command.add_flag("--combine", options.combine, "The files are the outputs of all shards")
       ->excludes(parity)
@@ -40,10 +44,14 @@ std::filesystem::path checkpoint_folder(const Context& context) {
   return context.db_path().parent_path() / "hnstune-checkpoints";
 }
 
-MatrixFile read_matrix(const std::string& path, bool parity_check) {
-  MatrixFile file = parse_matrix(read_file(path, max_matrix_bytes), file_name(path).name);
-  if (file.parity_check && !parity_check) inform("An alist file holds a parity-check matrix, and is read as one.");
-  file.parity_check = file.parity_check || parity_check;
+MatrixFile read_matrix(const CodeOptions& options, const std::string& path) {
+  MatrixFile file = parse_matrix(read_file(path, max_matrix_bytes), file_name(path).name, {true, options.alist});
+  for (const std::string& note : file.notes) warn(note);
+  if (options.parity_check || options.generator) {
+    file.parity_check = options.parity_check;
+  } else if (!file.parity_check_note.empty()) {
+    (file.parity_check ? inform : warn)(file.parity_check_note);
+  }
   return file;
 }
 

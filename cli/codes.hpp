@@ -10,8 +10,8 @@ namespace hnstune::cli {
 struct CodeOptions {
   JobOptions job;
   std::vector<std::string> files;
-  std::string shard, checkpoint;
-  bool parity_check = false, combine = false;
+  std::string shard, checkpoint, alist;
+  bool parity_check = false, generator = false, combine = false;
 
   [[nodiscard]] Share share() const;
   /// Fails now, and not after hours, if the result cannot be written.
@@ -21,8 +21,8 @@ struct CodeOptions {
 
 void add_code_options(CLI::App& command, CodeOptions& options);
 std::filesystem::path checkpoint_folder(const Context& context);
-/// Passes on the reader's notes. `parity_check` is the user's word, and the result has the file's too.
-MatrixFile read_matrix(const std::string& path, bool parity_check);
+/// Passes on the reader's notes. What the options say of the matrix goes before what the file does.
+MatrixFile read_matrix(const CodeOptions& options, const std::string& path);
 void tell_what_ran(const std::list<JobRunner::Site>& sites, double seconds);
 
 }  // namespace hnstune::cli

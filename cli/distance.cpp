@@ -22,13 +22,15 @@ struct DistanceOptions {
 Codes read_codes(const Context& context, const DistanceOptions& options) {
   const std::vector<std::string>& paths = options.code.files;
   if (options.css && paths.size() % 2 != 0) refuse("Give --css two files for each code: HX, then HZ.");
+  CodeOptions reading = options.code;
+  reading.parity_check = reading.parity_check || options.css;
   Codes codes;
   std::vector<min_distance::Code> sides;
   for (size_t i = 0; i < paths.size(); i += options.css ? 2 : 1) {
-    const MatrixFile file = read_matrix(paths[i], options.css || options.code.parity_check);
+    const MatrixFile file = read_matrix(reading, paths[i]);
     const std::string name = file_name(paths[i]).name;
     if (options.css) {
-      const MatrixFile second = read_matrix(paths[i + 1], true);
+      const MatrixFile second = read_matrix(reading, paths[i + 1]);
       for (auto& side : min_distance::css_code(file.matrix, name, second.matrix, file_name(paths[i + 1]).name))
         sides.push_back(std::move(side));
       codes.push_back({{paths[i], paths[i + 1]}});
@@ -149,7 +151,8 @@ void add_distance(CLI::App& app, Context& context) {
       add_command(app, context, "distance", "The minimum distance of binary linear codes and CSS codes", run_distance);
   add_code_options(*command, options->code);
   command->add_flag("--css", options->css, "The files are HX and HZ, the checks of a CSS code; or several such pairs")
-      ->excludes("--combine");
+      ->excludes("--combine")
+      ->excludes("--generator");
   command->add_option("--budget", options->budget, "Seconds, after which it gives the bounds that it has")
       ->check(above_zero());
 }

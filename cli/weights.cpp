@@ -88,7 +88,7 @@ std::string weights_text(const Context& context, const Shard& shard, bool partia
 }
 
 Enumeration plan_code(const CodeOptions& options, const std::string& path) {
-  const MatrixFile input = read_matrix(path, options.parity_check);
+  const MatrixFile input = read_matrix(options, path);
   try {
     return weights::plan_enumeration(input.matrix, input.parity_check, options.share());
   } catch (const Error& error) {

@@ -5,8 +5,9 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "formats/lines.hpp"
+#include "formats/matrix_text.hpp"
 #include "formats/npy.hpp"
-#include "formats/npz.hpp"
+#include "formats/scipy_matrix.hpp"
 
 namespace hnstune {
 namespace {
@@ -39,25 +40,34 @@ BitMatrix zero_matrix(uint64_t rows, uint64_t columns, const std::string& name) 
   return {columns, std::vector<Row>(rows, zero_row(columns))};
 }
 
-MatrixFile parse_matrix(const std::string& bytes, const std::string& name) {
+MatrixFile parse_matrix(const std::string& bytes, const std::string& name, const MatrixReading& reading) {
   std::istringstream in(bytes);
   if (bytes.starts_with(npy_first_byte)) return {parse_npy_matrix(in, name)};
   if (is_npz(bytes)) {
     const MemoryFile copy(bytes);
-    Input archive({copy.path, name});
-    in.str(Npz(archive).open_only()->rest(max_matrix_bytes));
+    Input file({copy.path, name});
+    const Npz archive(file);
+    if (auto sparse = read_scipy_matrix(archive, name)) return {std::move(*sparse)};
+    in.str(archive.open_only()->rest(max_matrix_bytes));
     return {parse_npy_matrix(in, name)};
   }
-  TextLines lines;
+  MatrixText text{name, reading};
   LineReader reader(in, name, max_matrix_bytes);
   bool market = false;
   while (const auto line = reader.next()) {
-    lines.push_back(lower(*line));
-    market = market || trim(lines.back()).starts_with("%%matrixmarket");
+    text.lines.push_back(lower(*line));
+    market = market || trim(text.lines.back()).starts_with("%%matrixmarket");
   }
-  if (market) return {parse_matrix_market(lines, name)};
-  if (lower(name).ends_with(".alist") || looks_like_alist(lines)) return {parse_alist(lines, name), true};
-  return {parse_dense_matrix(std::move(lines), name)};
+  MatrixFile file;
+  if (reading.is_code) {
+    require_binary_field(text);
+    find_parity_check_title(text, file);
+  }
+  if (!market && (lower(name).ends_with(".alist") || looks_like_alist(text)))
+    return {parse_alist(text), true, "An alist file holds a parity-check matrix, and is read as one."};
+  file.matrix = market ? parse_matrix_market(text) : parse_dense_matrix(text);
+  file.notes = std::move(text.notes);
+  return file;
 }
 
 }  // namespace hnstune

@@ -6,7 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "formats/matrix_file.hpp"
+#include "formats/matrix_text.hpp"
 
 namespace hnstune {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 /// Hands out the lines of whole numbers, passing over comments, empty lines and a title.
 class NumberLines {
  public:
-  NumberLines(const TextLines& lines, std::string name) : lines_(lines), name_(std::move(name)) {}
+  explicit NumberLines(const MatrixText& text) : lines_(text.lines), name_(text.name) {}
 
   template <class... Args>
   [[noreturn]] void reject(fmt::format_string<Args...> problem, Args&&... args) const {
@@ -45,10 +45,12 @@ class NumberLines {
     return numbers;
   }
 
-  void finish() {
+  /// An alist's last lists may be nothing but padding.
+  void finish(std::string_view padding = "") {
+    while (!at_end() && lines_[at_].find_first_not_of(padding) == std::string::npos) ++at_;
     if (at_end()) return;
     ++at_;
-    reject("there are more entries than the file announces");
+    reject("there are more entries than the file announces; if a second matrix starts here, give it its own file");
   }
 
   /// Row and column count from 1.
@@ -61,20 +63,21 @@ class NumberLines {
   }
 
  private:
-  const TextLines& lines_;
-  std::string name_;
+  const std::vector<std::string>& lines_;
+  const std::string& name_;
   size_t at_ = 0;
   bool started_ = false;
 };
 
 }  // namespace
 
-BitMatrix parse_matrix_market(const TextLines& lines, const std::string& name) {
-  const std::string& banner = *std::find_if(lines.begin(), lines.end(),
-                                            [](const std::string& l) { return trim(l).starts_with("%%matrixmarket"); });
+BitMatrix parse_matrix_market(const MatrixText& text) {
+  const std::string& name = text.name;
+  const std::string& banner = *std::ranges::find_if(
+      text.lines, [](const std::string& line) { return trim(line).starts_with("%%matrixmarket"); });
   const auto says = [&](const char* word) { return banner.find(word) != std::string::npos; };
   if (says("complex") || says("skew")) refuse("{}: a complex or skew-symmetric matrix is not one over GF(2).", name);
-  NumberLines numbers(lines, name);
+  NumberLines numbers(text);
   const auto sizes = numbers.next(says("coordinate") ? 3 : 2);
   BitMatrix matrix = zero_matrix(sizes[0], sizes[1], name);
   const bool symmetric = says("symmetric");
@@ -97,9 +100,9 @@ BitMatrix parse_matrix_market(const TextLines& lines, const std::string& name) {
   return matrix;
 }
 
-bool looks_like_alist(const TextLines& lines) {
+bool looks_like_alist(const MatrixText& text) {
   try {
-    NumberLines numbers(lines, "");
+    NumberLines numbers(text);
     const uint64_t columns = numbers.next(2)[0];
     numbers.next(2);
     return columns > 2 && numbers.next().size() == columns;
@@ -108,13 +111,21 @@ bool looks_like_alist(const TextLines& lines) {
   }
 }
 
-BitMatrix parse_alist(const TextLines& lines, const std::string& name) {
-  NumberLines numbers(lines, name);
+BitMatrix parse_alist(const MatrixText& text) {
+  NumberLines numbers(text);
   const auto sizes = numbers.next(2);
-  std::array<BitMatrix, 2> views{zero_matrix(sizes[1], sizes[0], name), zero_matrix(sizes[1], sizes[0], name)};
+  if (text.reading.alist.empty() && sizes[0] < sizes[1]) {
+    numbers.reject(
+        "in the usual order these are {} bits and {} checks, so the file may be transposed; give --alist rows-first "
+        "for a code of length {}, or --alist columns-first",
+        sizes[0], sizes[1], sizes[1]);
+  }
+  const size_t by_rows = text.reading.alist == "rows-first" ? 0 : 1;
+  const auto empty = [&] { return zero_matrix(sizes[by_rows], sizes[1 - by_rows], text.name); };
+  std::array<BitMatrix, 2> views{empty(), empty()};
   numbers.next(2);
   const std::array weights{numbers.next(sizes[0]), numbers.next(sizes[1])};
-  // The matrix stands twice: by columns, then by rows. Lists may be padded with zeros, and an empty one may be blank.
+  // The matrix stands twice, by columns and by rows. Lists may be padded with zeros, and an empty one may be blank.
   for (size_t view = 0; view < 2; ++view) {
     for (uint64_t own = 1; own <= sizes[view]; ++own) {
       std::vector<uint64_t> others;
@@ -123,11 +134,13 @@ BitMatrix parse_alist(const TextLines& lines, const std::string& name) {
         std::erase(others, 0);
       }
       if (others.size() != weights[view][own - 1]) numbers.reject("expected {} indices", weights[view][own - 1]);
-      for (const uint64_t other : others) numbers.set(views[view], view == 0 ? other : own, view == 0 ? own : other, 1);
+      for (const uint64_t other : others)
+        numbers.set(views[view], view == by_rows ? own : other, view == by_rows ? other : own, 1);
     }
   }
   if (views[0].rows != views[1].rows) numbers.reject("the lists by row and by column disagree");
-  return views[0];
+  numbers.finish("0 \t,;");
+  return std::move(views[0]);
 }
 
 }  // namespace hnstune

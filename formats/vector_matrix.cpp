@@ -35,7 +35,8 @@ class MatrixRows : public VectorFile {
 
 std::unique_ptr<VectorFile> open_matrix_vectors(Input& in) {
   in.go_to(0);
-  return std::make_unique<MatrixRows>(parse_matrix(in.rest(max_matrix_bytes), in.file.name).matrix);
+  return std::make_unique<MatrixRows>(
+      parse_matrix(in.rest(max_matrix_bytes), in.file.name, {false, "columns-first"}).matrix);
 }
 
 }  // namespace hnstune::hamming

@@ -21,6 +21,7 @@ CASES = [(f"hns-{name}", "n=67") for name in ("add", "sub", "mul", "scale", "nor
     ("xor-hamming", "n=9,bits=130,queries=17"),
     ("xor-hamming", "n=70,bits=130,queries=17,top=2"),
     ("xor-tanimoto", "n=70,bits=130,queries=17,top=2"),
+    ("xor-distance", "n=38,run=19,bits=130"),
 ]
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Starts a private one-node Slurm on loopback, runs both job scripts on it, and checks their results. Run it as root.
+# Starts a private one-node Slurm on loopback, runs the job scripts on it, and checks their results. Run it as root.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 "$root/scripts/install-packages.sh" slurmctld slurmd slurm-client munge
@@ -44,4 +44,5 @@ for _ in $(seq 60); do [ "$(sinfo --noheader --format=%T 2>/dev/null)" = idle ] 
 python3 -c 'import random; random.seed(1); [print(f"{random.getrandbits(100):0100b}") for _ in range(26)]' >code.txt
 "$root/scripts/slurm/weights-array.sh" code.txt 3 parts --engine device >sharded.txt
 "$HNSTUNE" weights code.txt --engine host | cmp - sharded.txt
-echo "Both job scripts gave the right results."
+"$root/scripts/slurm/distance-array.sh" code.txt 3 parts | grep -F "$("$HNSTUNE" weights code.txt 2>&1 | grep '^\[')"
+echo "The job scripts gave the right results."

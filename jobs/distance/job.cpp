@@ -60,8 +60,8 @@ class Sifter {
     // A matrix product takes as long for fewer bits.
     if (Pairs(config_).team() > 1) bits = std::max(bits, std::min<int64_t>(64 * form.weighed, 256));
     engine.config = workload.fit(config_, session_.info(), bits);
-    self_test(engine, workload, {{"n", 300}, {"bits", bits}, {"blocks", form.labels > 0 ? 8 : 9}});
-    const Shape shape{{"n", sums.longest_run()}, {"bits", bits}, {"blocks", 1}};
+    self_test(engine, workload, shape_of(form.labels > 0 ? 8 : 9, 300, bits));
+    const Shape shape = shape_of(1, sums.longest_run(), bits);
     interpreter_.emplace(session_,
                          Part{workload.plan(config_, shape), with(as_values(shape), as_values(form.values()))},
                          Interpreter::Data::on_device);
@@ -79,7 +79,7 @@ class Sifter {
     write("middles", batch.middles);
     write("tally", tally_);
     const uint32_t span = std::ranges::max(batch.blocks, {}, &Block::held).held;
-    interpreter_->change(as_values({{"n", span}, {"blocks", batch.blocks.size()}, {"limit", limit}}));
+    interpreter_->change(as_values({{"n", span * batch.blocks.size()}, {"run", span}, {"limit", limit}}));
     session_.announce(Activity::run);
     Launcher launcher{queue_};
     interpreter_->enqueue(launcher, buffers_);

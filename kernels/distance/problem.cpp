@@ -15,13 +15,13 @@ class DistanceProblem : public Problem {
       : workload_(workload),
         shape_(shape),
         random_(seed),
-        run_(shape.at("n")),
-        form_{ceil_div<size_t>(shape.at("bits"), 64) + 1, shape.at("blocks") % 2 == 0 ? 1U : 0U},
+        run_(shape.at("run")),
+        form_{ceil_div<size_t>(shape.at("bits"), 64) + 1, blocks_of(shape) % 2 == 0 ? 1U : 0U},
         guard_(form_.stride()),
         limit_(8 * (form_.weighed - 1)),
         vectors_((2 * (run_ + shifts) + spare_vectors) * form_.stride()),
-        middles_(shape.at("blocks") * form_.stride()),
-        blocks_(shape.at("blocks")),
+        middles_(blocks_of(shape) * form_.stride()),
+        blocks_(blocks_of(shape)),
         zeros_(Tally::words(limit_)),
         tally_(Tally::words(limit_)),
         expected_(limit_) {
@@ -44,7 +44,7 @@ class DistanceProblem : public Problem {
                {"blocks", blocks_.bytes(), {}},
                {"middles", middles_.bytes(), {}},
                {"tally", zeros_.bytes(), tally_.bytes()}}};
-    if (blocks_.size() >= 64) part.samples = {{{"blocks", shape_.at("blocks") / 8}}};
+    if (blocks_.size() >= 64) part.samples = {{{"n", shape_.at("n") / 8}}};
     return {part};
   }
 

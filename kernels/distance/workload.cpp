@@ -18,7 +18,9 @@ Traits distance_traits() {
   return traits;
 }
 
-double sum_count(const Shape& shape) { return static_cast<double>(shape.at("n") * shape.at("n") * shape.at("blocks")); }
+double sum_count(const Shape& shape) {
+  return static_cast<double>(blocks_of(shape) * shape.at("run") * shape.at("run"));
+}
 
 }  // namespace
 
@@ -26,17 +28,18 @@ DistanceWorkload::DistanceWorkload() : Workload(distance_traits()) {}
 
 std::vector<Shape> DistanceWorkload::shapes(const DeviceInfo& device, const Shape& asked) const {
   // Some milliseconds for a winner, in many more teams than run at once.
-  const Shape shape = overlay(
-      {{"n", device.is_cpu() ? longest_run / 2 : longest_run}, {"bits", 128}, {"blocks", 4 * device.compute_units}},
-      asked);
-  check_shape(traits().name, shape, {{"n", longest_run}, {"bits", max_sieve_bits}, {"blocks", 1 << 14}});
+  Shape shape =
+      overlay(shape_of(4 * device.compute_units, device.is_cpu() ? longest_run / 2 : longest_run, 128), asked);
+  shape["run"] = std::min(shape["run"], shape["n"]);
+  check_shape(
+      traits().name, shape,
+      {{"n", std::min<int64_t>(shape["run"], longest_run) << 14}, {"run", longest_run}, {"bits", max_sieve_bits}});
   return {shape};
 }
 
 std::vector<Shape> DistanceWorkload::awkward_shapes(const Config& config, const Shape& shape) const {
-  return {overlay(shape, {{"n", 1}, {"blocks", 1}}),
-          overlay(shape, {{"n", Pairs(config).held() + 1}, {"blocks", 3}}),
-          {{"n", 1009}, {"bits", 131}, {"blocks", 5}}};
+  const int64_t bits = shape.at("bits");
+  return {shape_of(1, 1, bits), shape_of(3, Pairs(config).held() + 1, bits), shape_of(6, 1009, 131)};
 }
 
 Space DistanceWorkload::space(const DeviceInfo& device, const Shape& /*shape*/) const {
@@ -78,9 +81,7 @@ std::vector<Config> DistanceWorkload::guesses(const DeviceInfo& device, const Sh
 }
 
 Config DistanceWorkload::fit(Config config, const DeviceInfo& device, int64_t bits) const {
-  const auto fits = [&] {
-    return broken_limit(plan(config, {}), {{"n", 1}, {"bits", bits}, {"blocks", 1}}, device).empty();
-  };
+  const auto fits = [&] { return broken_limit(plan(config, {}), shape_of(1, 1, bits), device).empty(); };
   const Pairs pairs(config);
   // What a work-item holds should stay in its registers: 96 on a GPU, or 24 vectors on a CPU.
   const int64_t held_bits = pairs.team() > 1 ? Pairs::matrix_bits : device.is_cpu() ? 768 : 3072;
@@ -97,16 +98,17 @@ Plan DistanceWorkload::plan(const Config& config, const Shape& /*shape*/) const 
   pairs.add_program(plan, "bits", false);
   plan.programs[0].source = traits().source;
   plan.variables = {{"weighed", "(bits + 63) // 64 * 2"}, {"labels", "0"}, {"stride", "weighed"}, {"limit", "1"}};
+  const Rule blocks = "((n + run - 1) // run)";
   plan.memory = {{"vectors", Access::read_only},
-                 {"blocks", Access::read_only, "16 * blocks"},
+                 {"blocks", Access::read_only, "16 * " + blocks},
                  {"middles", Access::read_only},
                  {"tally", Access::read_write, "", "0"}};
   set_launch_rules(plan, 1,
-                   fmt::format("blocks * ((n + {}) // {}) * {}", pairs.held() - 1, pairs.held(), pairs.team()));
+                   fmt::format("{} * ((run + {}) // {}) * {}", blocks, pairs.held() - 1, pairs.held(), pairs.team()));
   std::vector<Argument> arguments;
   arguments.reserve(plan.memory.size());
   for (const Buffer& buffer : plan.memory) arguments.push_back(buffer_argument(buffer.name));
-  arguments.insert(arguments.end(), {uint_argument("block_count", "blocks"), uint_argument("span", "n")});
+  arguments.insert(arguments.end(), {uint_argument("block_count", blocks), uint_argument("span", "run")});
   for (const char* name : {"stride", "weighed", "labels", "limit"}) arguments.push_back(uint_argument(name, name));
   plan.steps = {plan.whole_launch(arguments)};
   // CPU runtimes keep the private memory of a whole work-group on one stack.

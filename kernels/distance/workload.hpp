@@ -5,6 +5,12 @@
 
 namespace hnstune::min_distance {
 
+/// The size of so many blocks, each with two runs of this length.
+inline Shape shape_of(int64_t blocks, int64_t run, int64_t bits) {
+  return {{"n", blocks * run}, {"run", run}, {"bits", bits}};
+}
+inline int64_t blocks_of(const Shape& shape) { return ceil_div(shape.at("n"), shape.at("run")); }
+
 class DistanceWorkload : public Workload {
  public:
   DistanceWorkload();

@@ -1,9 +1,10 @@
 """Finds the fastest settings of an OpenCL kernel that give the right result."""
 
 from .arguments import Array, Image, Local, Sampler, Scratch
+from .codes import Distance, distance, weights
 from .data import Outputs
 from .errors import Error, InputError, InputTypeError, NoDeviceError, NoResultError, TuningWarning, UnsupportedError
-from .jobs import hns, weights
+from .jobs import hns
 from .library import Run, Settings, Store, lookup
 from .queries import best, probe
 from .results import Family, Result, Trial
@@ -12,6 +13,7 @@ from .tuning import tune
 
 __all__ = [
     "Array",
+    "Distance",
     "Error",
     "Family",
     "Image",
@@ -32,6 +34,7 @@ __all__ = [
     "UnsupportedError",
     "VectorSet",
     "best",
+    "distance",
     "hamming",
     "hns",
     "lookup",

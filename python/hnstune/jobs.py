@@ -1,4 +1,4 @@
-"""Weights and HNS arithmetic, on arrays."""
+"""HNS arithmetic on arrays, and what the other jobs share with it."""
 
 import tempfile
 from decimal import Decimal
@@ -15,31 +15,6 @@ from .errors import InputError, InputTypeError
 Engine = Literal["auto", "device", "host"]
 
 _PLACES = 1000 ** np.arange(4, dtype=np.int64)
-
-
-def weights(
-    matrix: ArrayLike,
-    *,
-    parity_check: bool = False,
-    engine: Engine = "auto",
-    device: int | str | None = None,
-    db: FileName | None = None,
-) -> AnyArray:
-    """How many codewords have each weight from 0 to n: int64, or Python's integers where one is too large for that."""
-    bits = _bits(matrix, "The matrix")
-    if bits.ndim != 2 or bits.size == 0:
-        raise InputError(f"The matrix has the shape {bits.shape}, and needs rows and columns.")
-    with tempfile.TemporaryDirectory(prefix="hnstune-") as folder:
-        file = _saved(folder, "matrix", bits)
-        found = run(
-            ["weights", file, *flags(parity_check=parity_check, engine=engine, device=device)],
-            db=db,
-            hide=[f"{folder}/"],
-        )
-    counts = [0] * (found["n"] + 1)
-    for row in found["distribution"]:
-        counts[row["weight"]] = int(row["count"])
-    return np.array(counts, np.int64 if max(counts) < 2**63 else object)
 
 
 def hns(
@@ -66,18 +41,9 @@ def hns(
     return digits if np.ndim(a) == 2 else digits.astype(np.int64) @ _PLACES
 
 
-def _saved(folder: str, name: str, array: AnyArray) -> str:
+def saved(folder: str, name: str, array: AnyArray) -> str:
     np.save(path := f"{folder}/{name}.npy", np.ascontiguousarray(array))
     return path
-
-
-def _bits(values: ArrayLike, what: str) -> AnyArray:
-    array = np.asarray(values)
-    if array.dtype.kind not in "biuf":
-        raise InputTypeError(f"{what} must be 0 and 1, not of the dtype {array.dtype}.")
-    if not np.array_equal(bits := array.astype(bool), array):
-        raise InputError(f"{what} may hold only 0 and 1, not {array[bits != array][0]}.")
-    return bits
 
 
 def _hns_file(folder: str, name: str, values: Any) -> str:
@@ -86,7 +52,7 @@ def _hns_file(folder: str, name: str, values: Any) -> str:
         digits = converted(array, np.dtype("<f4"), name)
         if not np.array_equal(digits, array, equal_nan=True):
             raise InputError(f"{name} has a digit that float32 cannot hold.")
-        return _saved(folder, name, digits)
+        return saved(folder, name, digits)
     if array.ndim != 1 or array.dtype.kind not in "iu":
         raise InputTypeError(
             f"{name} is {array.dtype} {array.shape}; give a row of integers, or float digits of shape (N, 4)."
@@ -96,4 +62,4 @@ def _hns_file(folder: str, name: str, values: Any) -> str:
     for place in range(3):
         rest, digits[:, place] = np.divmod(rest, rest.dtype.type(1000))
     digits[:, 3] = rest  # The engine refuses one that is large enough to be rounded.
-    return _saved(folder, name, digits)
+    return saved(folder, name, digits)

@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import shutil
+import signal
 import sqlite3
 import subprocess
 import time
@@ -67,6 +68,23 @@ class Hnstune:
 
     def error(self, *arguments, status=2, **options):
         return self.run(*arguments, status=status, **options).stderr
+
+    def kill_once_it_has(self, file, *arguments):
+        """The run is held for most of the time, so that no host ends it before the file is due."""
+
+        def creep():
+            process.send_signal(signal.SIGCONT)
+            time.sleep(0.002)
+            process.send_signal(signal.SIGSTOP)
+            time.sleep(0.02)
+            return file.exists() or process.poll() is not None
+
+        with self.start(*arguments) as process:
+            try:
+                wait_until(creep)
+            finally:
+                process.kill()
+        assert process.returncode == -signal.SIGKILL
 
     def sql(self, query, *values, db=None):
         with closing(sqlite3.connect(db or self.db, timeout=60)) as connection, connection:

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import warnings
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -365,6 +366,25 @@ def test_weights_of_a_code_and_of_one_with_huge_counts():
     assert ht.weights(np.ones((1, 100), np.uint8), parity_check=True).sum() == 2**99
     with pytest.raises(ht.InputError, match="not 2"):
         ht.weights(2 * checks)
+    assert [counts.tolist() for counts in ht.weights([[[1, 1]], np.eye(1)])] == [[1, 0, 1], [1, 1]]
+
+
+def test_distance_of_one_code_of_many_and_of_css_codes():
+    class Sparse:
+        def tocoo(self):
+            return SimpleNamespace(row=[0, 0, 1, 1], col=[0, 1, 1, 2], data=[1, 1, 1, 1], shape=(2, 3))
+
+    checks = np.array([[1, 0, 1, 0, 1, 0, 1], [0, 1, 1, 0, 0, 1, 1], [0, 0, 0, 1, 1, 1, 1]])
+    found = ht.distance(checks, parity_check=True)
+    assert (found.n, found.k, found.d, found.word.sum(), found.dx) == (7, 4, 3, 3, None)
+    assert not (checks @ found.word % 2).any()
+    assert [code.d for code in ht.distance([checks, Sparse(), np.zeros((0, 5))])] == [4, 2, 0]
+    steane, repetition = ht.distance(css=[(checks, checks), (np.zeros((0, 3)), Sparse())])
+    assert (steane.k, steane.d, repetition.dx, repetition.dz, repetition.x.word.tolist()) == (1, 3, 3, 1, [1, 1, 1])
+    hard = ht.distance(np.random.default_rng(0).integers(0, 2, (200, 400)), budget=0.01)
+    assert hard.d is None and hard.lower < hard.upper == hard.word.sum()
+    with pytest.raises(ht.InputError, match="Row 1 of hx and row 2 of hz"):
+        ht.distance(css=([[1, 1]], [[1, 1], [1, 0]]))
 
 
 def test_hamming_takes_packed_and_plain_bits():

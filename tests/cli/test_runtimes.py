@@ -19,6 +19,7 @@ KERNELS = [
     "xor-weights",
     "xor-hamming",
     "xor-tanimoto",
+    "xor-distance",
 ]
 
 
@@ -199,7 +200,13 @@ def test_verify_reports_slow_stale_and_wrong(hnstune):
 def test_job_refuses_a_device_that_computes_nothing(hnstune):
     hnstune.use_fake("intel", fault="skip")
     hnstune.write("bits.txt", "1\n0\n")
-    for job in (("hns", "sum", "bits.txt"), ("weights", "bits.txt"), ("hamming", "bits.txt", "bits.txt")):
+    hnstune.write("rows.txt", "111")
+    for job in (
+        ("hns", "sum", "bits.txt"),
+        ("weights", "bits.txt"),
+        ("distance", "rows.txt"),
+        ("hamming", "bits.txt", "bits.txt"),
+    ):
         assert "is wrong on this device" in hnstune.error(*job, "--engine", "device", status=1)
 
 
@@ -208,6 +215,8 @@ def test_rusticl_gives_right_answers_by_the_host_clock(hnstune):
     hnstune.go_without_ceilings()
     rows = random_rows(500, 17)
     assert hnstune.run("weights", "-", "--engine", "device", feed="\n".join(rows)).stdout == brute_force(rows)
+    distance = hnstune.run("distance", "-", "--engine", "device", feed="\n".join(rows[:9])).stdout
+    assert f"[500, 9, {brute_force(rows[:9]).split()[2]}]" in distance
     searches = dict.fromkeys(("xor-hamming", "xor-tanimoto"), "n=900,bits=192,queries=40,top=3")
     for kernel in KERNELS:
         hnstune.run("bench", "--kernel", kernel, "--size", searches.get(kernel, 18), "--default", "--rounds", 0)

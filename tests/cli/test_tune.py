@@ -52,10 +52,10 @@ def test_no_valid_candidate_is_status_4(hnstune):
 def test_every_builtin_tunes_and_a_second_run_reuses_it(hnstune):
     arguments = ("tune", "--size", 18, "--max-trials", 2)
     results = hnstune.json(*arguments)["results"]
-    assert len({(r["kernel"], r["scenario"]) for r in results}) == 18
+    assert len({(r["kernel"], r["scenario"]) for r in results}) == 19
     for result in results:
         size = result["size"]
-        assert result["operations"] == (2 ** size["k"] if "k" in size else 18 * size.get("queries", 1))
+        assert result["operations"] == (2 ** size["k"] if "k" in size else 18 * size.get("queries", size.get("run", 1)))
         assert result["seconds_interval"][0] <= result["seconds"] <= result["seconds_interval"][1]
         assert set(result["trials"]) == {"ok"}
     count = hnstune.trial_count()

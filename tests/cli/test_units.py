@@ -29,6 +29,7 @@ def test_every_unit_of_the_device_is_right_and_has_its_ceiling(hnstune):
         cases = [
             ("xor-hamming", SEARCH, {"word": "uint", "count": "plain" if special else "carry_save"}),
             ("xor-tanimoto", "n=300,bits=2300,queries=9,top=2", {"count": "plain" if special else "carry_save"}),
+            ("xor-distance", "n=1200,run=300,bits=64", {"count": "plain"}),
         ]
         if special:
             cases.append(("xor-weights", "n=300,k=17", {"histogram": "local" if unit == "mma" else "private"}))

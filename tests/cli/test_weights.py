@@ -1,14 +1,10 @@
 import math
-import os
 import random
-import signal
-import time
 from collections import Counter
-from contextlib import suppress
 
 import numpy as np
 import pytest
-from conftest import DATA, needs_data, wait_until, workers_of
+from conftest import DATA, needs_data
 
 HAMMING = ["1000011", "0100101", "0010110", "0001111"]
 HAMMING_WEIGHTS = "0 1\n3 7\n4 7\n7 1\n"
@@ -146,30 +142,11 @@ def test_missing_repeated_foreign_and_damaged_shards_are_detected(hnstune):
         assert cause in hnstune.error("weights", "--combine", *parts.split())
 
 
-def kill_at_first_checkpoint(hnstune, *arguments):
-    """Holds the worker until a checkpoint is due. Returns False if the job ends before it has saved one."""
-    saved = hnstune.folder / "saved"
-    with hnstune.start(*arguments) as process:
-        with suppress(FileNotFoundError, ProcessLookupError):
-            wait_until(lambda: process.poll() is not None or workers_of(process))
-            for worker in workers_of(process):
-                os.kill(worker, signal.SIGSTOP)
-                time.sleep(1)
-                os.kill(worker, signal.SIGCONT)
-        wait_until(lambda: saved.exists() or process.poll() is not None)
-        process.kill()
-    assert process.returncode in (0, -signal.SIGKILL)
-    return saved.exists()
-
-
 def test_killed_run_resumes_from_its_checkpoint(hnstune):
     job = ("weights", "code.txt", "--engine", "host", "--checkpoint", "saved", "--shard")
-    # The direct sum of a code with itself, made four times as large until this host cannot outrun the kill.
-    for k in range(15, 21):
-        half = random_rows(32, k)
-        hnstune.write("code.txt", "".join(f"{row:0<96}\n{row:0>96}\n" for row in half))
-        if kill_at_first_checkpoint(hnstune, *job, "0/2"):
-            break
+    half = random_rows(32, 15)
+    hnstune.write("code.txt", "".join(f"{row:0<96}\n{row:0>96}\n" for row in half))  # its direct sum with itself
+    hnstune.kill_once_it_has(hnstune.folder / "saved", *job, "0/2")
     assert "Resuming" in hnstune.run(*job, "0/2", "-o", "a").stderr
     hnstune.run(*job, "1/2", "-o", "b")
     counts = np.zeros(33, np.int64)
