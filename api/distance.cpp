@@ -105,7 +105,7 @@ class Search : Runner {
     const Proof& proof = *current_->proof;
     const std::string bounds = bounds_text(current_->name, proof.joint_lower(), proof.upper());
     const auto [next, left] = proof.forecast(proof.joint_lower() + 1);
-    if (watch_.seconds() > 0.3 && std::exchange(current_->told, bounds) != bounds) {
+    if (watch_.seconds() > 0.3 && seconds_to(proof.upper()) > 1 && std::exchange(current_->told, bounds) != bounds) {
       longest_left_ = left;
       workspace_.control.inform(fmt::format("{}: {}{}{}.", fmt::join(current_->code->files, ", "), bounds,
                                             proof.lower() < proof.joint_lower() ? " with all shards" : "", outlook()));
@@ -122,7 +122,8 @@ class Search : Runner {
     while (next < proof.upper() && seconds_to(next + 1) == seconds_to(next)) ++next;
     if (next < proof.upper()) text = fmt::format("; at least {} in {}", next, duration_text(seconds_to(next)));
     const double whole = seconds_to(proof.upper());
-    return text + (std::isinf(whole) ? fmt::format("; {} is out of reach, so give a --budget", proof.upper())
+    return text + (std::isinf(whole) ? fmt::format("; a proof is out of reach{}",
+                                                   std::isinf(orders_.seconds) ? ", so give a --budget" : "")
                                      : fmt::format("; proved in {}", duration_text(whole)));
   }
 
@@ -156,11 +157,11 @@ class Search : Runner {
 
   void run(const Job& job, const Observer& observe) override {
     const auto sums = static_cast<double>(job.end - std::min(job.first, job.end));
-    // Past its first word, the host weighs a sum at a leisurely pace.
-    const auto slowness = [](int64_t bits) { return bits > 64 ? static_cast<double>(bits) / 16 : 1; };
-    const bool is_short = sums * slowness(static_cast<int64_t>(64 * job.code.form.weighed)) < device_step;
-    const int64_t bits = is_short ? 64 : sieve_bits(job);
-    if (is_for_host(sums, slowness(bits))) return run_at(jobs_.host(), job, observe, 1);
+    const size_t sieve = sums < trifle ? job.code.form.weighed : sieve_words(job);
+    // A device takes no sieve that is longer than its limit, and would weigh every sum in full.
+    const auto bits = static_cast<int64_t>(64 * sieve);
+    if (is_for_host(sums, static_cast<double>(sieve)) || (orders_.engine == "auto" && bits > max_sieve_bits))
+      return run_at(jobs_.host(), job, observe, 1);
     // One configuration serves all steps, since each adapts it.
     if (sifting_ == nullptr) sifting_ = &jobs_.device("xor-distance", shape_of(1 << 9, longest_run, bits));
     run_at(*sifting_, job, observe, 1);

@@ -57,8 +57,7 @@ MatrixFile read_matrix(const CodeOptions& options, const std::string& path) {
 
 void tell_what_ran(const std::list<JobRunner::Site>& sites, double seconds) {
   for (const JobRunner::Site& site : sites) {
-    if (site.total.end.operations > 0 || sites.size() == 1)
-      tell_what_ran(site.placement, site.total, "codewords", seconds);
+    if (site.total.end.operations > 0) tell_what_ran(site.placement, site.total, "codewords", seconds);
   }
 }
 

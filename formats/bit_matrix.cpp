@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
 
 namespace hnstune {
 
@@ -16,10 +15,6 @@ Row ones_row(size_t columns) {
   Row row = zero_row(columns);
   for (size_t column = 0; column < columns; ++column) flip(row, column);
   return row;
-}
-
-void add_row(Row& to, const Row& other) {
-  for (size_t i = 0; i < to.size(); ++i) to[i] ^= other[i];
 }
 
 size_t weight(const Row& row) {
@@ -50,18 +45,20 @@ bool spans(const BitMatrix& echelon, Row word) {
 }
 
 BitMatrix reduced(const BitMatrix& matrix, size_t most_rank) {
-  std::map<size_t, Row> by_pivot;
+  std::vector<std::pair<size_t, Row>> by_pivot;
+  // A row is zero before its pivot.
+  const auto clear = [](Row& row, const std::pair<size_t, Row>& other) {
+    const size_t word = other.first / 64;
+    if (bit(row, other.first)) add_words(&row[word], &other.second[word], row.size() - word);
+  };
   for (Row row : matrix.rows) {
-    for (const auto& [pivot, other] : by_pivot) {
-      if (bit(row, pivot)) add_row(row, other);
-    }
-    const size_t pivot = leading_column(row);
-    if (pivot == SIZE_MAX) continue;
-    for (auto& other : by_pivot) {
-      if (bit(other.second, pivot)) add_row(other.second, row);
-    }
-    by_pivot[pivot] = std::move(row);
+    for (const auto& other : by_pivot) clear(row, other);
+    if (const size_t pivot = leading_column(row); pivot != SIZE_MAX) by_pivot.emplace_back(pivot, std::move(row));
     if (by_pivot.size() == most_rank) break;
+  }
+  std::ranges::sort(by_pivot);
+  for (size_t i = by_pivot.size(); i-- > 0;) {
+    for (size_t later = i + 1; later < by_pivot.size(); ++later) clear(by_pivot[i].second, by_pivot[later]);
   }
   BitMatrix echelon{matrix.columns, {}};
   for (auto& entry : by_pivot) echelon.rows.push_back(std::move(entry.second));

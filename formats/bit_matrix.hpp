@@ -14,7 +14,14 @@ inline Row zero_row(size_t columns) { return Row((columns + 63) / 64); }
 inline bool bit(const Row& row, size_t column) { return ((row[column / 64] >> column % 64) & 1) != 0; }
 inline void flip(Row& row, size_t column) { row[column / 64] ^= uint64_t{1} << column % 64; }
 Row ones_row(size_t columns);
-void add_row(Row& to, const Row& other);
+/// In fours, which compilers turn into vectors at any level of optimisation.
+inline void add_words(uint64_t* __restrict to, const uint64_t* __restrict other, size_t count) {
+  for (; count >= 4; count -= 4, to += 4, other += 4) {
+    for (size_t i = 0; i < 4; ++i) to[i] ^= other[i];
+  }
+  for (size_t i = 0; i < count; ++i) to[i] ^= other[i];
+}
+inline void add_row(Row& to, const Row& other) { add_words(to.data(), other.data(), to.size()); }
 size_t weight(const Row& row);
 /// SIZE_MAX for a row of zeros.
 size_t leading_column(const Row& row);

@@ -10,9 +10,14 @@ namespace hnstune::min_distance {
 namespace {
 
 /// More of either gain a step or two at best, and cost their number in every step.
-constexpr size_t most_sets = 64, most_owners = 24;
+constexpr size_t most_useful_sets = 64, most_owners = 24;
 /// A step of this many sums takes one GPU some hours.
 constexpr double longest_step = 0x1p56;
+
+/// A large code gets as many as a fraction of a second sets up.
+size_t most_sets(const Systematic& code) {
+  return std::clamp<size_t>((1 << 29) / (code.rows() * code.vectors.size()), 2, most_useful_sets);
+}
 
 /// Edmonds's matroid partition, of the columns taken `owners` times each.
 class Partition {
@@ -25,7 +30,8 @@ class Partition {
   Cover cover() {
     const size_t k = code_.rows();
     // Once a set lacks half of its rank, it adds to the bound only after half of all words.
-    while (sets_.size() < most_sets && 2 * (owners_ * columns_.size() - taken_) > k && 2 * add_set() > k) continue;
+    while (sets_.size() < most_sets(code_) && 2 * (owners_ * columns_.size() - taken_) > k && 2 * add_set() > k)
+      continue;
     Cover cover{owners_};
     std::vector<size_t> owned_by(code_.length);
     for (Set& set : sets_) {
@@ -154,10 +160,10 @@ std::multimap<Demerit, size_t> hopes(const Systematic& code, size_t divisor, siz
   std::multimap<Demerit, size_t> all;
   for (size_t owners = 1; owners <= most_owners; ++owners) {
     const size_t columns = owners * (k + code.redundancy.size());
-    std::vector<size_t> deficiencies(std::min(columns / k, most_sets));
-    if (deficiencies.size() < most_sets && 2 * (columns % k) > k) deficiencies.push_back(k - columns % k);
+    std::vector<size_t> deficiencies(std::min(columns / k, most_sets(code)));
+    if (deficiencies.size() < most_sets(code) && 2 * (columns % k) > k) deficiencies.push_back(k - columns % k);
     const Demerit setting_up{0, static_cast<double>(deficiencies.size()) * set_cost(code)};
-    if (!all.empty() && (all.begin()->first < setting_up || columns / k > most_sets)) break;
+    if (!all.empty() && (all.begin()->first < setting_up || columns / k > most_sets(code))) break;
     all.emplace(demerit(code, divisor, weight, owners, std::move(deficiencies)), owners);
   }
   return all;

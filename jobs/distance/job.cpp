@@ -33,32 +33,35 @@ size_t limit_of(const Job& job) { return job.below - std::min(job.rows, job.belo
        to_string(config), symptom);
 }
 
-Lightest lightest_on_host(const Form& form, const uint64_t* vectors, const Batch& batch, size_t limit) {
+/// The lightest sum of one of a batch's blocks, by the host.
+using Weigher = std::function<std::optional<LightSum>(size_t block)>;
+
+Lightest lightest_on_host(const Batch& batch, const Weigher& weigh, size_t sieve) {
   constexpr uint64_t worth_a_thread = 1 << 20;
-  std::vector<size_t> weights(batch.blocks.size(), limit);
-  parallel_blocks(weights.size(), batch.sums < worth_a_thread ? weights.size() : 1, [&](size_t begin, size_t end) {
-    for (size_t b = begin; b < end; ++b) {
-      if (const auto sum = lightest_sum(form, vectors, batch.blocks[b], &batch.middles[b * form.stride()], limit))
-        weights[b] = sum->weight;
-    }
-  });
+  std::vector<size_t> weights(batch.blocks.size(), SIZE_MAX);
+  parallel_blocks(weights.size(), batch.sums * sieve < worth_a_thread ? weights.size() : 1,
+                  [&](size_t begin, size_t end) {
+                    for (size_t b = begin; b < end; ++b) {
+                      if (const auto sum = weigh(b)) weights[b] = sum->weight;
+                    }
+                  });
   const auto least = std::ranges::min_element(weights);
-  return *least < limit ? Lightest({*least, least - weights.begin()}) : std::nullopt;
+  return *least < SIZE_MAX ? Lightest({*least, least - weights.begin()}) : std::nullopt;
 }
 
 /// The kernel, with the lists on the device.
 class Sifter {
  public:
-  Sifter(const Job& job, const Sums& sums, const HostArray<uint64_t>& vectors, Engine& engine)
+  Sifter(const Job& job, const Sums& sums, const HostArray<uint64_t>& vectors, size_t sieve, Engine& engine)
       : session_(*engine.session),
         queue_(session_.queue()),
         config_(engine.config),
         tally_(Tally::words(limit_of(job))) {
     const DistanceWorkload workload;
     const Form& form = job.code.form;
-    int64_t bits = sieve_bits(job);
-    // A matrix product takes as long for fewer bits.
-    if (Pairs(config_).team() > 1) bits = std::max(bits, std::min<int64_t>(64 * form.weighed, 256));
+    // A matrix product takes as long for fewer than 256 bits.
+    if (Pairs(config_).team() > 1) sieve = std::max(sieve, std::min<size_t>(form.weighed, 4));
+    const int64_t bits = std::min<int64_t>(64 * sieve, max_sieve_bits);
     engine.config = workload.fit(config_, session_.info(), bits);
     self_test(engine, workload, shape_of(form.labels > 0 ? 8 : 9, 300, bits));
     const Shape shape = shape_of(1, sums.longest_run(), bits);
@@ -127,8 +130,8 @@ Batch next_batch(const Job& job, const Sums& sums, Sums::Cursor& cursor, uint64_
 }  // namespace
 
 // The most that any sum of a random walk needs, with a margin. Powers of two keep the programs few.
-int64_t sieve_bits(const Job& job) {
-  constexpr size_t sampled_words = 1 << 17, margin = 2;
+size_t sieve_words(const Job& job) {
+  constexpr size_t sampled_words = 1 << 17, sums_a_sample = 64, margin = 2;
   const Systematic& code = job.code;
   Random random(0);
   Picks rows(code.rows());
@@ -136,7 +139,7 @@ int64_t sieve_bits(const Job& job) {
   Row sum(code.form.stride());
   for (size_t i = 0; i < job.rows; ++i) code.add_to(sum.data(), i);
   size_t needed = 1;
-  for (size_t left = std::min<uint64_t>(sampled_words / sum.size(), binomial(code.rows(), job.rows) - 1);
+  for (size_t left = std::min<uint64_t>(sampled_words / sum.size(), binomial(code.rows(), job.rows) / sums_a_sample);
        left > 0 && needed < code.form.weighed; --left) {
     uint32_t& leaving = rows[random.below(job.rows)];
     uint32_t& entering = rows[job.rows + random.below(rows.size() - job.rows)];
@@ -148,27 +151,28 @@ int64_t sieve_bits(const Job& job) {
       ones += std::popcount(sum[words++]);
     needed = std::max(needed, words);
   }
-  return std::min<int64_t>(64 * std::min(std::bit_ceil(needed), code.form.weighed), max_sieve_bits);
+  return std::min(std::bit_ceil(needed), code.form.weighed);
 }
 
 JobProgress run_job(const Job& job, Engine& engine) {
   const Form& form = job.code.form;
   const Sums sums(job.code, job.rows);
   const HostArray<uint64_t> vectors = sums.vectors();
+  const size_t sieve = sieve_words(job);
   std::optional<Sifter> sifter;
-  if (engine.session != nullptr) sifter.emplace(job, sums, vectors, engine);
+  if (engine.session != nullptr) sifter.emplace(job, sums, vectors, sieve, engine);
   size_t limit = limit_of(job);
   JobProgress progress{.position = job.first};
-  uint64_t wanted = 1 << 24;
+  uint64_t wanted = (1 << 24) / sieve;
   for (Sums::Cursor cursor = sums.at(job.first); cursor.position < job.end;) {
     const Stopwatch watch;
     const Batch batch = next_batch(job, sums, cursor, wanted);
-    if (const Lightest found =
-            sifter ? sifter->lightest(batch, limit) : lightest_on_host(form, vectors.data(), batch, limit)) {
+    const Weigher weigh = [&](size_t b) {
+      return lightest_sum(form, sieve, vectors.data(), batch.blocks[b], &batch.middles[b * form.stride()], limit);
+    };
+    if (const Lightest found = sifter ? sifter->lightest(batch, limit) : lightest_on_host(batch, weigh, sieve)) {
       const auto [weight, b] = *found;
-      const auto sum = b >= batch.blocks.size() ? std::nullopt
-                                                : lightest_sum(form, vectors.data(), batch.blocks[b],
-                                                               &batch.middles[b * form.stride()], limit);
+      const auto sum = b < batch.blocks.size() ? weigh(b) : std::nullopt;
       if (!sum || sum->weight != weight) distrust(engine.config, "found a word that the host does not");
       progress.lightest = sums.picks(sums.at(batch.positions[b]), *sum);
       limit = weight;

@@ -16,8 +16,8 @@ struct Job {
   size_t enough = 0;            ///< a word as light as this ends the job
 };
 
-/// How many bits of a sum nearly always show that it is too heavy.
-int64_t sieve_bits(const Job& job);
+/// How many 64-bit words of a sum nearly always show that it is too heavy.
+size_t sieve_words(const Job& job);
 /// Reports about ten times a second. Throws if a launch has not examined all of its sums.
 JobProgress run_job(const Job& job, Engine& engine);
 

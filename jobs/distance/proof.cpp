@@ -16,6 +16,9 @@ constexpr double first_search_share = 1.0 / 64, first_search_effort = 0x1p28;
 /// Steps that cost less than this share of the dual go before it, for a first bound and a chance of a lighter word.
 constexpr double share_before_dual = 1.0 / 64;
 
+/// Only whole slices of the dual are kept, and a short budget should get through some.
+constexpr size_t slice_rows = 23;
+
 /// Infinite where the dual is not the smaller, or is past the limits.
 double dual_cost(const Code& code, size_t divisor) {
   const size_t n = code.length();
@@ -56,15 +59,21 @@ Proof::Proof(Code code, Share share) : code_(std::move(code)), share_(share), pr
                         fmt::join(first.vectors, ","), first.redundancy);
   }
   first_lower_ = bound_.weight();
+  reseed();
   fingerprint_ = digest(plan);
+}
+
+// Shards and resumed runs each look elsewhere.
+void Proof::reseed() {
+  if (search_) search_->reseed(Random(progress_.runs, share_.index + 1));
 }
 
 void Proof::plan_dual(double cost_to_beat) {
   dual_cost_ = dual_cost(code_, divisor_);
   if (dual_cost_ >= cost_to_beat) return;
-  enumerations_.push_back(weights::plan_enumeration(code_.echelon, code_.parity_check, share_));
+  enumerations_.push_back(weights::plan_enumeration(code_.echelon, code_.parity_check, share_, slice_rows));
   if (!code_.stabilizers.rows.empty())
-    enumerations_.push_back(weights::plan_enumeration(code_.stabilizers, false, share_));
+    enumerations_.push_back(weights::plan_enumeration(code_.stabilizers, false, share_, slice_rows));
   progress_.counted.assign(enumerations_.size(), {0, weights::Counts(code_.length() + 1)});
 }
 
@@ -105,7 +114,8 @@ bool Proof::is_finished() const {
 }
 
 double Proof::next_cost() const {
-  return is_duals_turn() ? dual_cost_left() : bound_.next().sums / static_cast<double>(share_.count);
+  if (is_duals_turn()) return dual_cost_left();
+  return bound_.next().sums * static_cast<double>(cover_.sets[0].form.weighed) / static_cast<double>(share_.count);
 }
 
 Bound::Forecast Proof::forecast(size_t weight) const {
@@ -153,14 +163,14 @@ void Proof::count_dual(Runner& runner) {
                    throw Unsound("The dual's counts do not add up");
                  progress_.counted[i] = {before.slices + report.slices, before.counts};
                  weights::add_counts(progress_.counted[i].counts, report.counts);
+                 conclude_from_dual();
                });
   }
-  conclude_from_dual();
 }
 
 // The distance is the least weight that more words have than stabilizers.
 void Proof::conclude_from_dual() {
-  if (share_.count > 1 || !is_by_dual() || dual_cost_left() > 0) return;
+  if (share_.count > 1 || !is_by_dual() || least_counted_ > 0 || dual_cost_left() > 0) return;
   std::array<weights::Distribution, 2> distributions{{{}, {{0, "1"}}}};
   for (size_t i = 0; i < enumerations_.size(); ++i) {
     try {
@@ -183,11 +193,13 @@ void Proof::resume(const Progress& saved) {
     fits = weights::adds_up(saved.counted[i].counts, enumerations_[i].basis, saved.counted[i].slices);
   if (!fits) refuse("Its word or its counts are not of this code.");
   offer(saved.word);
-  for (const uint64_t examined : saved.steps) finish_step(examined);
-  progress_.position = saved.position;
-  progress_.examined = saved.examined;
-  progress_.counted = saved.counted;
-  search_->reseed(progress_.runs = saved.runs + 1);
+  // Joined shards may have come further already.
+  while (progress_.steps.size() < saved.steps.size()) finish_step(saved.steps[progress_.steps.size()]);
+  if (progress_.steps.size() == saved.steps.size())
+    std::tie(progress_.position, progress_.examined) = std::tie(saved.position, saved.examined);
+  if (least_counted_ == 0) progress_.counted = saved.counted;
+  progress_.runs = saved.runs + 1;
+  reseed();
   conclude_from_dual();
 }
 

@@ -69,6 +69,7 @@ class Proof {
   [[nodiscard]] bool is_finished() const;
   /// This shard's work until the lower bound is `weight`, or as near as it can get. Costs are in sums.
   [[nodiscard]] Bound::Forecast forecast(size_t weight) const;
+  /// Counts the length of a sum too.
   [[nodiscard]] double next_cost() const;
 
   /// Does the next step, or enumeration. What an exception cuts short is kept, as far as it was reported.
@@ -79,6 +80,7 @@ class Proof {
   void join(const std::vector<Progress>& shards);
 
  private:
+  void reseed();
   void plan_dual(double cost_to_beat);
   void offer(const std::optional<Row>& word);
   void finish_step(uint64_t examined);

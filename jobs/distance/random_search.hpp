@@ -10,7 +10,7 @@ class RandomSearch {
  public:
   explicit RandomSearch(Systematic code) : code_(std::move(code)) {}
 
-  void reseed(uint64_t seed) { random_ = Random(seed); }
+  void reseed(Random random) { random_ = random; }
   /// The lightest word of a few information sets, if it is lighter than `weight`.
   std::optional<Row> round(size_t weight);
   /// The lightest of the present rows, likewise.

@@ -34,18 +34,13 @@ Systematic::Systematic(const Code& code) : length(code.length()) {
   for (size_t row = 0; row < rows(); ++row) {
     Row packed(form.stride());
     for (size_t place = 0; place < redundancy.size(); ++place) {
-      if (bit(generator.rows[row], redundancy[place])) flip(packed, place);
+      packed[place / 64] |= static_cast<uint64_t>(bit(generator.rows[row], redundancy[place])) << place % 64;
     }
     for (size_t i = 0; i < labels.rows.size(); ++i) {
       if (bit(labels.rows[i], row)) flip(packed, 64 * form.weighed + i);
     }
     vectors.insert(vectors.end(), packed.begin(), packed.end());
   }
-}
-
-void Systematic::add_to(uint64_t* sum, size_t row) const {
-  const uint64_t* added = vector(row);
-  for (size_t i = 0, words = form.stride(); i < words; ++i) sum[i] ^= added[i];
 }
 
 void Systematic::pivot(size_t row, size_t place) {

@@ -28,7 +28,7 @@ struct Systematic {
 
   /// Exchanges a row's column for that of a place where it has a one.
   void pivot(size_t row, size_t place);
-  void add_to(uint64_t* sum, size_t row) const;
+  void add_to(uint64_t* sum, size_t row) const { add_words(sum, vector(row), form.stride()); }
   [[nodiscard]] Row word(const Picks& picks) const;
   /// 4, 2 or 1: the largest that divides all weights.
   [[nodiscard]] size_t divisor() const;

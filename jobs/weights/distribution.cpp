@@ -65,7 +65,7 @@ void refuse_unseen(const BitMatrix& matrix) {
 
 }  // namespace
 
-Enumeration plan_enumeration(const BitMatrix& matrix, bool parity_check, Share share) {
+Enumeration plan_enumeration(const BitMatrix& matrix, bool parity_check, Share share, size_t largest_inner) {
   const size_t n = matrix.columns;
   if (n > max_length) refuse("The code has length {}, past the limit of {}.", n, max_length);
   refuse_unseen(matrix);
@@ -92,7 +92,7 @@ Enumeration plan_enumeration(const BitMatrix& matrix, bool parity_check, Share s
   plan.shard.code = digest(identity);
   plan.support = weight(support(code));
   plan.halved = remove_all_ones(code);
-  plan.basis = arrange(std::move(code), share.count);
+  plan.basis = arrange(std::move(code), share.count, largest_inner);
   std::tie(plan.first_slice, plan.end_slice) = share.of(plan.basis.slices());
   return plan;
 }

@@ -34,7 +34,8 @@ struct Enumeration {
 };
 
 /// Picks the smaller of the code and its dual. Refuses one that is past the limits, with an estimate.
-Enumeration plan_enumeration(const BitMatrix& matrix, bool parity_check, Share share);
+Enumeration plan_enumeration(const BitMatrix& matrix, bool parity_check, Share share,
+                             size_t largest_inner = usual_inner_rows);
 /// Whether `counts` are as many words as these slices hold.
 bool adds_up(const Counts& counts, const Basis& basis, uint64_t slices);
 

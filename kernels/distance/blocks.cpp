@@ -3,30 +3,40 @@
 namespace hnstune::min_distance {
 namespace {
 
-/// The first of `words` that differs from `word` in fewer than `limit` bits.
-[[gnu::noinline]] const uint64_t* next_near(const uint64_t* words, const uint64_t* end, uint64_t word, int limit) {
+/// The first sieve that differs from `own` in fewer than `limit` bits. A fixed length, unless zero, lets it be
+/// unrolled.
+template <size_t fixed_words>
+[[gnu::noinline]] const uint64_t* next_near(const uint64_t* sieves, const uint64_t* end, const uint64_t* own,
+                                            size_t words, int limit) {
+  if (fixed_words > 0) words = fixed_words;
 #pragma GCC unroll 8
-  for (; words != end; ++words) {
-    if (std::popcount(*words ^ word) < limit) [[unlikely]]
+  for (; sieves != end; sieves += words) {
+    int ones = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < words; ++i) ones += std::popcount(sieves[i] ^ own[i]);
+    if (ones < limit) [[unlikely]]
       break;
   }
-  return words;
+  return sieves;
 }
 
 }  // namespace
 
-std::optional<LightSum> lightest_sum(const Form& form, const uint64_t* vectors, const Block& block,
+std::optional<LightSum> lightest_sum(const Form& form, size_t sieve_words, const uint64_t* vectors, const Block& block,
                                      const uint64_t* middle, size_t limit) {
-  const auto vector = [&, stride = form.stride()](uint32_t index) { return vectors + index * stride; };
-  // The host's sieve is a vector's first word.
-  std::vector<uint64_t> sieves(block.others);
-  for (uint32_t i = 0; i < block.others; ++i) sieves[i] = *vector(block.first_other + i) ^ *middle;
+  const auto vector = [&, stride = form.stride()](size_t index) { return vectors + index * stride; };
+  const auto next = sieve_words == 1 ? next_near<1> : sieve_words == 2 ? next_near<2> : next_near<0>;
+  std::vector<uint64_t> sieves(block.others * sieve_words);
+  for (size_t other = 0; other < block.others; ++other) {
+    for (size_t i = 0; i < sieve_words; ++i)
+      sieves[other * sieve_words + i] = vector(block.first_other + other)[i] ^ middle[i];
+  }
   const uint64_t* const end = sieves.data() + sieves.size();
   std::optional<LightSum> lightest;
   for (uint32_t held = block.first_held; held < block.first_held + block.held; ++held) {
-    for (const uint64_t* at = sieves.data(); (at = next_near(at, end, *vector(held), static_cast<int>(limit))) != end;
-         ++at) {
-      const auto other = static_cast<uint32_t>(block.first_other + (at - sieves.data()));
+    for (const uint64_t* at = sieves.data();
+         (at = next(at, end, vector(held), sieve_words, static_cast<int>(limit))) != end; at += sieve_words) {
+      const auto other = static_cast<uint32_t>(block.first_other + (at - sieves.data()) / sieve_words);
       if (const auto weight = form.weight_below(limit, vector(held), vector(other), middle))
         lightest = {limit = *weight, held, other};
     }

@@ -49,7 +49,7 @@ struct LightSum {
 };
 
 /// The first of the lightest sums of a block, if it is below the limit.
-std::optional<LightSum> lightest_sum(const Form& form, const uint64_t* vectors, const Block& block,
+std::optional<LightSum> lightest_sum(const Form& form, size_t sieve_words, const uint64_t* vectors, const Block& block,
                                      const uint64_t* middle, size_t limit);
 
 /// What the kernel leaves: `examined`, and a `Count` for each weight.

@@ -8,7 +8,7 @@
 
 namespace hnstune::weights {
 
-Basis arrange(BitMatrix code, uint64_t shards) {
+Basis arrange(BitMatrix code, uint64_t shards, size_t largest_inner) {
   std::vector<Row>& rows = code.rows;
   // Mixing hides the structure of a systematic form, whose inner rows would all be zero in many columns.
   Random random(0);
@@ -21,8 +21,7 @@ Basis arrange(BitMatrix code, uint64_t shards) {
   const size_t odd_rows = odd == rows.end() ? 0 : 1;
   for (auto row = odd; row + static_cast<ptrdiff_t>(odd_rows) < rows.end(); ++row) add_row(*row, rows.back());
 
-  // A slice of 2^30 words is short enough to lose in a kill, and sixteen slices a shard keep shards even.
-  constexpr size_t largest_inner = 30;
+  // Sixteen slices a shard keep shards even.
   const size_t for_shards = shards > 1 ? std::bit_width(shards - 1) + 4 : odd_rows;
   const size_t inner = std::min(largest_inner, rows.size() - std::min(for_shards, rows.size()));
   const auto border = rows.begin() + static_cast<ptrdiff_t>(inner);

@@ -27,8 +27,11 @@ struct Basis {
   [[nodiscard]] bool has_odd_row() const { return !outer.empty() && weight(outer.back()) % 2 == 1; }
 };
 
+/// A slice of 2^30 words is short enough to lose in a kill.
+constexpr size_t usual_inner_rows = 30;
+
 /// `code` has independent rows.
-Basis arrange(BitMatrix code, uint64_t shards = 1);
+Basis arrange(BitMatrix code, uint64_t shards = 1, size_t largest_inner = usual_inner_rows);
 /// The sum of the rows that the bits of `picks` name.
 Row combination(std::span<const Row> rows, uint64_t picks, size_t length);
 /// The weights of `start` plus each combination of `rows`, on all cores.
