@@ -10,8 +10,8 @@ namespace hnstune::min_distance {
 namespace {
 
 // Costs are in sums, of which a core examines two or three billion a second.
-/// Such steps are taken at once, code by code.
-constexpr double trifle = 0x1p22;
+/// Such steps are taken however small the budget is, as they cost less than reading their code did.
+constexpr double trifle = 0x1p16;
 /// The host takes a step of less than this, which gives first bounds before any build.
 constexpr double host_step = 0x1p28;
 /// It takes all while that is sooner done than a device's first start, or than a later start of one with a special
@@ -40,15 +40,23 @@ class Search : Runner {
     for (NamedCode& code : codes) {
       for (Proof& proof : code.proofs) {
         const char* name = code.proofs.size() == 1 ? "d" : &proof == code.proofs.data() ? "dx" : "dz";
-        if (!orders_.only_words || proof.lacks_only_word()) open_.push_back({&proof, &code, name});
+        if (!orders_.only_words || proof.lacks_only_word()) tasks_.push_back({&proof, &code, name});
       }
     }
+    std::multimap<double, Task*> by_cost;
+    const auto line_up = [&](Task& task) {
+      if (!task.proof->is_finished()) by_cost.emplace(task.proof->next_cost(), &task);
+    };
+    for (Task& task : tasks_) {
+      line_up(task);
+      open_.push_back(task.proof);
+    }
     try {
-      for (Task& task : open_) {
-        while (!task.proof->is_finished() && task.proof->next_cost() < trifle) advance(task);
+      while (!by_cost.empty()) {
+        const auto cheapest = by_cost.extract(by_cost.begin());
+        advance(*cheapest.mapped(), cheapest.key());
+        line_up(*cheapest.mapped());
       }
-      while (drop_finished(), !open_.empty())
-        advance(*std::ranges::min_element(open_, {}, [](const Task& task) { return task.proof->next_cost(); }));
     } catch (const OutOfTime&) {
     }
     return jobs_.sites();
@@ -62,13 +70,10 @@ class Search : Runner {
     std::string told;
   };
 
-  void drop_finished() {
-    std::erase_if(open_, [](const Task& task) { return task.proof->is_finished(); });
-  }
-
-  void advance(Task& task) {
+  void advance(Task& task, double cost) {
     current_ = &task;
     try {
+      is_trifle_ = cost < trifle;
       workspace_.control.throw_if_stopped();
       task.proof->advance(*this);
     } catch (const Settled&) {
@@ -76,7 +81,7 @@ class Search : Runner {
   }
 
   void tick() {
-    if (watch_.seconds() > orders_.seconds) throw OutOfTime{};
+    if (watch_.seconds() > orders_.seconds && !is_trifle_) throw OutOfTime{};
     search_at_random();
     if (current_->proof->joint_lower() == current_->proof->upper()) throw Settled{};
     checkpoint_.save_if_due();
@@ -88,10 +93,8 @@ class Search : Runner {
     const double all = watch_.seconds() + seconds_to(current_->proof->upper());
     if (random_share * all < random_seconds_ + turn) return;
     const Stopwatch watch;
-    while (watch.seconds() < turn) {
-      Proof& proof = *open_[searched_++ % open_.size()].proof;
-      if (!proof.is_finished()) proof.search_at_random();
-    }
+    std::erase_if(open_, std::mem_fn(&Proof::is_finished));
+    while (watch.seconds() < turn && !open_.empty()) open_[searched_++ % open_.size()]->search_at_random();
     random_seconds_ += watch.seconds();
   }
 
@@ -134,9 +137,9 @@ class Search : Runner {
     if (sums * slowness < (device_is_open ? device_step : host_step)) return true;
     if (device_is_open) return false;
     double left = 0;
-    for (const Task& task : open_) {
-      const auto [reached, its] = task.proof->forecast(task.proof->upper());
-      left += reached < task.proof->upper() ? INFINITY : its;
+    for (const Proof* proof : open_) {
+      const auto [reached, its] = proof->forecast(proof->upper());
+      left += reached < proof->upper() ? INFINITY : its;
     }
     return left * slowness < host_whole_beside_unit || (left * slowness < host_whole && !knows_special_unit());
   }
@@ -157,7 +160,7 @@ class Search : Runner {
 
   void run(const Job& job, const Observer& observe) override {
     const auto sums = static_cast<double>(job.end - std::min(job.first, job.end));
-    const size_t sieve = sums < trifle ? job.code.form.weighed : sieve_words(job);
+    const size_t sieve = sums < device_step ? job.code.form.weighed : sieve_words(job);
     // A device takes no sieve that is longer than its limit, and would weigh every sum in full.
     const auto bits = static_cast<int64_t>(64 * sieve);
     if (is_for_host(sums, static_cast<double>(sieve)) || (orders_.engine == "auto" && bits > max_sieve_bits))
@@ -180,8 +183,10 @@ class Search : Runner {
   Workspace workspace_;
   JobRunner jobs_;
   JobRunner::Site* sifting_ = nullptr;
-  std::vector<Task> open_;
+  std::vector<Task> tasks_;
+  std::vector<Proof*> open_;  ///< and some that have finished lately
   Task* current_ = nullptr;
+  bool is_trifle_ = false;
   Stopwatch watch_;
   double rate_ = 0x1p32, random_seconds_ = 0, longest_left_ = 0;
   size_t searched_ = 0;

@@ -17,6 +17,10 @@ Share CodeOptions::share() const {
 
 void CodeOptions::try_output() const {
   if (job.output.empty() || !is_replaceable(job.output)) return;
+  for (const std::string& file : files) {
+    if (std::error_code absent; std::filesystem::equivalent(file, job.output, absent))
+      refuse("The result would replace {}; give --out another name.", file);
+  }
   std::ignore = OutputFile(job.output).fd();
   if (checkpoint == job.output) refuse("Give --checkpoint and --out different files.");
 }

@@ -91,6 +91,9 @@ class DenseReader {
         text_.reject(
             i, "commas and other separators are mixed, so a comma may be a decimal mark; write the entries as 0 and 1");
       }
+      const Words cells = split(line, " ");
+      if (cells.size() > 1 && std::ranges::all_of(cells, [](auto cell) { return is_among(cell, {"0,0", "1,0"}); }))
+        text_.reject(i, "the commas seem to be decimal marks; write the entries as 0 and 1");
       for (const char* gap : {",,", ";;"}) {
         if (line.find(gap) != std::string_view::npos) text_.reject(i, "a cell is empty; write 0 or 1");
       }

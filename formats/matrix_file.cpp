@@ -49,8 +49,13 @@ MatrixFile parse_matrix(const std::string& bytes, const std::string& name, const
     const Npz archive(file);
     if (auto sparse = read_scipy_matrix(archive, name)) return {std::move(*sparse)};
     in.str(archive.open_only()->rest(max_matrix_bytes));
-    return {parse_npy_matrix(in, name)};
+    const std::string array = lower(archive.names()[0]);
+    const bool is_h = is_among(array, {"h", "hx", "hz", "pcm"}) || array.find("check") != std::string::npos;
+    return {parse_npy_matrix(in, name), false,
+            is_h ? fmt::format("{}, array '{}': {}.", name, array, perhaps_parity_check) : ""};
   }
+  if (bytes.starts_with("MATLAB ") && bytes.find('\0') != std::string::npos)
+    refuse("{} is a .mat file; save the matrix with writematrix.", name);
   MatrixText text{name, reading};
   LineReader reader(in, name, max_matrix_bytes);
   bool market = false;
@@ -58,14 +63,12 @@ MatrixFile parse_matrix(const std::string& bytes, const std::string& name, const
     text.lines.push_back(lower(*line));
     market = market || trim(text.lines.back()).starts_with("%%matrixmarket");
   }
-  MatrixFile file;
-  if (reading.is_code) {
-    require_binary_field(text);
-    find_parity_check_title(text, file);
-  }
+  text.comments.resize(text.lines.size());
+  if (reading.is_code) require_binary_field(text);
   if (!market && (lower(name).ends_with(".alist") || looks_like_alist(text)))
-    return {parse_alist(text), true, "An alist file holds a parity-check matrix, and is read as one."};
-  file.matrix = market ? parse_matrix_market(text) : parse_dense_matrix(text);
+    return {parse_alist(text), true, "An alist file holds a parity-check matrix, and is read as one.", text.notes};
+  MatrixFile file{market ? parse_matrix_market(text) : parse_dense_matrix(text)};
+  if (reading.is_code) read_titles(text, file);
   file.notes = std::move(text.notes);
   return file;
 }

@@ -1,4 +1,4 @@
-// Takes off what tools print around the rows of a matrix: comments, rules, sizes, headers, indices and wrapping.
+// Takes off what tools print around the rows of a matrix: comments, rules, sizes and wrapping.
 #include <algorithm>
 #include <utility>
 
@@ -10,21 +10,47 @@ namespace hnstune {
 namespace {
 
 using hamming::made_of;
-using Cells = std::vector<std::string_view>;
 
-bool is_empty_row(std::string_view line) { return made_of(line, cell_separators); }
-
+/// GAP ends a line that goes on with a backslash, and MATLAB with three dots.
 void join_continued_lines(MatrixText& text) {
-  std::vector<std::string>& lines = text.lines;
-  for (size_t i = 0; i < lines.size(); ++i) {
-    std::string& line = lines[i];
-    for (size_t next = i + 1; trim(line).ends_with('\\') && !trim(line).ends_with("\\\\") && next < lines.size();
-         ++next) {
-      line.resize(line.rfind('\\'));
-      line += std::exchange(lines[next], "");
+  for (size_t i = 0; i < text.lines.size(); ++i) {
+    std::string& line = text.lines[i];
+    for (size_t next = i + 1; next < text.lines.size(); ++next) {
+      const std::string_view rest = trim(line);
+      const bool has_dots = rest.ends_with("...") && !is_prose(rest) && rest.find_first_of("01") != std::string::npos;
+      if (!has_dots && (!rest.ends_with('\\') || rest.ends_with("\\\\"))) break;
+      line.resize(line.rfind(has_dots ? "..." : "\\"));
+      line += std::exchange(text.lines[next], "");
       text.is_layout[next] = true;
     }
   }
+}
+
+/// Those of Magma and C, and of MATLAB.
+void take_block_comments(MatrixText& text) {
+  std::string_view closing;
+  for (size_t i = 0; i < text.lines.size(); ++i) {
+    std::string& line = text.lines[i];
+    if (closing.empty() && trim(line) == "%{") closing = "%}";
+    for (size_t from = 0; !closing.empty() || (from = line.find("/*")) < line.find_first_of("#%");) {
+      if (closing.empty()) closing = "*/";
+      const size_t end = line.find(closing, from);
+      const size_t length = end == std::string::npos ? end : end + 2 - from;
+      text.comments[i] += line.substr(from, length);
+      line.erase(from, length);
+      if (end == std::string::npos) break;
+      closing = "";
+    }
+    if (!closing.empty() && i + 1 == text.lines.size()) text.reject(i, "a comment is never closed");
+  }
+}
+
+/// Such as "[7,4,3]".
+bool is_code_name(std::string_view line) {
+  const Words numbers = split(line, "[], ;\t");
+  return line.starts_with('[') && line.ends_with(']') && made_of(line, "[], ;\t0123456789") &&
+         (numbers.size() == 2 || numbers.size() == 3) && !made_of(numbers[0], "01") &&
+         parse_number<size_t>(numbers[0]) > std::max<size_t>(parse_number<size_t>(numbers[1]).value_or(0), 3);
 }
 
 /// Sage's and Markdown's rules go. A bare one may stand between two matrices, and stays as a comment.
@@ -36,32 +62,35 @@ void take_comments_and_rules(MatrixText& text) {
       if (line.find(error, comment) != std::string::npos)
         text.reject(i, "a spreadsheet's error value stands in place of 0 or 1");
     }
-    text.comments[i] = line.substr(comment);
+    text.comments[i] += line.substr(comment);
     line.resize(comment);
+    if (is_code_name(trim(line, " \t,;"))) text.make_comment(i);
     const std::string_view rest = trim(line, " \t,;");
     const bool is_rule =
         made_of(rest, "-=_*+|:[] ") && (rest.find("--") != std::string::npos || rest.find("==") != std::string::npos ||
                                         rest.find("-+") != std::string::npos);
     if (is_rule && made_of(rest, "-=_* ")) text.comments[i] = rest;
-    if (is_rule || rest == ">>" || rest == "\\hline" || rest.starts_with("\\end{")) {
+    if (is_rule || is_among(rest, {">>", "\\hline"}) || rest.starts_with("```") ||
+        (rest.starts_with("\\end{") && rest.find('^') == std::string::npos)) {
       line.clear();
       text.is_layout[i] = true;
     }
   }
 }
 
-/// "Columns 14 through 20", "Columns 14 and 15" or "Column 14": the first and the last.
+/// "Columns 14 through 20", "Columns 14 and 15", "Column 14" or "[,14] [,15]": the first and the last.
 std::optional<std::pair<size_t, size_t>> column_range(std::string_view line) {
-  if (!trim(line).starts_with("column")) return std::nullopt;
-  const Cells words = split(line, " \t:,;");
-  if (words.size() != 2 && (words.size() != 4 || (words[2] != "through" && words[2] != "and" && words[2] != "to")))
+  const bool is_from_r = trim(line).starts_with("[,");
+  if (!is_from_r && !trim(line).starts_with("column")) return std::nullopt;
+  const Words words = split(line, " \t:,;[]");
+  if (is_from_r ? words.empty() : words.size() != 2 && (words.size() != 4 || !is_among(words[2], {"through", "and"})))
     return std::nullopt;
-  const auto first = parse_number<size_t>(words[1]);
+  const auto first = parse_number<size_t>(words[is_from_r ? 0 : 1]);
   const auto last = parse_number<size_t>(words.back());
   return first && last ? std::optional(std::pair(*first, *last)) : std::nullopt;
 }
 
-/// MATLAB and Octave show a wide matrix in blocks of columns. Later blocks are appended to the rows of the first.
+/// MATLAB, Octave and R show a wide matrix in blocks of columns. Later blocks are appended to the rows of the first.
 void join_column_blocks(MatrixText& text) {
   std::vector<size_t> rows;
   std::optional<size_t> heading;
@@ -84,6 +113,7 @@ void join_column_blocks(MatrixText& text) {
       row = 0;
       line.clear();
     } else if (heading && !is_empty_row(line)) {
+      if (const size_t label = line.find(",]"); label != std::string::npos) line.erase(0, label + 2);
       if (is_prose(line) && row == rows.size() && row > 0) text.reject_second_matrix(i);
       if (split(line, cell_separators).size() != width)
         text.reject(i, "this row should have {} entries, as its heading says", width);
@@ -98,31 +128,28 @@ void join_column_blocks(MatrixText& text) {
   end_block();
 }
 
-/// The first line that is no title, or the end.
-size_t first_row(const MatrixText& text) {
-  return std::ranges::find_if(text.lines,
-                              [](const std::string& line) { return !is_empty_row(line) && !is_prose(line); }) -
-         text.lines.begin();
-}
-
-/// Whether cells count up from 0 or 1.
-bool count_up(const Cells& cells) {
-  const size_t start = !cells.empty() && cells[0] == "1" ? 1 : 0;
-  for (size_t i = 0; i < cells.size(); ++i) {
-    if (parse_number<size_t>(cells[i]) != start + i) return false;
+/// The first line that is no title, or the end. Nothing if it has brackets or stands within some.
+std::optional<size_t> first_bare_row(const MatrixText& text) {
+  ptrdiff_t depth = 0;
+  for (size_t i = 0; i < text.lines.size(); ++i) {
+    const std::string& line = text.lines[i];
+    if (!is_empty_row(line) && !is_prose(line))
+      return depth > 0 || line.find_first_of("[{") != std::string::npos ? std::nullopt : std::optional(i);
+    depth += std::ranges::count(line, '[') - std::ranges::count(line, ']');
   }
-  return true;
+  return text.lines.size();
 }
 
 /// Q-Extension's "? k n q name", or two or three numbers that cannot be entries.
 std::optional<SizeLine> take_size_line(MatrixText& text) {
   std::optional<SizeLine> size;
-  for (size_t i = 0, first = first_row(text); i < text.lines.size(); ++i) {
+  const size_t first = first_bare_row(text).value_or(SIZE_MAX);
+  for (size_t i = 0; i < text.lines.size(); ++i) {
     const std::string_view line = trim(text.lines[i], " \t,;");
     const bool is_marked = line.starts_with('?');
     if (i > first && !size) break;
     if (line.empty() || (!is_marked && (line.size() > 40 || (i != first && !size)))) continue;
-    Cells words = split(line, is_marked ? "? \t,;" : "x \t,;");
+    Words words = split(line, is_marked ? "? \t,;" : "x \t,;");
     if (is_marked) words.resize(3);
     std::vector<uint64_t> numbers;
     for (const std::string_view word : words) {
@@ -143,131 +170,21 @@ std::optional<SizeLine> take_size_line(MatrixText& text) {
   return size;
 }
 
-/// A data frame's header, and the columns at its left that label the rows.
-class Frame {
- public:
-  Frame(MatrixText& text, size_t first) : text_(text), first_(first) {
-    const std::string& line = text.lines[first];
-    for (const char separator : {';', '\t', ','}) {
-      if (line.find(separator) != std::string::npos) separator_ = separator;
-    }
-  }
-
-  void strip() {
-    Cells header = cells(first_);
-    // A header may be nothing but the columns' numbers. "0,1" is a row, unless it lacks the cell that the next has.
-    const auto numbers = std::ranges::find_if_not(header, names_an_index);
-    const size_t next = row_from(first_ + 1);
-    const bool heads_an_index = numbers != header.begin() && next < text_.lines.size() && !cell(next, 0).empty();
-    if (count_up({numbers, header.end()}) && (header.end() - numbers > 2 || header.back() == "2" || heads_an_index)) {
-      header_line_ = std::exchange(first_, next);
-    } else {
-      find_header_above();
-    }
-    if (first_ == text_.lines.size()) return;
-    header = header_line_ ? cells(*header_line_) : Cells{};
-    const size_t width = cells(first_).size();
-    size_t labels = 0;
-    if (header.size() == width && std::ranges::count(header, "") < std::ssize(header) - (width > 2 ? 1 : 0))
-      labels = std::ranges::find_if_not(header, names_an_index) - header.begin();
-    // R and a printed frame leave the index without a cell in the header.
-    const bool lacks_a_cell =
-        header.size() + 1 == width && (count_up(header) || std::ranges::all_of(header, is_column_name));
-    if (labels == 0 && width > 1) labels = has_bare_index(lacks_a_cell) ? 1 : 0;
-    if (header_line_ && (labels > 0 || !is_prose(text_.lines[*header_line_]))) text_.lines[*header_line_].clear();
-    for (size_t i = first_; labels > 0 && i < text_.lines.size(); i = row_from(i + 1)) drop_cells(i, labels);
-  }
-
- private:
-  static bool names_an_index(std::string_view cell) {
-    for (const std::string_view name : {"", "index", "idx", "id", "row", "no", "nr", "name", "label", "level_0"}) {
-      if (cell == name) return true;
-    }
-    return cell.starts_with("unnamed");
-  }
-
-  /// Such as "a" or "v12", and unlike the words of a title.
-  static bool is_column_name(std::string_view cell) {
-    return has_letter(cell) && (cell.size() == 1 || made_of(cell.substr(cell.size() - 1), "0123456789"));
-  }
-
-  /// Without quotes, and without the empty ones that a spreadsheet pads with.
-  [[nodiscard]] Cells cells(size_t line) const {
-    Cells all;
-    hamming::split_cells(text_.lines[line], separator_, all);
-    for (std::string_view& cell : all) cell = trim(cell, "\"' ");
-    while (!all.empty() && all.back().empty()) all.pop_back();
-    return all;
-  }
-
-  [[nodiscard]] std::string_view cell(size_t line, size_t column) const {
-    const Cells all = cells(line);
-    return column < all.size() ? all[column] : "";
-  }
-
-  [[nodiscard]] size_t row_from(size_t line) const {
-    while (line < text_.lines.size() && is_empty_row(text_.lines[line])) ++line;
-    return line;
-  }
-
-  /// Rows with long labels pass for prose, so the header is the highest of the lines above with as many cells.
-  void find_header_above() {
-    const size_t width = cells(first_).size();
-    for (size_t line = first_; line-- > 0;) {
-      if (is_empty_row(text_.lines[line])) continue;
-      const Cells above = cells(line);
-      const bool is_labelled_row =
-          above.size() == width && width > 1 && !names_an_index(above[0]) &&
-          std::all_of(above.begin() + 1, above.end(), [](auto c) { return entry_of(c).has_value(); });
-      if (!is_labelled_row) {
-        header_line_ = line;
-        return;
-      }
-      first_ = line;
-    }
-  }
-
-  /// Whether the first column counts the rows, though no heading says so. Two rows prove nothing by themselves.
-  bool has_bare_index(bool lacks_a_cell) {
-    Cells firsts;
-    for (size_t i = first_; i < text_.lines.size(); i = row_from(i + 1)) {
-      firsts.push_back(cell(i, 0));
-      if (firsts.size() <= 3 && !count_up(firsts)) return false;
-    }
-    if (!count_up(firsts) || (!lacks_a_cell && firsts.size() < (header_line_ ? 3 : 4))) return false;
-    if (!lacks_a_cell)
-      text_.notes.push_back(text_.at(first_, "the first column counts the rows, and is left out as their index"));
-    return true;
-  }
-
-  void drop_cells(size_t line, size_t count) {
-    Cells all;
-    hamming::split_cells(text_.lines[line], separator_, all);
-    if (all.size() > count)
-      text_.lines[line].erase(0, all[count].empty() ? 0 : all[count].data() - text_.lines[line].data());
-  }
-
-  MatrixText& text_;
-  size_t first_;
-  std::optional<size_t> header_line_;
-  char separator_ = ' ';
-};
-
 }  // namespace
 
 std::optional<SizeLine> strip_layout(MatrixText& text) {
-  text.comments.resize(text.lines.size());
   text.is_layout.resize(text.lines.size());
   join_continued_lines(text);
+  take_block_comments(text);
   take_comments_and_rules(text);
   join_column_blocks(text);
-  const auto has_bracket = [](const std::string& line) { return line.find_first_of("[{") != std::string::npos; };
-  size_t first = first_row(text);
-  // Short rows with long labels are all prose.
-  while (first > 0 && (first == text.lines.size() || is_empty_row(text.lines[first]))) --first;
-  if (text.reading.is_code && first < text.lines.size() && !is_empty_row(text.lines[first]) &&
-      !has_bracket(text.lines[first]))
-    Frame(text, first).strip();
+  if (auto first = first_bare_row(text); first && text.reading.is_code) {
+    // Short rows with long labels are all prose.
+    while (*first > 0 && (*first == text.lines.size() || is_empty_row(text.lines[*first]))) --*first;
+    if (*first < text.lines.size() && !is_empty_row(text.lines[*first]) &&
+        text.lines[*first].find('[') == std::string::npos)
+      strip_frame(text, *first);
+  }
   return take_size_line(text);
 }
 

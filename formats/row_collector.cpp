@@ -7,25 +7,11 @@
 namespace hnstune {
 namespace {
 
-/// Whether each two rows of [X|Z] commute.
-bool is_symplectic(const BitMatrix& matrix) {
-  const size_t qubits = matrix.columns / 2;
-  for (const Row& row : matrix.rows) {
-    Row swapped = zero_row(matrix.columns);
-    for (size_t column = 0; column < matrix.columns; ++column) {
-      if (bit(row, column)) flip(swapped, (column + qubits) % matrix.columns);
-    }
-    if (!std::ranges::all_of(matrix.rows, [&](const Row& other) { return is_orthogonal(other, swapped); }))
-      return false;
-  }
-  return true;
-}
-
 /// Such as "# Code B", and unlike "# row 2 of the matrix".
 bool names_a_code(std::string_view comment) {
   const auto words = split(comment, " \t#%/:_0123456789");
   const auto has = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
-  return (has("code") || has("matrix")) && !has("row") && !has("rows") && !has("word");
+  return (has("code") || has("matrix")) && !has("row") && !has("rows") && !has("word") && !has("the");
 }
 
 }  // namespace
@@ -48,7 +34,7 @@ void RowCollector::add_entries(size_t line, std::string_view piece, std::vector<
       for (const char c : word) bits.push_back(c == '1');
     } else {
       text_.reject(line, "the entry {} is not 0 or 1{}", excerpt(word),
-                   word == "..." ? "; the matrix was printed with its middle left out" : "");
+                   std::ranges::count(words, "...") > 0 ? "; the matrix was printed with its middle left out" : "");
     }
   }
 }
@@ -63,10 +49,9 @@ void RowCollector::check_gap(size_t next_row) {
     if (has_letter(text_.lines[line]) ||
         (!comment.empty() && comment.find_first_not_of("-=_* ") == std::string::npos) ||
         (names_a_code(comment) &&
-         std::any_of(text_.comments.begin(), text_.comments.begin() + first_line_, has_letter)))
+         std::any_of(text_.comments.begin(), text_.comments.begin() + first_line_, names_a_code)))
       text_.reject_second_matrix(line);
-    is_gap =
-        is_gap || (!text_.is_layout[line] && text_.lines[line].find_first_not_of(cell_separators) == std::string::npos);
+    is_gap = is_gap || (!text_.is_layout[line] && is_empty_row(text_.lines[line]));
   }
   if (is_gap) gaps_.push_back(last_line_ + 1);
 }
@@ -138,19 +123,11 @@ void RowCollector::check_is_no_row(size_t line, std::string_view text) const {
   }
 }
 
-void RowCollector::note_doubts() {
+void RowCollector::note_gaps() {
   // Where every row is followed by one, they are just line ends.
   if (!gaps_.empty() && gaps_.size() + 1 < count()) {
     text_.notes.push_back(text_.at(
         gaps_[0], "the rows above and below are read as one matrix; if a second starts here, give it its own file"));
-  }
-  constexpr size_t most_checked_rows = 1 << 12;
-  if (halved_rows_ == matrix_.rows.size() && (halved_rows_ > most_checked_rows || is_symplectic(matrix_))) {
-    text_.notes.push_back(
-        text_.at(first_line_,
-                 "the bar suggests a quantum stabilizer matrix [X|Z], but this is read as a classical code of length "
-                 "{}; for a CSS code give 'hnstune distance --css' its two blocks",
-                 matrix_.columns));
   }
 }
 
@@ -165,7 +142,9 @@ BitMatrix RowCollector::finish() {
                : "");
   }
   for (const auto& [line, words] : passed_over_) check_is_no_row(line, words);
-  if (text_.reading.is_code) note_doubts();
+  if (text_.reading.is_code) note_gaps();
+  text_.first_row = first_line_;
+  text_.is_halved = halved_rows_ == count();
   return std::move(matrix_);
 }
 

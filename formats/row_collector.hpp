@@ -24,7 +24,7 @@ class RowCollector {
   void add_entries(size_t line, std::string_view piece, std::vector<bool>& bits) const;
   void check_gap(size_t next_row);
   [[nodiscard]] bool has_slips(const std::vector<std::string_view>& words) const;
-  void note_doubts();
+  void note_gaps();
 
   MatrixText& text_;
   BitMatrix matrix_;
@@ -35,6 +35,6 @@ class RowCollector {
 };
 
 /// Rows are the innermost brackets, or the lines within a single pair unless that `is_flat`.
-void collect_bracketed_rows(const MatrixText& text, bool is_flat, RowCollector& rows);
+void collect_bracketed_rows(MatrixText& text, bool is_flat, RowCollector& rows);
 
 }  // namespace hnstune

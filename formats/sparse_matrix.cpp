@@ -21,6 +21,9 @@ class NumberLines {
     refuse("{}, line {}: {}.", name_, at_, fmt::format(problem, std::forward<Args>(args)...));
   }
 
+  /// Of the numbers given last, counted from 0.
+  [[nodiscard]] size_t line() const { return at_ - 1; }
+
   bool at_end() {
     const auto is_prose = [&](std::string_view line) {
       return line.empty() || line[0] == '%' || line[0] == '#' ||
@@ -71,7 +74,7 @@ class NumberLines {
 
 }  // namespace
 
-BitMatrix parse_matrix_market(const MatrixText& text) {
+BitMatrix parse_matrix_market(MatrixText& text) {
   const std::string& name = text.name;
   const std::string& banner = *std::ranges::find_if(
       text.lines, [](const std::string& line) { return trim(line).starts_with("%%matrixmarket"); });
@@ -79,6 +82,7 @@ BitMatrix parse_matrix_market(const MatrixText& text) {
   if (says("complex") || says("skew")) refuse("{}: a complex or skew-symmetric matrix is not one over GF(2).", name);
   NumberLines numbers(text);
   const auto sizes = numbers.next(says("coordinate") ? 3 : 2);
+  text.first_row = numbers.line();
   BitMatrix matrix = zero_matrix(sizes[0], sizes[1], name);
   const bool symmetric = says("symmetric");
   const auto set = [&](uint64_t i, uint64_t j, uint64_t entry) {

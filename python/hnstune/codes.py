@@ -1,5 +1,6 @@
 """Weight distributions and minimum distances of binary codes."""
 
+import os
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from .dtypes import AnyArray
 from .engine import FileName, Json, flags, run
 from .errors import InputError, InputTypeError
-from .jobs import Engine, saved
+from .jobs import Engine
 
 # Their names must fit on one command line.
 _MATRICES_AT_ONCE = 20_000
@@ -75,6 +76,8 @@ def distance(
     """The `Distance` of a code, or with `css=(hx, hz)` of a CSS code. Several matrices or pairs give a list."""
     if (matrix is None) == (css is None):
         raise InputTypeError("Give either a matrix, or css=(hx, hz).")
+    if budget is not None and not budget > 0:
+        raise InputError(f"The budget must be above zero, not {budget}.")
     if css is None:
         several = _is_several(matrix)
         named = _named("matrix", matrix, several)
@@ -104,12 +107,18 @@ def _is_sparse(matrix: Any) -> bool:
     return hasattr(matrix, "tocoo")
 
 
+def _is_matrix(given: Any) -> bool:
+    if _is_sparse(given) or isinstance(given, str | os.PathLike):
+        return True
+    if isinstance(given, Sequence):
+        return len(given) > 0 and isinstance(given[0], Sequence | np.ndarray)
+    return bool(np.ndim(given) == 2)
+
+
 def _is_several(matrices: Any) -> bool:
     if isinstance(matrices, np.ndarray):
         return matrices.ndim == 3
-    return (
-        isinstance(matrices, Sequence) and len(matrices) > 0 and (_is_sparse(matrices[0]) or np.ndim(matrices[0]) == 2)
-    )
+    return isinstance(matrices, list | tuple) and len(matrices) > 0 and _is_matrix(matrices[0])
 
 
 def _named(name: str, given: Any, several: bool) -> _Named:
@@ -121,7 +130,11 @@ def _batches(matrices: _Named) -> Iterator[_Named]:
 
 
 def _bits(values: ArrayLike, what: str) -> AnyArray:
-    array = np.asarray(values)
+    try:
+        array = np.asarray(values)
+        array = array.astype(float) if array.dtype == object else array
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{what} must be rows of 0 and 1, all equally long.") from error
     if array.dtype.kind not in "biuf":
         raise InputTypeError(f"{what} must be 0 and 1, not of the dtype {array.dtype}.")
     if not np.array_equal(bits := array.astype(bool), array):
@@ -130,21 +143,27 @@ def _bits(values: ArrayLike, what: str) -> AnyArray:
 
 
 def _matrix_file(folder: str, name: str, matrix: Any) -> str:
+    if isinstance(matrix, str | os.PathLike):
+        return os.path.abspath(matrix)
+    path = f"{folder}/{name}"  # Messages give this name, so it has no ending.
     if _is_sparse(matrix):
         entries = matrix.tocoo()
         arrays = {"row": entries.row, "col": entries.col, "data": entries.data, "shape": entries.shape}
-        np.savez(path := f"{folder}/{name}.npz", format=b"coo", **arrays)
+        with open(path, "wb") as file:
+            np.savez(file, format=b"coo", **arrays)
         return path
     bits = _bits(matrix, f"The {name}")
     if bits.ndim != 2 or bits.shape[1] == 0:
         raise InputError(f"The {name} has the shape {bits.shape}, and needs rows and columns.")
-    return saved(folder, name, bits if len(bits) else np.zeros((1, bits.shape[1]), bool))
+    with open(path, "wb") as file:
+        np.save(file, bits if len(bits) else np.zeros((1, bits.shape[1]), bool))
+    return path
 
 
 def _run_on(matrices: _Named, command: list[str], db: FileName | None, progress: bool | None = None) -> Any:
     with tempfile.TemporaryDirectory(prefix="hnstune-") as folder:
         files = [_matrix_file(folder, name, matrix) for name, matrix in matrices]
-        return run([*command, *files], db=db, progress=progress, hide=[f"{folder}/", ".npy", ".npz"])
+        return run([*command, *files], db=db, progress=progress, hide=[f"{folder}/"])
 
 
 def _counts(result: Json) -> AnyArray:

@@ -1,4 +1,4 @@
-"""HNS arithmetic on arrays, and what the other jobs share with it."""
+"""HNS arithmetic on arrays."""
 
 import tempfile
 from decimal import Decimal
@@ -41,7 +41,7 @@ def hns(
     return digits if np.ndim(a) == 2 else digits.astype(np.int64) @ _PLACES
 
 
-def saved(folder: str, name: str, array: AnyArray) -> str:
+def _saved(folder: str, name: str, array: AnyArray) -> str:
     np.save(path := f"{folder}/{name}.npy", np.ascontiguousarray(array))
     return path
 
@@ -52,7 +52,7 @@ def _hns_file(folder: str, name: str, values: Any) -> str:
         digits = converted(array, np.dtype("<f4"), name)
         if not np.array_equal(digits, array, equal_nan=True):
             raise InputError(f"{name} has a digit that float32 cannot hold.")
-        return saved(folder, name, digits)
+        return _saved(folder, name, digits)
     if array.ndim != 1 or array.dtype.kind not in "iu":
         raise InputTypeError(
             f"{name} is {array.dtype} {array.shape}; give a row of integers, or float digits of shape (N, 4)."
@@ -62,4 +62,4 @@ def _hns_file(folder: str, name: str, values: Any) -> str:
     for place in range(3):
         rest, digits[:, place] = np.divmod(rest, rest.dtype.type(1000))
     digits[:, 3] = rest  # The engine refuses one that is large enough to be rounded.
-    return saved(folder, name, digits)
+    return _saved(folder, name, digits)

@@ -156,6 +156,24 @@ def test_dual_is_counted_where_that_is_cheaper(hnstune):
     assert (result["k"], result["dx"], result["dz"], result["method"]) == (85, 7, 7, "dual")
 
 
+def test_distance_from_the_dual_waits_for_its_word(hnstune):
+    """One more column, the sum of three, gives a long code a single word of weight 4."""
+    checks = [row + "0" for row in bch_checks(11, 0b100000000101, 2)] + ["1" * 2048]
+    checks = [row + str((int(row[5]) + int(row[700]) + int(row[1500])) % 2) for row in checks]
+    job = (hnstune.write("code", "\n".join(checks)), "--parity-check", "--engine", "host")
+    for i in range(2):
+        hnstune.run("distance", *job, "--shard", f"{i}/2", "-o", f"part{i}")
+    result = found(hnstune, "--combine", "part0", "part1", "--budget", 1e-9)
+    assert (result["lower"], result["method"]) == (4, "dual")
+    result = found(hnstune, "--combine", "part0", "part1", "--engine", "host")
+    assert result["d"] == 4
+    assert is_orthogonal(result["word"], checks)
+
+
+def test_result_never_replaces_a_matrix(hnstune):
+    assert "would replace" in hnstune.error("distance", hnstune.write("code", "111"), "-o", "code")
+
+
 def test_checks_that_do_not_commute_are_refused_by_their_rows(hnstune):
     message = hnstune.error("distance", *css_files(hnstune, [STEANE, ["0000011", "1000000"]]))
     assert "Row 3 of" in message
@@ -213,7 +231,8 @@ def test_shards_combine_and_prove_nothing_alone(hnstune, kind):
 def test_missing_repeated_foreign_and_unfinished_shards_are_detected(hnstune):
     for name, shard, p in [("a", "0/2", 47), ("b", "1/2", 47), ("other", "1/2", 23), ("split", "1/3", 47)]:
         hnstune.run("distance", "-", "--shard", shard, "-o", name, feed=quadratic_residue(p))
-    hnstune.run("distance", "-", "--shard", "1/2", "-o", "early", "--budget", 1e-9, feed=quadratic_residue(47))
+    for name, shard, budget in ("late", "0/2", 100), ("early", "1/2", 1e-9):
+        hnstune.run("distance", "-", "--shard", shard, "-o", name, "--budget", budget, feed=quadratic_residue(79))
     hnstune.write("cut", (hnstune.folder / "b").read_text()[:-9])
     for parts, cause in [
         ("a", "missing"),
@@ -225,7 +244,7 @@ def test_missing_repeated_foreign_and_unfinished_shards_are_detected(hnstune):
         assert cause in hnstune.error("distance", "--combine", *parts.split())
     hnstune.write("logged", "A log's line\r\n" + (hnstune.folder / "b").read_text().replace("\n", "\r\n"))
     assert found(hnstune, "--combine", "a", "logged")["d"] == 12
-    assert found(hnstune, "--combine", "a", "early")["d"] is None
+    assert found(hnstune, "--combine", "late", "early")["d"] is None
 
 
 def test_launch_that_the_driver_skips_proves_nothing(hnstune):

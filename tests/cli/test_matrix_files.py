@@ -41,7 +41,21 @@ def weights(hnstune, text, *options):
         "\\begin{pmatrix}\n" + joined(" & ", after=" \\\\") + "\\end{pmatrix}\n",
         "".join(f"g{i} = [{' '.join(row)}]\n" for i, row in enumerate(HAMMING)),
         "q := 2;\nG := Matrix(GF(q), [" + joined(",", "[", "]", ",")[:-1] + "]);",
-        "# The roots lie in GF(2^3).\n# Lines of PG(2, q), q = 2\n" + ROWS,
+        "Row reduced generator matrix of Hamming code\n" + joined(" "),
+        "# G, the null space of the parity-check matrix\n" + ROWS + "# parity check matrix: see h.txt\n",
+        "# sanity check: matrix has rank 4\n" + ROWS,
+        "G = matrix(GF(2), [" + joined(",", "[", "]", ",") + "])\nH = LinearCode(G).parity_check_matrix()\n",
+        "G = [\n" + "; ".join(HAMMING[:3]) + "\n" + HAMMING[3] + "\n];",
+        "G = [1 0 0 0 ...\n 0 1 1; " + "; ".join(HAMMING[1:]) + "];",
+        "%{\n1111111\n%}\n/* 1110000 */\n[7,4,3]\n```\n" + ROWS + "```\n",
+        "".join(
+            f"   {' '.join(f'[,{c + 1}]' for c in cs)}\n"
+            + "".join(f"[{r + 1},] {' '.join(HAMMING[r][c] for c in cs)}\n" for r in range(4))
+            for cs in (range(4), range(4, 7))
+        ),
+        "a,b,c,,d,e,f,g\n" + "".join(f"{','.join(row[:3])},{i},{','.join(row[3:])}\n" for i, row in enumerate(HAMMING)),
+        "0000000\n" + ROWS,
+        "no,b,c,d,e,f,g\n" + joined(","),
         "# A binary code, by its trace over GF(8)\n" + ROWS,
         "Generator matrix of no single parity check code\n" + ROWS,
         joined("", end="\n\n"),
@@ -76,6 +90,14 @@ def test_data_frames_give_the_bare_matrix(hnstune, rows, columns):
     ("text", "note"),
     [
         ("".join(f"{i},{','.join(row)}\n" for i, row in enumerate(HAMMING)), "their index"),
+        ("# cyclic shifts mod 7\n" + ROWS, "another field"),
+        ("# BCH code, roots over GF(8)\n" + ROWS, "another field"),
+        ("# Computed from the parity-check matrix\n" + ROWS, "--parity-check"),
+        ("# name: H\n" + ROWS, "--parity-check"),
+        ("# rows: 5\n" + ROWS, "5 rows"),
+        ("[7, 5, 2] Linear Code over GF(2)\n" + SAGE, "5 rows"),
+        ("C := ExtendedCode(Matrix([" + joined(",", "[", "]", ",") + "]));", "'extendedcode' is not applied"),
+        ("# The code\n" + ROWS[:16] + "# lower half of the matrix\n" + ROWS[16:], "line 4: the rows above"),
         ("7 4 3\n" + ROWS, "a distance"),
         ("H =\n" + ROWS, "--parity-check"),
         ("The parity-check matrix of the dual\n" + ROWS, "--parity-check"),
@@ -90,6 +112,7 @@ def test_doubts_earn_a_warning(hnstune, text, note):
 
 def test_bar_of_a_stabilizer_matrix_earns_a_warning(hnstune):
     assert "[X|Z]" in weights(hnstune, "10010|01100\n01001|00110\n").stderr
+    assert "[X|Z]" in weights(hnstune, "# stabilizer matrix\n1001001100\n0100100110\n").stderr
     assert "warning" not in weights(hnstune, "10|01\n01|00\n").stderr
 
 
@@ -131,6 +154,21 @@ def test_titled_parity_check_matrix_is_read_as_one_unless_told_otherwise(hnstune
         ("// over F_5\n" + ROWS, "another field"),
         ("[7,4,3]_3 code\n" + ROWS, "another field"),
         ("%%MatrixMarket matrix coordinate pattern general\n% GF(4)\n1 2 1\n1 1\n", "another field"),
+        ('{"q": 3, "G": [[1,1,0]]}', "another field"),
+        ("# over \U0001d53d\u2083\n" + ROWS, "another field"),
+        ("Z4 code\n" + ROWS, "another field"),
+        ("# not binary: GF(3)\n" + ROWS, "another field"),
+        ("F := GF(2, 2);\n" + SAGE, "GF(2^2)"),
+        ("G = mod([1 1 0; 0 1 1], 3)", "another field"),
+        ("np.array([[1, 1, 0]]) % 3", "another field"),
+        ('{"a": [[1,1,0]], "b": [[0,1,1]]}', "a second matrix"),
+        ('{"G": [[1,1,0]], "word": [1,1,0]}', "a second matrix"),
+        ("[[1 0; 0 1], [1 1; 0 1]]", "a second matrix"),
+        ("G = [1 0 1; 0 1 1]';", "transposed"),
+        ("np.array([[1, 0],\n [1, 1]]).T", "transposed"),
+        ("G = [eye(2) [0 1; 1 1]];", "extended"),
+        ("1,0 0,0 1,0\n", "decimal"),
+        (",a,b,c\n0,1,1,\n1,0,1,\n", "fill in"),
         ("XZZXI\nIXZZX\n", "--css"),
     ],
 )

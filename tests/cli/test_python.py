@@ -369,7 +369,7 @@ def test_weights_of_a_code_and_of_one_with_huge_counts():
     assert [counts.tolist() for counts in ht.weights([[[1, 1]], np.eye(1)])] == [[1, 0, 1], [1, 1]]
 
 
-def test_distance_of_one_code_of_many_and_of_css_codes():
+def test_distance_of_one_code_of_many_and_of_css_codes(tmp_path):
     class Sparse:
         def tocoo(self):
             return SimpleNamespace(row=[0, 0, 1, 1], col=[0, 1, 1, 2], data=[1, 1, 1, 1], shape=(2, 3))
@@ -383,6 +383,10 @@ def test_distance_of_one_code_of_many_and_of_css_codes():
     assert (steane.k, steane.d, repetition.dx, repetition.dz, repetition.x.word.tolist()) == (1, 3, 3, 1, [1, 1, 1])
     hard = ht.distance(np.random.default_rng(0).integers(0, 2, (200, 400)), budget=0.01)
     assert hard.d is None and hard.lower < hard.upper == hard.word.sum()
+    (tmp_path / "code.txt").write_text("11111")
+    assert ht.distance(tmp_path / "code.txt").d == 5
+    with pytest.raises(ht.InputError, match="equally long"):
+        ht.distance([[1, 1], [1]])
     with pytest.raises(ht.InputError, match="Row 1 of hx and row 2 of hz"):
         ht.distance(css=([[1, 1]], [[1, 1], [1, 0]]))
 
