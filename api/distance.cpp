@@ -14,8 +14,7 @@ namespace {
 constexpr double trifle = 0x1p16;
 /// The host takes a step of less than this, which gives first bounds before any build.
 constexpr double host_step = 0x1p28;
-/// It takes all while that is sooner done than a device's first start, or than a later start of one with a special
-/// unit.
+/// It takes all while that beats a device's first start, or a later start of one with a special unit.
 constexpr double host_whole = 0x1p33, host_whole_beside_unit = 0x1p31;
 /// Once a device is open, it takes over from here.
 constexpr double device_step = 0x1p24;
@@ -108,6 +107,7 @@ class Search : Runner {
     const Proof& proof = *current_->proof;
     const std::string bounds = bounds_text(current_->name, proof.joint_lower(), proof.upper());
     const auto [next, left] = proof.forecast(proof.joint_lower() + 1);
+    if (left == 0 || proof.is_finished()) return;
     if (watch_.seconds() > 0.3 && seconds_to(proof.upper()) > 1 && std::exchange(current_->told, bounds) != bounds) {
       longest_left_ = left;
       workspace_.control.inform(fmt::format("{}: {}{}{}.", fmt::join(current_->code->files, ", "), bounds,

@@ -101,7 +101,7 @@ class BracketReader {
       depth_ = open_.size();
       const auto [first, start] = pieces_[0];
       for (size_t i = open_[0]; i < first; ++i) before_ += text_.lines[i] + ' ';
-      before_.append(text_.lines[first].c_str(), start.data());
+      before_.append(text_.lines[first], 0, start.data() - text_.lines[first].data());
     }
     const bool is_apart =
         is_complete_ || open_.size() != depth_ || (depth_ > 1 && has_several_rows_ && brackets_with_rows_ > 0);

@@ -11,19 +11,31 @@ namespace {
 
 using hamming::made_of;
 
-/// GAP ends a line that goes on with a backslash, and MATLAB with three dots.
+ptrdiff_t depth_of(std::string_view line) { return std::ranges::count(line, '[') - std::ranges::count(line, ']'); }
+
+/// GAP ends a line that goes on with a backslash, and MATLAB within brackets with three dots.
 void join_continued_lines(MatrixText& text) {
+  ptrdiff_t depth = 0;
   for (size_t i = 0; i < text.lines.size(); ++i) {
     std::string& line = text.lines[i];
     for (size_t next = i + 1; next < text.lines.size(); ++next) {
       const std::string_view rest = trim(line);
-      const bool has_dots = rest.ends_with("...") && !is_prose(rest) && rest.find_first_of("01") != std::string::npos;
+      const bool has_dots = rest.ends_with("...") && depth + depth_of(rest) > 0;
       if (!has_dots && (!rest.ends_with('\\') || rest.ends_with("\\\\"))) break;
       line.resize(line.rfind(has_dots ? "..." : "\\"));
       line += std::exchange(text.lines[next], "");
       text.is_layout[next] = true;
     }
+    depth += depth_of(line);
   }
+}
+
+/// Not within another comment, or a path such as codes/*.txt.
+size_t comment_start(std::string_view line) {
+  const size_t at = line.find("/*");
+  const bool starts = at < std::min(line.find_first_of("#%"), line.find("//")) &&
+                      (at == 0 || made_of(line.substr(at - 1, 1), " \t,;[]01"));
+  return starts ? at : std::string::npos;
 }
 
 /// Those of Magma and C, and of MATLAB.
@@ -32,7 +44,7 @@ void take_block_comments(MatrixText& text) {
   for (size_t i = 0; i < text.lines.size(); ++i) {
     std::string& line = text.lines[i];
     if (closing.empty() && trim(line) == "%{") closing = "%}";
-    for (size_t from = 0; !closing.empty() || (from = line.find("/*")) < line.find_first_of("#%");) {
+    for (size_t from = 0; !closing.empty() || (from = comment_start(line)) != std::string::npos;) {
       if (closing.empty()) closing = "*/";
       const size_t end = line.find(closing, from);
       const size_t length = end == std::string::npos ? end : end + 2 - from;
@@ -45,12 +57,16 @@ void take_block_comments(MatrixText& text) {
   }
 }
 
-/// Such as "[7,4,3]".
-bool is_code_name(std::string_view line) {
-  const Words numbers = split(line, "[], ;\t");
-  return line.starts_with('[') && line.ends_with(']') && made_of(line, "[], ;\t0123456789") &&
-         (numbers.size() == 2 || numbers.size() == 3) && !made_of(numbers[0], "01") &&
-         parse_number<size_t>(numbers[0]) > std::max<size_t>(parse_number<size_t>(numbers[1]).value_or(0), 3);
+/// A title such as "[7,4,3]" passes for a row, unless the rows below have as many entries as it says.
+void take_code_name(MatrixText& text) {
+  const auto is_row = [](const std::string& line) { return !is_empty_row(line) && !is_prose(line); };
+  const auto first = std::ranges::find_if(text.lines, is_row);
+  if (first == text.lines.end() || first->size() > 40 || !trim(*first).starts_with('[')) return;
+  const auto next = std::find_if(first + 1, text.lines.end(), is_row);
+  const Words numbers = split(*first, "[], ;\t");
+  if (next == text.lines.end() || numbers.size() < 2 || numbers.size() > 3 || depth_of(*first) != 0) return;
+  const ptrdiff_t entries = std::ranges::count(*next, '0') + std::ranges::count(*next, '1');
+  if (entries > 3 && parse_number<ptrdiff_t>(numbers[0]) == entries) text.make_comment(first - text.lines.begin());
 }
 
 /// Sage's and Markdown's rules go. A bare one may stand between two matrices, and stays as a comment.
@@ -64,7 +80,6 @@ void take_comments_and_rules(MatrixText& text) {
     }
     text.comments[i] += line.substr(comment);
     line.resize(comment);
-    if (is_code_name(trim(line, " \t,;"))) text.make_comment(i);
     const std::string_view rest = trim(line, " \t,;");
     const bool is_rule =
         made_of(rest, "-=_*+|:[] ") && (rest.find("--") != std::string::npos || rest.find("==") != std::string::npos ||
@@ -135,7 +150,7 @@ std::optional<size_t> first_bare_row(const MatrixText& text) {
     const std::string& line = text.lines[i];
     if (!is_empty_row(line) && !is_prose(line))
       return depth > 0 || line.find_first_of("[{") != std::string::npos ? std::nullopt : std::optional(i);
-    depth += std::ranges::count(line, '[') - std::ranges::count(line, ']');
+    depth += depth_of(line);
   }
   return text.lines.size();
 }
@@ -177,6 +192,7 @@ std::optional<SizeLine> strip_layout(MatrixText& text) {
   join_continued_lines(text);
   take_block_comments(text);
   take_comments_and_rules(text);
+  take_code_name(text);
   join_column_blocks(text);
   if (auto first = first_bare_row(text); first && text.reading.is_code) {
     // Short rows with long labels are all prose.

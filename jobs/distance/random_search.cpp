@@ -65,7 +65,7 @@ void RandomSearch::weigh_collisions(size_t half) {
   std::vector<std::array<uint16_t, 2>> slots(std::bit_ceil(half * half));
   std::vector<uint32_t> windows(2 * half);
   for (size_t i = 0; i < windows.size(); ++i) windows[i] = code_.vector(rows[i])[word] & (slots.size() - 1);
-  for (uint16_t a = 1; a < half; ++a) {
+  for (uint16_t a = 1; a < static_cast<uint16_t>(half); ++a) {
     for (uint16_t b = 0; b < a; ++b) slots[windows[a] ^ windows[b]] = {a, b};
   }
   for (size_t c = half + 1; c < 2 * half; ++c) {

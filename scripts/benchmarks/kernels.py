@@ -38,7 +38,7 @@ def winners(cold: Cold, results: list[Any], rounds: int) -> None:
             }
             pairs = [(cold.bench(*kernel), cold.bench(*kernel, config=plain)) for _ in range(rounds)]
             verdict = f"{statistics.median(a['rate'] / b['rate'] for a, b in pairs):.1f} times unfolded {word}"
-        elif "top" in result["size"]:
+        elif {"top", "run"} & result["size"].keys():
             pairs, verdict = [(result, result)], f"{result['speedup']:.1f} times the default"
         else:
             pairs = [(cold.bench(*kernel), cold.bench(*stream)) for _ in range(rounds)]

@@ -55,6 +55,7 @@ def weights(hnstune, text, *options):
         ),
         "a,b,c,,d,e,f,g\n" + "".join(f"{','.join(row[:3])},{i},{','.join(row[3:])}\n" for i, row in enumerate(HAMMING)),
         "0000000\n" + ROWS,
+        "From codes/*.txt\n" + ROWS,
         "no,b,c,d,e,f,g\n" + joined(","),
         "# A binary code, by its trace over GF(8)\n" + ROWS,
         "Generator matrix of no single parity check code\n" + ROWS,
@@ -169,6 +170,9 @@ def test_titled_parity_check_matrix_is_read_as_one_unless_told_otherwise(hnstune
         ("G = [eye(2) [0 1; 1 1]];", "extended"),
         ("1,0 0,0 1,0\n", "decimal"),
         (",a,b,c\n0,1,1,\n1,0,1,\n", "fill in"),
+        ("[4 1 0]\n[1 0 1]\n", "line 1"),
+        ("[1 0 1]\n[4, 1, 0]\n", "line 2"),
+        ("1 0 1 ...\n0 1 1 ...\n1 1 0\n", "left out"),
         ("XZZXI\nIXZZX\n", "--css"),
     ],
 )
