@@ -84,9 +84,5 @@ if __name__ == "__main__":
     PARTS = {"published": all_published, "xqr192": quadratic_residue, "small": many_small, "guava": against_guava}
     parser = argparse.ArgumentParser(description=__doc__, epilog="Further options go to hnstune.")
     parser.add_argument("part", choices=PARTS)
-    parser.add_argument("--tune", action="store_true", help="tune xor-distance on device 0 first")
     chosen, rest = parser.parse_known_args()
-    scratch = Cold()
-    if chosen.tune:
-        print(scratch.call(HNSTUNE, "tune", "--kernel", "xor-distance").stdout)
-    PARTS[chosen.part](scratch, rest)
+    PARTS[chosen.part](Cold(), rest)
