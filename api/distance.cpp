@@ -93,7 +93,8 @@ class Search : Runner {
     if (random_share * all < random_seconds_ + turn) return;
     const Stopwatch watch;
     std::erase_if(open_, std::mem_fn(&Proof::is_finished));
-    while (watch.seconds() < turn && !open_.empty()) open_[searched_++ % open_.size()]->search_at_random();
+    while (watch.seconds() < turn && !open_.empty())
+      open_[searched_++ % open_.size()]->search_at_random(turn / static_cast<double>(open_.size()));
     random_seconds_ += watch.seconds();
   }
 

@@ -10,6 +10,12 @@
 
 namespace hnstune {
 
+/// How many threads a loop gets.
+inline size_t host_threads() {
+  static const size_t cores = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
+  return cores;
+}
+
 /// Calls body(begin, end) for each block of `grain` indices below `count`. Blocks don't depend on the core count.
 template <class Body>
 void parallel_blocks(size_t count, size_t grain, const Body& body) {
@@ -18,8 +24,8 @@ void parallel_blocks(size_t count, size_t grain, const Body& body) {
     for (size_t begin = 0; (begin = next.fetch_add(grain)) < count;) body(begin, std::min(begin + grain, count));
   };
   std::vector<std::future<void>> helpers;
-  static const size_t cores = std::min(std::thread::hardware_concurrency(), 16U);
-  for (size_t i = 1; i < std::min(cores, count / grain); ++i) helpers.push_back(std::async(std::launch::async, drain));
+  for (size_t i = 1; i < std::min(host_threads(), count / grain); ++i)
+    helpers.push_back(std::async(std::launch::async, drain));
   drain();
   for (auto& helper : helpers) helper.get();
 }

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/clock.hpp"
+#include "core/parallel.hpp"
 #include "core/text.hpp"
 #include "jobs/distance/sums.hpp"
 
@@ -43,12 +45,13 @@ Proof::Proof(Code code, Share share) : code_(std::move(code)), share_(share), pr
     const Systematic first(code_);
     divisor_ = first.divisor();
     upper_ = code_.length() + 1;
-    offer(search_.emplace(first).lightest_row(upper_));
+    RandomSearch& search = searches_.emplace_back(first);
+    offer(search.lightest_row(upper_));
     for (size_t sought = 0; sought != upper_;) {
       sought = upper_;
       const double proof = std::min(hoped_sums(first, divisor_, sought), dual_cost(code_, divisor_));
-      while (upper_ == sought && search_->effort() < std::min(proof * first_search_share, first_search_effort))
-        search_at_random();
+      while (upper_ == sought && search.effort() < std::min(proof * first_search_share, first_search_effort))
+        offer(search.round(upper_));
     }
     cover_ = choose_cover(first, divisor_, upper_);
     bound_ = cover_.bound(divisor_);
@@ -59,13 +62,7 @@ Proof::Proof(Code code, Share share) : code_(std::move(code)), share_(share), pr
                         fmt::join(first.vectors, ","), first.redundancy);
   }
   first_lower_ = bound_.weight();
-  reseed();
   fingerprint_ = digest(plan);
-}
-
-// Shards and resumed runs each look elsewhere.
-void Proof::reseed() {
-  if (search_) search_->reseed(Random(progress_.runs, share_.index + 1));
 }
 
 void Proof::plan_dual(double cost_to_beat) {
@@ -85,7 +82,21 @@ void Proof::offer(const std::optional<Row>& word) {
   upper_ = weight(*word);
 }
 
-void Proof::search_at_random() { offer(search_->round(upper_)); }
+void Proof::search_at_random(double seconds) {
+  constexpr size_t words_of_all_copies = 1 << 23;
+  const size_t threads = std::min(host_threads(), ceil_div(words_of_all_copies, cover_.sets[0].vectors.size()));
+  // Threads, shards and resumed runs each look elsewhere.
+  for (size_t i = searches_.size(); i <= threads; ++i)
+    searches_.emplace_back(searches_[0]).reseed(Random(progress_.runs, share_.index << 32 | i));
+  std::vector<std::optional<Row>> words(threads);
+  const Stopwatch watch;
+  parallel_blocks(threads, 1, [&](size_t i, size_t) {
+    do {
+      if (const auto word = searches_[i + 1].round(words[i] ? weight(*words[i]) : upper_)) words[i] = word;
+    } while (watch.seconds() < seconds);
+  });
+  for (const auto& word : words) offer(word);
+}
 
 __uint128_t Proof::examined() const {
   __uint128_t words = std::accumulate(progress_.steps.begin(), progress_.steps.end(), __uint128_t{progress_.examined});
@@ -199,7 +210,6 @@ void Proof::resume(const Progress& saved) {
     std::tie(progress_.position, progress_.examined) = std::tie(saved.position, saved.examined);
   if (least_counted_ == 0) progress_.counted = saved.counted;
   progress_.runs = saved.runs + 1;
-  reseed();
   conclude_from_dual();
 }
 

@@ -74,13 +74,13 @@ class Proof {
 
   /// Does the next step, or enumeration. What an exception cuts short is kept, as far as it was reported.
   void advance(Runner& runner);
-  void search_at_random();
+  /// On all cores, and for at least one round.
+  void search_at_random(double seconds);
   /// Both refuse what is no part of this plan, or does not add up.
   void resume(const Progress& saved);
   void join(const std::vector<Progress>& shards);
 
  private:
-  void reseed();
   void plan_dual(double cost_to_beat);
   void offer(const std::optional<Row>& word);
   void finish_step(uint64_t examined);
@@ -92,7 +92,7 @@ class Proof {
 
   Code code_;
   Share share_;
-  std::optional<RandomSearch> search_;
+  std::vector<RandomSearch> searches_;  ///< the one that planning used, and then one for each thread
   Cover cover_;
   Bound bound_{0, 1, 1, {}};
   size_t divisor_ = 1, upper_ = 0, first_lower_ = 0, least_counted_ = 0;
