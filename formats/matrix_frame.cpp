@@ -26,8 +26,6 @@ bool is_column_name(std::string_view cell) {
   return has_letter(cell) && (cell.size() == 1 || hamming::made_of(cell.substr(cell.size() - 1), "0123456789"));
 }
 
-bool is_entry(std::string_view cell) { return entry_of(cell).has_value(); }
-
 /// Whether cells count up from 0 or 1.
 bool count_up(const Words& cells) {
   const double start = !cells.empty() && parse_number<double>(cells[0]) == 1 ? 1 : 0;
@@ -123,7 +121,13 @@ class Frame {
   bool holds_labels(size_t place, std::string_view heading) {
     const Words all = column(place);
     if (std::ranges::count(all, "") > 0) return false;
-    if (is_index_heading(heading) || !std::ranges::all_of(all, is_entry)) return true;
+    if (!std::ranges::all_of(all, is_entry)) return true;
+    if (is_index_heading(heading)) {
+      if (!count_up(all))
+        text_.notes.push_back(
+            text_.at(first_, "column {} has only 0 and 1, but is left out, since it is headed as an index", place + 1));
+      return true;
+    }
     if (!count_up(all) || all == Words{"1"}) return false;
     note_index(place);
     return true;

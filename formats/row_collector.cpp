@@ -109,7 +109,6 @@ bool RowCollector::has_slips(const std::vector<std::string_view>& words) const {
 /// A supposed title with a row's number of cells, and entries among them, is a row with a bad cell.
 void RowCollector::check_is_no_row(size_t line, std::string_view text) const {
   const auto words = split(text, cell_separators);
-  const auto is_entry = [](std::string_view word) { return entry_of(word).has_value(); };
   const auto is_size = [](std::string_view word) { return parse_number<size_t>(word) > 1; };
   const auto is_row = [&](std::string_view word) {
     return word.size() == matrix_.columns && word.find_first_not_of("01") == std::string_view::npos;
@@ -133,6 +132,10 @@ void RowCollector::note_gaps() {
 
 BitMatrix RowCollector::finish() {
   if (matrix_.rows.empty()) {
+    for (const auto& [line, words] : passed_over_) {
+      if (std::ranges::count_if(split(words, cell_separators), is_entry) > 2)
+        text_.reject(line, "{} has words beside its entries; take out columns of remarks", excerpt(words));
+    }
     const auto is_pauli = [](const auto& piece) {
       return piece.second.find_first_not_of("ixyz_+- ") == std::string::npos;
     };

@@ -91,6 +91,7 @@ def test_data_frames_give_the_bare_matrix(hnstune, rows, columns):
     ("text", "note"),
     [
         ("".join(f"{i},{','.join(row)}\n" for i, row in enumerate(HAMMING)), "their index"),
+        (",a,b,c,d,e,f,g\n" + "".join(f"{row[0]},{','.join(row)}\n" for row in HAMMING), "headed as an index"),
         ("# cyclic shifts mod 7\n" + ROWS, "another field"),
         ("# BCH code, roots over GF(8)\n" + ROWS, "another field"),
         ("# Computed from the parity-check matrix\n" + ROWS, "--parity-check"),
@@ -132,6 +133,7 @@ def test_titled_parity_check_matrix_is_read_as_one_unless_told_otherwise(hnstune
         ("lOOOOll\n" + ROWS, "line 1"),
         ("1000\u00b0\u00b011\n" + ROWS, "line 1"),
         ("100#011\n" + ROWS, "line 1"),
+        ("a,b,c,Remarks\n1,0,1,checked\n0,1,1,checked\n", "line 2: '1,0,1,checked' has words beside"),
         ("3 7\n" + ROWS, "line 1: '3 7' is neither"),
         ("Code A\n" + ROWS + "Code B\n" + ROWS, "line 6: a second matrix"),
         ("Code A\n" + SAGE + "\nCode B\n[1 1]\n", "line 7: a second matrix"),
