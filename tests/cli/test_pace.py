@@ -77,7 +77,9 @@ def test_late_compile_of_a_second_kernel_is_not_timed(hnstune):
     source = """kernel void clear(global int* out) { out[get_global_id(0)] = 0; }
         kernel void count(global volatile int* out) { for (int i = 0; i < TURNS; ++i) out[get_global_id(0)] = 1; }"""
     spec = hnstune.write_own_spec(source, {"TURNS": [20000, 1]}, Arguments=[array("out")], Launches=launches)
-    assert hnstune.json("tune", spec)["results"][0]["config"] == {"TURNS": 1}
+    [result] = hnstune.json("tune", spec)["results"]
+    # Many cores do the slow one in under a millisecond, which heavy load can hide. The result must then say so.
+    assert result["config"] == {"TURNS": 1} or (result["uncertain"] and result["seconds"] < 0.005)
 
 
 def test_hopeless_run_is_stopped_long_before_the_timeout(hnstune):
