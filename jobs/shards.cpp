@@ -32,17 +32,32 @@ void ShardRoll::require_all() const {
   }
 }
 
-void CheckpointWriter::write(const std::filesystem::path& path, std::string_view text) {
+void CheckpointFile::resume(const std::function<void(const std::string& path)>& read) const {
+  if (!std::filesystem::exists(path_)) return;
+  try {
+    read(path_);
+  } catch (const Error& error) {
+    refuse("The checkpoint {} cannot be resumed; remove it, or name another with --checkpoint. {}", path_.string(),
+           error.what());
+  }
+}
+
+void CheckpointFile::write(std::string_view text) {
   if (std::isinf(next_)) return;
   next_ = watch_.seconds() + std::clamp(watch_.seconds() / 20, 1.0, 30.0);
   try {
     std::error_code reported_by_write;
-    std::filesystem::create_directories(path.parent_path(), reported_by_write);
-    write_file(path, text);
+    std::filesystem::create_directories(path_.parent_path(), reported_by_write);
+    write_file(path_, text);
   } catch (const Error& error) {
     control_.warn(fmt::format("Going on without checkpoints. {}", error.what()));
     next_ = INFINITY;
   }
+}
+
+void CheckpointFile::remove() const {
+  std::error_code harmless;
+  std::filesystem::remove(path_, harmless);
 }
 
 }  // namespace hnstune

@@ -24,16 +24,20 @@ class ShardRoll {
   std::map<uint64_t, std::string> paths_;
 };
 
-class CheckpointWriter {
+class CheckpointFile {
  public:
-  explicit CheckpointWriter(const Control& control) : control_(control) {}
+  CheckpointFile(std::filesystem::path path, const Control& control) : path_(std::move(path)), control_(control) {}
 
+  /// Has the file read, if there is one, and adds to a refusal what the user can do.
+  void resume(const std::function<void(const std::string& path)>& read) const;
   /// Often enough that a kill loses a second, or a twentieth of the run, and never more than half a minute.
   [[nodiscard]] bool is_due() const { return watch_.seconds() >= next_; }
   /// A failure earns a warning, and ends the writing.
-  void write(const std::filesystem::path& path, std::string_view text);
+  void write(std::string_view text);
+  void remove() const;
 
  private:
+  std::filesystem::path path_;
   const Control& control_;
   Stopwatch watch_;
   double next_ = 1;

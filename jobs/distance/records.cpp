@@ -2,7 +2,6 @@
 
 #include <sstream>
 
-#include "core/files.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "formats/lines.hpp"
@@ -117,32 +116,26 @@ Codes combine_shards(const std::vector<std::string>& paths) {
   return codes;
 }
 
-Checkpoint::Checkpoint(std::filesystem::path path, const std::filesystem::path& folder, Codes& codes, Share share,
-                       const Control& control)
-    : path_(std::move(path)), codes_(codes), share_(share), writer_(control) {
-  if (path_.empty()) path_ = folder / fmt::format("distance-{}-{}-of-{}", plans_of(codes), share.index, share.count);
-  if (!std::filesystem::exists(path_)) return;
-  try {
-    const Record record = read_record(path_, "checkpoint");
+Checkpoint::Checkpoint(const std::filesystem::path& path, const std::filesystem::path& folder, Codes& codes,
+                       Share share, const Control& control)
+    : codes_(codes),
+      share_(share),
+      file_(
+          path.empty() ? folder / fmt::format("distance-{}-{}-of-{}", plans_of(codes), share.index, share.count) : path,
+          control) {
+  file_.resume([&](const std::string& saved) {
+    const Record record = read_record(saved, "checkpoint");
     if (record.plans != plans_of(codes) || record.share.index != share.index || record.share.count != share.count)
       refuse("It belongs to another job.");
     size_t at = 0;
     for (NamedCode& code : codes) {
       for (Proof& proof : code.proofs) proof.resume(record.progress.at(at++));
     }
-    control.inform(fmt::format("Resuming from {}.", path_.string()));
-  } catch (const Error& error) {
-    refuse("The checkpoint {} cannot be resumed; remove it, or name another with --checkpoint. {}", path_.string(),
-           error.what());
-  }
+    control.inform(fmt::format("Resuming from {}.", saved));
+  });
 }
 
-void Checkpoint::save() { writer_.write(path_, sealed("checkpoint", record_of(codes_, share_))); }
-
-void Checkpoint::remove() const {
-  std::error_code harmless;
-  std::filesystem::remove(path_, harmless);
-}
+void Checkpoint::save() { file_.write(sealed("checkpoint", record_of(codes_, share_))); }
 
 }  // namespace min_distance
 }  // namespace hnstune

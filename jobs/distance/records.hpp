@@ -21,20 +21,19 @@ Codes combine_shards(const std::vector<std::string>& paths);
 class Checkpoint {
  public:
   /// Resumes from the file, if there is one. Refuses one of another job. An empty path is one in `folder`.
-  Checkpoint(std::filesystem::path path, const std::filesystem::path& folder, Codes& codes, Share share,
+  Checkpoint(const std::filesystem::path& path, const std::filesystem::path& folder, Codes& codes, Share share,
              const Control& control);
 
   void save();
   void save_if_due() {
-    if (writer_.is_due()) save();
+    if (file_.is_due()) save();
   }
-  void remove() const;
+  void remove() const { file_.remove(); }
 
  private:
-  std::filesystem::path path_;
   const Codes& codes_;
   Share share_;
-  CheckpointWriter writer_;
+  CheckpointFile file_;
 };
 
 }  // namespace hnstune::min_distance

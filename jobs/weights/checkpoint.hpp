@@ -18,14 +18,13 @@ class Checkpoint {
   [[nodiscard]] Counts plus(Counts counts) const;
   /// Takes what this run has counted so far, and writes it if that is due.
   void save(uint64_t slices, const Counts& counts);
-  void remove() const;
+  void remove() const { file_.remove(); }
 
  private:
-  std::filesystem::path path_;
   const Enumeration& plan_;
   uint64_t slices_ = 0;
   Counts counts_;
-  CheckpointWriter writer_;
+  CheckpointFile file_;
 };
 
 }  // namespace hnstune::weights
