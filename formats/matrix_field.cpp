@@ -37,9 +37,6 @@ class FieldReader {
 
  private:
   [[nodiscard]] std::string_view word(size_t at) const { return at < words_.size() ? words_[at] : ""; }
-  [[nodiscard]] bool has_any(std::initializer_list<std::string_view> list) const {
-    return std::ranges::find_first_of(words_, list) != words_.end();
-  }
 
   /// A number, or a variable that holds one; else empty.
   [[nodiscard]] std::string number(size_t at) const {
@@ -107,8 +104,8 @@ class FieldReader {
     says_binary_ = says_binary_ || is_two || (word(at) == "binary" && !is_among(word(at - 1), {"non", "not"}));
     if (!is_other(name) && !is_other(said)) return;
     // Binary codes are built from planes, residues and roots over other fields.
-    const bool is_origin = has_any(
-        {"pg", "eg", "ag", "plane", "residue", "qr", "root", "roots", "trace", "subfield", "polynomial", "bch"});
+    const bool is_origin = has_any(words_, {"pg", "eg", "ag", "plane", "residue", "qr", "root", "roots", "trace",
+                                            "subfield", "polynomial", "bch"});
     if (word(at).ends_with("ary") && !called_) called_ = line;
     const bool is_declared = called_ == line || (!is_origin && (is_other(said) || is_introduced(at)));
     std::optional<size_t>& first = is_declared ? declared_ : mentioned_;

@@ -11,6 +11,10 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> lis
   return std::ranges::count(list, word) > 0;
 }
 
+bool has_any(const Words& words, std::initializer_list<std::string_view> list) {
+  return std::ranges::find_first_of(words, list) != words.end();
+}
+
 bool is_empty_row(std::string_view line) { return line.find_first_not_of(cell_separators) == std::string_view::npos; }
 
 bool has_letter(std::string_view text) {

@@ -39,6 +39,7 @@ struct MatrixText {
 using Words = std::vector<std::string_view>;
 
 bool is_among(std::string_view word, std::initializer_list<std::string_view> list);
+bool has_any(const Words& words, std::initializer_list<std::string_view> list);
 inline bool is_entry(std::string_view word) { return entry_of(word).has_value(); }
 bool is_empty_row(std::string_view line);
 bool has_letter(std::string_view text);

@@ -36,8 +36,8 @@ class TitleReader {
       const bool has_bar = title.find("x|z") != std::string::npos || title.find("c|c") != std::string::npos;
       const bool heads_halves = std::ranges::count(words_, "x") > 1 && std::ranges::count(words_, "z") > 1;
       speaks_of_qubits_ =
-          speaks_of_qubits_ || has_bar || heads_halves || has({"stabilizer", "stabiliser", "symplectic"});
-      if (has({"i"}) && title.find('|') != std::string::npos && word(words_.size() - 1) == "=" &&
+          speaks_of_qubits_ || has_bar || heads_halves || has_any(words_, {"stabilizer", "stabiliser", "symplectic"});
+      if (has_any(words_, {"i"}) && title.find('|') != std::string::npos && word(words_.size() - 1) == "=" &&
           is_among(word(words_.size() - 2), {"p", "a"}))
         text_.notes.push_back(
             text_.at(line_, "this seems to be only one block of the matrix, but it is read as the whole"));
@@ -48,9 +48,6 @@ class TitleReader {
  private:
   [[nodiscard]] std::string_view word(size_t at) const { return at < words_.size() ? words_[at] : ""; }
   [[nodiscard]] size_t number(size_t at) const { return parse_number<size_t>(word(at)).value_or(0); }
-  [[nodiscard]] bool has(std::initializer_list<std::string_view> list) const {
-    return std::ranges::find_first_of(words_, list) != words_.end();
-  }
 
   [[nodiscard]] bool names_check_matrix(size_t at) const {
     if (word(at).starts_with("paritycheckmat") || is_among(word(at), {"checkmat", "checkmatcode", "pcm"})) return true;
@@ -68,10 +65,12 @@ class TitleReader {
       if (!names_check_matrix(at)) continue;
       (std::any_of(words_.begin(), words_.begin() + at, turns_away) ? mention_ : title_) = line_;
     }
-    if (has({"h", "hx", "hz", "ldpc"}) || (has({"parity"}) && has({"check", "checks"}))) hint_ = line_;
-    names_generator_ = names_generator_ || has({"g"}) ||
+    if (has_any(words_, {"h", "hx", "hz", "ldpc"}) ||
+        (has_any(words_, {"parity"}) && has_any(words_, {"check", "checks"})))
+      hint_ = line_;
+    names_generator_ = names_generator_ || has_any(words_, {"g"}) ||
                        std::ranges::any_of(words_, [](auto w) { return w.starts_with("generat") && w != "generated"; });
-    names_dual_ = names_dual_ || (has({"dual"}) && !has({"self"}));
+    names_dual_ = names_dual_ || (has_any(words_, {"dual"}) && !has_any(words_, {"self"}));
   }
 
   /// "[7, 4, 3]", "k = 4", "4 x 7" or "rows: 4".

@@ -10,8 +10,7 @@ namespace {
 /// Such as "# Code B", and unlike "# row 2 of the matrix".
 bool names_a_code(std::string_view comment) {
   const auto words = split(comment, " \t#%/:_0123456789");
-  const auto has = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
-  return (has("code") || has("matrix")) && !has("row") && !has("rows") && !has("word") && !has("the");
+  return has_any(words, {"code", "matrix"}) && !has_any(words, {"row", "rows", "word", "the"});
 }
 
 }  // namespace

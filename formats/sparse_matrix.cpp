@@ -14,11 +14,11 @@ namespace {
 /// Hands out the lines of whole numbers, passing over comments, empty lines and a title.
 class NumberLines {
  public:
-  explicit NumberLines(const MatrixText& text) : lines_(text.lines), name_(text.name) {}
+  explicit NumberLines(const MatrixText& text) : text_(text), lines_(text.lines) {}
 
   template <class... Args>
   [[noreturn]] void reject(fmt::format_string<Args...> problem, Args&&... args) const {
-    refuse("{}, line {}: {}.", name_, at_, fmt::format(problem, std::forward<Args>(args)...));
+    text_.reject(line(), problem, std::forward<Args>(args)...);
   }
 
   /// Of the numbers given last, counted from 0.
@@ -66,8 +66,8 @@ class NumberLines {
   }
 
  private:
+  const MatrixText& text_;
   const std::vector<std::string>& lines_;
-  const std::string& name_;
   size_t at_ = 0;
   bool started_ = false;
 };
