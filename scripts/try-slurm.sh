@@ -44,5 +44,6 @@ for _ in $(seq 60); do [ "$(sinfo --noheader --format=%T 2>/dev/null)" = idle ] 
 python3 -c 'import random; random.seed(1); [print(f"{random.getrandbits(100):0100b}") for _ in range(26)]' >code.txt
 "$root/scripts/slurm/weights-array.sh" code.txt 3 parts --engine device >sharded.txt
 "$HNSTUNE" weights code.txt --engine host | cmp - sharded.txt
-"$root/scripts/slurm/distance-array.sh" code.txt 3 parts | grep -F "$("$HNSTUNE" weights code.txt 2>&1 | grep '^\[')"
+name=$("$HNSTUNE" weights code.txt 2>&1 | grep '^\[')
+"$root/scripts/slurm/distance-array.sh" code.txt 3 parts | grep -F "$name"
 echo "The job scripts gave the right results."
