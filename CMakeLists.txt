@@ -52,7 +52,7 @@ add_link_options(LINKER:--gc-sections)
 add_compile_definitions(HNSTUNE_VERSION="${PROJECT_VERSION}")
 
 include(cmake/Targets.cmake)
-foreach(part core opencl db probe formats spec kernels tuner/remote tuner/search jobs worker api cli)
+foreach(part core opencl db probe formats spec kernels tuner/remote tuner/search jobs worker api capture cli)
   add_subdirectory(${part})
 endforeach()
 if(HNSTUNE_SANITIZE)

@@ -1,9 +1,11 @@
 hnstune_library(engine
   bench.cpp budget.cpp builders.cpp device_evaluator.cpp devices.cpp disproof.cpp distance.cpp family.cpp init.cpp
   job_runner.cpp jobs.cpp lookup.cpp other_sizes.cpp probe.cpp remote_device.cpp replay.cpp selection.cpp standalone.cpp tune.cpp
-  tuning.cpp units.cpp verify.cpp workspace.cpp)
+  tuning.cpp units.cpp verify.cpp workspace.cpp
+  capture/capture.cpp capture/interception.cpp capture/specs.cpp)
 target_link_libraries(hnstune_engine
-  PUBLIC hnstune_db hnstune_jobs hnstune_kernels hnstune_probe hnstune_remote hnstune_search hnstune_spec)
+  PUBLIC hnstune_db hnstune_jobs hnstune_kernels hnstune_probe hnstune_remote hnstune_search hnstune_spec
+  PRIVATE Boost::headers)
 
 add_library(hnstune_api SHARED c_errors.cpp c_lookup.cpp c_run.cpp c_settings.cpp c_tune.cpp)
 add_library(hnstune::hnstune ALIAS hnstune_api)

@@ -85,9 +85,8 @@ void check_image(const cl::Memory& given, const Allocation& planned) {
   const cl_image_format format = image.getImageInfo<CL_IMAGE_FORMAT>();
   if (format.image_channel_order != image_format(pixel).image_channel_order ||
       format.image_channel_data_type != image_format(pixel).image_channel_data_type) {
-    refuse("The image '{}' has another format than was tuned; make it {} of {}{}.", planned.name,
-           std::string_view("CL_RGBA").substr(0, 3 + pixel.channels), pixel.normalized ? "normalized " : "",
-           pixel.channel.name());
+    refuse("The image '{}' has another format than was tuned; make it CL_{} of {}{}.", planned.name, pixel.order().name,
+           pixel.normalized ? "normalized " : "", pixel.channel.name());
   }
 }
 

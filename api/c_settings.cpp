@@ -67,7 +67,13 @@ const hnstune_buffer* OwnedSettings::describe(const Allocation& buffer) {
 const hnstune_argument* OwnedSettings::describe(const Operand& operand, const Schedule& schedule) {
   const Argument& argument = operand.argument;
   for (size_t i = 0; argument.kind == Argument::Kind::buffer && i < memory_count; ++i) {
-    if (schedule.memory[i].name == argument.name) return &buffer_arguments_[i];
+    if (schedule.memory[i].name != argument.name) continue;
+    if (!argument.slice) return &buffer_arguments_[i];
+    return keep(hnstune_argument{.kind = HNSTUNE_BUFFER,
+                                 .name = memory[i]->name,
+                                 .buffer = i,
+                                 .bytes = operand.bytes,
+                                 .offset = operand.offset});
   }
   hnstune_argument described{static_cast<hnstune_argument_kind>(argument.kind), text(argument.name), memory_count,
                              operand.bytes};
@@ -97,7 +103,8 @@ const hnstune_step* OwnedSettings::describe(const Command& command, const Schedu
                            command.operands.size(),
                            array_of(command.operands, [&](const Operand& each) { return describe(each, schedule); }),
                            static_cast<size_t>(bytes),
-                           {static_cast<size_t>(offsets[0]), static_cast<size_t>(offsets[1])}});
+                           {static_cast<size_t>(offsets[0]), static_cast<size_t>(offsets[1])},
+                           sizes(command.offset)});
 }
 
 OwnedSettings::OwnedSettings(Choice choice, const Workload* built_in)
@@ -113,6 +120,7 @@ OwnedSettings::OwnedSettings(Choice choice, const Workload* built_in)
   dimensions = launch.global.size();
   global = sizes(launch.global);
   local = sizes(launch.local);
+  global_offset = sizes(launch.offset);
   local_bytes = launch.local_bytes;
   buffers = plan_->buffers.c_str();
   buffer_flags = flags.at(static_cast<size_t>(parse_transfer(plan_->buffers)));

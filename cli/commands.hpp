@@ -9,6 +9,7 @@ namespace hnstune::cli {
 
 void add_probe(CLI::App& app, Context& context);
 void add_init(CLI::App& app, Context& context);
+void add_capture(CLI::App& app, Context& context);
 void add_tune(CLI::App& app, Context& context);
 void add_best(CLI::App& app, Context& context);
 void add_trials(CLI::App& app, Context& context);

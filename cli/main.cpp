@@ -47,8 +47,8 @@ int run_command_line(int argc, char** argv, Context& context) {
       "For a calling program: an inherited socket for events and checks");
   app.fallthrough()->require_subcommand(0, 1);
   for (const auto add :
-       {add_probe, add_init, add_tune, add_best, add_trials, add_bench, add_verify, add_export, add_weights,
-        add_distance, add_hamming, add_hns, add_replay, add_report, add_merge, add_serve}) {
+       {add_probe, add_init, add_capture, add_tune, add_best, add_trials, add_bench, add_verify, add_export,
+        add_weights, add_distance, add_hamming, add_hns, add_replay, add_report, add_merge, add_serve}) {
     add(app, context);
   }
   try {

@@ -1,6 +1,7 @@
 # What `cmake --install`, the Debian package and a build by pip hold.
 if(SKBUILD)
   install(TARGETS hnstune hnstune-worker DESTINATION hnstune/bin)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/hnstune-capture DESTINATION hnstune/bin)
   # A wheel can hold no links.
   install(PROGRAMS $<TARGET_FILE:hnstune_api> DESTINATION hnstune/bin RENAME libhnstune.so.${PROJECT_VERSION_MAJOR})
   return()
@@ -11,6 +12,7 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/hnstune)
 
 install(TARGETS hnstune)
 install(TARGETS hnstune-worker DESTINATION ${CMAKE_INSTALL_LIBDIR}/hnstune)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/hnstune-capture DESTINATION ${CMAKE_INSTALL_LIBDIR}/hnstune)
 install(TARGETS hnstune_api EXPORT hnstune-targets)
 install(DIRECTORY api/include/ TYPE INCLUDE)
 install(EXPORT hnstune-targets NAMESPACE hnstune:: DESTINATION ${package_dir})

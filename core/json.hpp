@@ -30,11 +30,11 @@ HNSTUNE_DECLARE_JSON(Snapshot);
 HNSTUNE_DECLARE_JSON(Measured);
 HNSTUNE_DECLARE_JSON(Argument);
 HNSTUNE_DECLARE_JSON(Plan);
-HNSTUNE_DECLARE_JSON(Launch);
 HNSTUNE_DECLARE_JSON(Trial);
 HNSTUNE_DECLARE_JSON(Outputs);
 HNSTUNE_DECLARE_JSON(Rival);
 HNSTUNE_DECLARE_JSON(Result);
+void to_json(Json& out, const Launch& value);
 void to_json(Json& out, const Schedule& value);
 
 /// Defines both conversions for a struct from its members' names. A missing key leaves the member as it is.

@@ -43,6 +43,7 @@ void add_image(Json& out, const std::optional<Image<Size>>& image) {
                   {"type", format.channel.name()},
                   {"channels", format.channels},
                   {"normalized", format.normalized}};
+  add_unless_empty(out["image"], "order", format.unusual_order);
 }
 
 }  // namespace
@@ -74,15 +75,19 @@ void from_json(const Json& in, Buffer& value) {
   value = {in.at("name"), named<Access>(in.at("access"), access_names), in.value("bytes", ""), in.value("initial", "")};
   if (!in.contains("image")) return;
   const Json& image = in["image"];
-  value.image = {image.at("size"), {type_in(image), image.at("channels"), image.at("normalized")}};
+  value.image = {image.at("size"),
+                 {type_in(image), image.at("channels"), image.at("normalized"), image.value("order", "")}};
   if (value.image->size.empty() || value.image->size.size() > 3) refuse("A plan's {} has no 1 to 3 axes.", dump(in));
 }
+
+HNSTUNE_DEFINE_JSON(Slice, offset, bytes)
 
 void to_json(Json& out, const Argument& value) {
   out = {{"kind", name_of(value.kind, argument_kinds)}, {"name", value.name}};
   if (value.kind == Argument::Kind::scalar) out.update({{"type", value.type.name()}, {"lanes", value.lanes}});
   add_unless_empty(out, value.kind == Argument::Kind::local ? "bytes" : "value", value.value);
   if (!value.members.empty()) out["members"] = value.members;
+  if (value.slice) out["slice"] = *value.slice;
   if (value.kind != Argument::Kind::sampler) return;
   out.update({{"filter", name_of(value.sampler.filter, filter_names)},
               {"addressing", name_of(value.sampler.addressing, addressing_names)},
@@ -94,6 +99,7 @@ void from_json(const Json& in, Argument& value) {
   value = {kind, in.at("name"), in.value(kind == Argument::Kind::local ? "bytes" : "value", ""), type_in(in),
            in.value("lanes", size_t{1})};
   HNSTUNE_JSON_FROM(members)
+  if (kind == Argument::Kind::buffer && in.contains("slice")) value.slice = in["slice"].get<Slice>();
   const size_t bytes = value.type.bytes * value.lanes;
   const auto sticks_out = [&](const Member& m) { return m.offset >= bytes || m.type.bytes > bytes - m.offset; };
   if (value.lanes < 1 || value.lanes > 1 << 16 || std::any_of(value.members.begin(), value.members.end(), sticks_out) ||
@@ -115,6 +121,7 @@ void to_json(Json& out, const Step& value) {
     case Step::Kind::loop: out["steps"] = value.steps; return;
     case Step::Kind::launch:
       out.update({{"program", value.program}, {"entry", value.name}, {"global", value.global}, {"local", value.local}});
+      if (!value.offset.empty()) out["global_offset"] = value.offset;
       [[fallthrough]];
     default: out["arguments"] = value.arguments;
   }
@@ -127,6 +134,9 @@ void from_json(const Json& in, Step& value) {
   if (value.kind == Step::Kind::set || value.kind == Step::Kind::each) in.at("variable").get_to(value.name);
   NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(HNSTUNE_JSON_FROM, arguments, global, local, program, when, steps, starts))
   value.value = in.value("value", in.value("count", ""));
+  value.offset = in.value("global_offset", std::vector<Rule>{});
+  if (!value.offset.empty() && value.offset.size() != value.global.size())
+    refuse("A plan's {} has no offset for each axis.", dump(in));
   if (value.kind != Step::Kind::fill && value.kind != Step::Kind::copy) return;
   if (in.contains("bytes")) {  // A count of single bytes, from the start.
     value.value = in["bytes"];
@@ -155,7 +165,10 @@ void from_json(const Json& in, Plan& value) {
   if (value.programs.empty()) value.programs = {in.get<Program>()};
 }
 
-HNSTUNE_DEFINE_JSON(Launch, options, global, local, local_bytes, constant_bytes, entry)
+void to_json(Json& out, const Launch& value) {
+  NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(HNSTUNE_JSON_TO, options, global, local, local_bytes, constant_bytes, entry))
+  if (!value.offset.empty()) out["global_offset"] = value.offset;
+}
 
 void to_json(Json& out, const Schedule& value) {
   out = {{"programs", value.options}, {"memory", Json::array()}, {"steps", Json::array()}};
@@ -175,11 +188,13 @@ void to_json(Json& out, const Schedule& value) {
                    {"global", command.global},
                    {"local", command.local}});
     }
+    if (!command.offset.empty()) step["global_offset"] = command.offset;
     if (command.extent.bytes > 0) step["bytes"] = command.extent.bytes;
     if (command.extent.has_offset()) step["offsets"] = command.extent.offsets;
     for (const Operand& operand : command.operands) {
       Json& argument = step["arguments"].emplace_back(operand.argument);
       if (operand.bytes > 0) argument["bytes"] = operand.bytes;
+      if (operand.argument.slice) argument["slice"] = {{"offset", operand.offset}, {"bytes", operand.bytes}};
       if (operand.value) argument["value"] = *operand.value;
     }
   }

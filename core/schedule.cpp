@@ -52,6 +52,13 @@ Value scalar_value(const std::string& name, const Rule& rule, ScalarType type, c
 
 Operand operand_of(const Argument& argument, const Scope& scope) {
   Operand operand{argument};
+  if (argument.slice) {
+    const int64_t offset = scope.integer(argument.slice->offset);
+    const int64_t bytes = scope.integer(argument.slice->bytes);
+    if (offset < 0 || bytes < 1)
+      refuse("the slice of '{}' comes to {} bytes from byte {}", argument.name, bytes, offset);
+    std::tie(operand.offset, operand.bytes) = std::pair(offset, bytes);
+  }
   if (argument.kind == Argument::Kind::buffer && !argument.value.empty()) {
     const Value chosen = scope.evaluate(std::exchange(operand.argument.value, ""));
     if (!std::holds_alternative<std::string>(chosen))
@@ -134,6 +141,7 @@ class Unroller {
     Command& command = commands_.emplace_back(Command{step.kind, step.program, step.name});
     command.where = step.where;
     size_launch(step, scope, command);
+    for (const Rule& rule : step.offset) command.offset.push_back(elements("global offset", rule, 0));
     command.operands.reserve(step.arguments.size());
     for (const Argument& argument : step.arguments) command.operands.push_back(operand_of(argument, scope));
     if (step.kind != Step::Kind::launch) size_transfer(step, command);
@@ -262,6 +270,7 @@ std::pair<Launch, size_t> main_launch(const Plan& plan, const Scope& scope, cons
   const auto first = std::ranges::find(commands, Step::Kind::launch, &Command::kind);
   if (!plan.global.empty() || first == commands.end()) return {std::move(launch), 0};
   std::tie(launch.entry, launch.global, launch.local) = std::tie(first->entry, first->global, first->local);
+  launch.offset = first->offset;
   return {std::move(launch), first->program};
 }
 

@@ -16,6 +16,7 @@ struct Launch {
   std::vector<int64_t> global, local;
   int64_t local_bytes = 0, constant_bytes = 0;
   std::string entry;
+  std::vector<int64_t> offset;  ///< of the global ids; empty for none
 };
 
 /// Throws where a rule cannot be worked out or a condition fails.
@@ -31,8 +32,9 @@ struct Extent {
 
 struct Operand {
   Argument argument;           ///< a buffer has the name that its rule chose
-  size_t bytes = 0;            ///< of a scalar, or of local memory
+  size_t bytes = 0;            ///< of a scalar, of local memory or of a slice
   std::optional<Value> value;  ///< of a scalar, unless the application gives it; a list for members
+  size_t offset = 0;           ///< of a slice
 
   /// The bytes of `value`, in every lane or member.
   [[nodiscard]] std::vector<std::byte> encoded() const;
@@ -46,7 +48,8 @@ struct Command {
   std::vector<int64_t> global, local;
   std::vector<Operand> operands;
   Extent extent;
-  std::string where;  ///< of its step
+  std::string where;            ///< of its step
+  std::vector<int64_t> offset;  ///< of the global ids; empty for none
 };
 
 /// Launches of one plan that have the same form need only one compilation, even where a runtime compiles for each

@@ -73,6 +73,7 @@ void define_operand(const std::string& prefix, const Operand& operand, std::stri
   out += fmt::format("#define {0}_KIND {1}\n#define {0}_NAME {2}\n", prefix, c_string(argument.at("kind")),
                      c_string(operand.argument.name));
   if (operand.bytes > 0) out += fmt::format("#define {}_BYTES {}\n", prefix, operand.bytes);
+  if (operand.argument.slice) out += fmt::format("#define {}_OFFSET {}\n", prefix, operand.offset);
   if (!operand.argument.members.empty()) {
     out += fmt::format("#define {}_DATA {{", prefix);
     for (const std::byte byte : operand.encoded()) out += fmt::format("{},", std::to_integer<int>(byte));
@@ -100,6 +101,8 @@ std::string step_defines(const std::string& prefix, const Schedule& schedule) {
                          c_string(command.entry), c_string(schedule.options.at(command.program)),
                          fmt::join(command.global, ", "));
       if (!command.local.empty()) out += fmt::format("#define {}_LOCAL {{{}}}\n", step, fmt::join(command.local, ", "));
+      if (!command.offset.empty())
+        out += fmt::format("#define {}_GLOBAL_OFFSET {{{}}}\n", step, fmt::join(command.offset, ", "));
     }
     const Extent& extent = command.extent;
     if (extent.bytes > 0) out += fmt::format("#define {}_BYTES {}\n", step, extent.bytes);
@@ -189,6 +192,7 @@ std::string export_header(const DeviceResults& results) {
       if (axis < result->plan.global.size())
         define(fmt::format("{}_GLOBAL_RULE_{}", prefix, "XYZ"[axis]), c_string(result->plan.global[axis]));
       define(fmt::format("{}_LOCAL_{}", prefix, "XYZ"[axis]), launch.local.empty() ? 0 : launch.local[axis]);
+      if (!launch.offset.empty()) define(fmt::format("{}_GLOBAL_OFFSET_{}", prefix, "XYZ"[axis]), launch.offset[axis]);
     }
     define(prefix + "_LOCAL_BYTES", launch.local_bytes);
     define(prefix + "_BUFFERS", c_string(result->plan.buffers));
@@ -215,6 +219,7 @@ std::string export_flags(const DeviceResults& results) {
     out += fmt::format("{0}_FLAGS := {1}\n{0}_GLOBAL := {2}\n{0}_LOCAL := {3}\n{0}_BUFFERS := {4}\n", prefix,
                        make_words(launch.options), fmt::join(launch.global, " "), fmt::join(launch.local, " "),
                        make_words(result->plan.buffers));
+    if (!launch.offset.empty()) out += fmt::format("{}_GLOBAL_OFFSET := {}\n", prefix, fmt::join(launch.offset, " "));
   }
   return out;
 }

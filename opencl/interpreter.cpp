@@ -97,11 +97,19 @@ Extent Interpreter::extent_of(const Command& transfer) const {
   return {};
 }
 
+const cl::Memory& Interpreter::memory_of(const Operand& operand, const Buffers& buffers) {
+  const cl::Memory& whole = buffers.at(operand.argument.name);
+  if (!operand.argument.slice) return whole;
+  auto& kept = slices_[{operand.argument.name, operand.offset, operand.bytes}];
+  if (kept.first() != whole()) kept = {whole, create_slice(whole, operand)};
+  return kept.second;
+}
+
 void Interpreter::set_argument(cl::Kernel& kernel, cl_uint position, const Operand& operand, const Buffers& buffers) {
   const Argument& argument = operand.argument;
   try {
     switch (argument.kind) {
-      case Argument::Kind::buffer: kernel.setArg(position, sizeof(cl_mem), &buffers.at(argument.name)()); break;
+      case Argument::Kind::buffer: kernel.setArg(position, sizeof(cl_mem), &memory_of(operand, buffers)()); break;
       case Argument::Kind::scalar: kernel.setArg(position, operand.bytes, bytes_of(operand).data()); break;
       case Argument::Kind::local: kernel.setArg(position, cl::Local(operand.bytes)); break;
       case Argument::Kind::sampler:
@@ -119,7 +127,7 @@ void Interpreter::launch(Launcher& launcher, const Command& command, const Buffe
   cl::Kernel& kernel = kernel_for(command);
   for (cl_uint i = 0; i < command.operands.size(); ++i) set_argument(kernel, i, command.operands[i], buffers);
   try {
-    launcher.enqueue(kernel, command.global, command.local);
+    launcher.enqueue(kernel, command.global, command.local, command.offset);
   } catch (const cl::Error& error) {
     check_group_limit(kernel, session_->device(), command);  // It tells more than the driver's code.
     throw NamedError(error, command.entry);

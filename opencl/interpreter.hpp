@@ -39,6 +39,7 @@ class Interpreter {
   void check_limits(const Command& command);
   [[nodiscard]] std::vector<std::byte> bytes_of(const Operand& scalar) const;
   [[nodiscard]] Extent extent_of(const Command& transfer) const;
+  const cl::Memory& memory_of(const Operand& operand, const Buffers& buffers);
   void set_argument(cl::Kernel& kernel, cl_uint position, const Operand& operand, const Buffers& buffers);
 
   Session* session_;
@@ -46,6 +47,8 @@ class Interpreter {
   Schedule schedule_;
   std::map<std::pair<size_t, std::string>, cl::Kernel> kernels_;
   std::map<Sampler, cl::Sampler> samplers_;
+  /// By name, offset and length: the buffer that it was last taken of, and the sub-buffer.
+  std::map<std::tuple<std::string, size_t, size_t>, std::pair<cl::Memory, cl::Memory>> slices_;
   int64_t local_bytes_ = 0;
 };
 

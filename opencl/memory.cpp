@@ -56,8 +56,7 @@ cl_image_format image_format(const PixelFormat& format) {
   const cl_channel_type narrowest =
       format.normalized ? (is_signed ? CL_SNORM_INT8 : CL_UNORM_INT8) : (is_signed ? CL_SIGNED_INT8 : CL_UNSIGNED_INT8);
   const cl_channel_type real = channel.bytes == 2 ? CL_HALF_FLOAT : CL_FLOAT;
-  const cl_channel_order order = format.channels == 1 ? CL_R : format.channels == 2 ? CL_RG : CL_RGBA;
-  return {order, channel.kind == 'f' ? real : narrowest + std::countr_zero(channel.bytes)};
+  return {format.order().code, channel.kind == 'f' ? real : narrowest + std::countr_zero(channel.bytes)};
 }
 
 cl::Memory create_memory(const cl::Context& context, const Allocation& wanted) {
@@ -73,6 +72,20 @@ cl::Sampler create_sampler(const cl::Context& context, const Sampler& wanted) {
   return {context, wanted.normalized ? cl_bool{CL_TRUE} : cl_bool{CL_FALSE},
           CL_ADDRESS_NONE + static_cast<cl_addressing_mode>(wanted.addressing),
           CL_FILTER_NEAREST + static_cast<cl_filter_mode>(wanted.filter)};
+}
+
+cl::Memory create_slice(const cl::Memory& buffer, const Operand& slice) {
+  const size_t room = buffer.getInfo<CL_MEM_SIZE>();
+  const std::string& name = slice.argument.name;
+  if (slice.bytes > room || slice.offset > room - slice.bytes)
+    throw LaunchRefused(
+        fmt::format("a slice ends at byte {} of '{}', which has {}", slice.offset + slice.bytes, name, room));
+  if (slice.bytes == room) return buffer;
+  // A sub-buffer can have none of its own.
+  const cl::Memory parent = buffer.getInfo<CL_MEM_ASSOCIATED_MEMOBJECT>();
+  const cl_buffer_region region{buffer.getInfo<CL_MEM_OFFSET>() + slice.offset, slice.bytes};
+  cl::Buffer whole(parent() != nullptr ? parent() : buffer(), true);
+  return whole.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region);
 }
 
 bool is_best_mapped(const cl::CommandQueue& queue, const cl::Memory& memory) {

@@ -15,6 +15,8 @@ cl_image_format image_format(const PixelFormat& format);
 /// For reading and writing. A driver's error names it.
 cl::Memory create_memory(const cl::Context& context, const Allocation& wanted);
 cl::Sampler create_sampler(const cl::Context& context, const Sampler& wanted);
+/// Throws LaunchRefused where the buffer is too short.
+cl::Memory create_slice(const cl::Memory& buffer, const Operand& slice);
 
 /// Whether it is a large buffer of a CPU. Its runtime copies and fills with one thread, and the host can with all.
 bool is_best_mapped(const cl::CommandQueue& queue, const cl::Memory& memory);

@@ -73,10 +73,10 @@ cl::Kernel Session::kernel(const Source& source, const std::string& options, con
   }
 }
 
-void Launcher::enqueue(const cl::Kernel& kernel, const std::vector<int64_t>& global,
-                       const std::vector<int64_t>& local) {
+void Launcher::enqueue(const cl::Kernel& kernel, const std::vector<int64_t>& global, const std::vector<int64_t>& local,
+                       const std::vector<int64_t>& offset) {
   cl::Event event;
-  queue.enqueueNDRangeKernel(kernel, cl::NullRange, nd_range(global), nd_range(local), &after, &event);
+  queue.enqueueNDRangeKernel(kernel, nd_range(offset), nd_range(global), nd_range(local), &after, &event);
   note(std::move(event));
 }
 

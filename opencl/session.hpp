@@ -69,7 +69,8 @@ struct Launcher {
     enqueue(kernel, global, local);
   }
 
-  void enqueue(const cl::Kernel& kernel, const std::vector<int64_t>& global, const std::vector<int64_t>& local);
+  void enqueue(const cl::Kernel& kernel, const std::vector<int64_t>& global, const std::vector<int64_t>& local,
+               const std::vector<int64_t>& offset = {});
   /// Of a command that was enqueued on `queue` by other means, to follow `after`.
   void note(cl::Event event);
   /// Throws if the last command ended abnormally.

@@ -15,5 +15,6 @@ for program in hnstune hnstune-worker; do
   # shellcheck disable=SC2016  # $ORIGIN is for the dynamic linker
   patchelf --force-rpath --set-rpath '$ORIGIN/../lib' "$out/bin/$program"
 done
+cp -r "$build/hnstune-capture" "$out/bin/"
 cp -r "$root/LICENSE" "$root/examples" "$out/"
 echo "$out/bin/hnstune"

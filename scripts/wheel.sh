@@ -23,6 +23,7 @@ trap 'rm -rf "$stage"' EXIT
   cp -r "$root"/{pyproject.toml,CMakeLists.txt,README.md,LICENSE,.gitignore,python} "$stage"
   mkdir "$stage/python/hnstune/bin"
   for file in hnstune hnstune-worker libhnstune.so.1; do strip -o "$stage/python/hnstune/bin/$file" "$build/$file"; done
+  cp -r "$build/hnstune-capture" "$stage/python/hnstune/bin/"
   # The libraries that go into the wheel take their licences along.
   mkdir "$stage/python/hnstune/licences"
   for library in $(ldd "$build/hnstune" | awk '$2 == "=>" { print $3 }' | xargs realpath | xargs -n 1 basename); do

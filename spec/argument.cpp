@@ -35,10 +35,9 @@ bool is_marked_scratch(const Field& field) {
 Sampler read_sampler(const Field& field) {
   Sampler sampler{.normalized = field.flag("Normalized")};
   if (const auto filter = field.find("Filter"))
-    sampler.filter = static_cast<Sampler::Filter>(filter->choice({"Nearest", "Linear"}));
+    sampler.filter = static_cast<Sampler::Filter>(filter->choice(filter_words));
   if (const auto addressing = field.find("Addressing")) {
-    sampler.addressing = static_cast<Sampler::Addressing>(
-        addressing->choice({"None", "ClampToEdge", "Clamp", "Repeat", "MirroredRepeat"}));
+    sampler.addressing = static_cast<Sampler::Addressing>(addressing->choice(addressing_words));
     if (sampler.addressing >= Sampler::Addressing::repeat && !sampler.normalized)
       addressing->expected(R"("Normalized": true beside it, which OpenCL needs to repeat)");
   }
@@ -140,6 +139,13 @@ class ArgumentReader {
     Image<Rule> image{{}, {layout.type, layout.lanes, field.flag("Normalized")}};
     if (image.format.normalized && (layout.type.kind == 'f' || layout.type.bytes > 2))
       field.at("Type").expected("integers of 8 or 16 bits, since the image is Normalized");
+    if (const auto order = field.find("Channels")) {
+      std::vector<std::string> fitting;
+      for (const ChannelOrder& known : channel_orders) {
+        if (known.channels == layout.lanes) fitting.emplace_back(known.name);
+      }
+      if (const size_t chosen = order->choice(fitting); chosen > 0) image.format.unusual_order = fitting[chosen];
+    }
     for (const Field& axis : field.list("Size")) image.size.push_back(document_.spell_lists(data_rule(axis)));
     if (image.size.empty() || image.size.size() > 3 || std::any_of(image.size.begin(), image.size.end(), reads_data))
       field.at("Size").expected("one to three expressions of the sizes, such as [\"width\", \"height\"]");

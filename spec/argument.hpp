@@ -7,6 +7,10 @@
 
 namespace hnstune::spec {
 
+/// In the order of a Sampler's enums.
+inline const std::vector<std::string> filter_words{"Nearest", "Linear"},
+    addressing_words{"None", "ClampToEdge", "Clamp", "Repeat", "MirroredRepeat"};
+
 struct Argument {
   enum class Memory { scalar, vector, local, image, sampler };
 

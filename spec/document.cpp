@@ -17,16 +17,6 @@
 namespace hnstune::spec {
 namespace {
 
-/// A value becomes a -D option, in which these cannot be quoted on every driver.
-bool stays_text(const Value& value) {
-  if (std::holds_alternative<int64_t>(value)) return true;
-  if (const auto* real = std::get_if<double>(&value)) return std::isfinite(*real);
-  const std::string text = std::holds_alternative<List>(value) ? "" : to_string(value);
-  return !std::holds_alternative<List>(value) && text.size() <= 256 &&
-         std::none_of(text.begin(), text.end(),
-                      [](unsigned char c) { return c < ' ' || c == '"' || c == '\'' || c == '\\'; });
-}
-
 ValueList values_of(const Expression& expression) {
   if (const auto range = expression.progression()) return ValueList(*range);
   const Value result = expression.evaluate({});
@@ -74,7 +64,7 @@ std::optional<Value> find_default(const ValueList& values, const Json& wanted) {
 }
 
 void refuse_reserved(const std::string& name, const Field& field) {
-  if (name == "ProblemSize" || !can_name_variable(name))
+  if (!can_name_parameter(name))
     refuse("{}: the name {} has a meaning of its own in expressions; choose another.", field.where(), name);
 }
 
@@ -117,6 +107,17 @@ Condition condition_of(const Expression& expression, const std::string& where, O
 }
 
 }  // namespace
+
+bool stays_text(const Value& value) {
+  if (std::holds_alternative<int64_t>(value)) return true;
+  if (const auto* real = std::get_if<double>(&value)) return std::isfinite(*real);
+  const std::string text = std::holds_alternative<List>(value) ? "" : to_string(value);
+  return !std::holds_alternative<List>(value) && text.size() <= 256 &&
+         std::none_of(text.begin(), text.end(),
+                      [](unsigned char c) { return c < ' ' || c == '"' || c == '\'' || c == '\\'; });
+}
+
+bool can_name_parameter(const std::string& name) { return name != "ProblemSize" && can_name_variable(name); }
 
 Shape read_shape(const Field& field) {
   Shape shape;

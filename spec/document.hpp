@@ -81,6 +81,9 @@ class Document {
   size_t listed_values_ = 0;
 };
 
+/// Whether a parameter can have this value. It becomes a -D option, in which not every driver can quote everything.
+bool stays_text(const Value& value);
+bool can_name_parameter(const std::string& name);
 /// Reads {"M": 1024, ...}.
 Shape read_shape(const Field& field);
 

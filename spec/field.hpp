@@ -14,6 +14,8 @@ class Field {
       : json_(&json), file_(std::move(file)), path_(std::move(path)) {}
 
   [[nodiscard]] const Json& json() const { return *json_; }
+  /// Other contents in its place, which must outlive the result.
+  [[nodiscard]] Field with(const Json& json) const { return {json, file_, path_}; }
   /// "FILE: $.Path.To[0].It"
   [[nodiscard]] std::string where() const { return file_ + ": " + path_; }
   [[noreturn]] void expected(const std::string& what, const std::string& hint = "") const;

@@ -36,7 +36,7 @@ class StepReader {
       if (plan.entry.empty()) launches->expected("at least one launch of a kernel");
     } else {
       const Step& launch = plan.steps.emplace_back(read_launch(top_));
-      std::tie(plan.global, plan.local) = std::tie(launch.global, launch.local);
+      if (launch.offset.empty()) std::tie(plan.global, plan.local) = std::tie(launch.global, launch.local);
       for (const auto& passed : launch.arguments)
         plan.local_bytes += passed.kind == Kind::local ? " + " + passed.value : "";
     }
@@ -97,13 +97,37 @@ class StepReader {
     std::vector<const Argument*> choices;
   };
 
+  /// NAME[FROM:TO], where the name is a vector's. Either end may be left out.
+  std::optional<Entry> read_slice(const Field& field, std::string_view text) const {
+    const size_t open = text.find('[');
+    const size_t colon = text.find(':', open);
+    const Argument* whole = find_argument(arguments_, std::string(trim(text.substr(0, open))));
+    if (colon == std::string_view::npos || !text.ends_with(']') || whole == nullptr) return std::nullopt;
+    if (whole->memory != Argument::Memory::vector) field.expected("a vector before the slice");
+    const auto end = [&](size_t after, size_t before, const Rule& otherwise) {
+      const Json given = trim(text.substr(after + 1, before - after - 1));
+      if (given == "" && (otherwise.empty() || reads_data(otherwise))) field.expected("the end of the slice too");
+      return given == "" ? otherwise : rule(field.with(given));
+    };
+    const Rule from = end(open, colon, "0");
+    const Rule to = end(colon, text.size() - 1, whole->size);
+    Entry entry{whole->in_plan(), {whole}};
+    entry.passed.slice = {fmt::format("({}) * {}", from, whole->layout.bytes()),
+                          fmt::format("(({}) - ({})) * {}", to, from, whole->layout.bytes())};
+    return entry;
+  }
+
   Entry read_entry(const Field& field) {
+    // OpenCL takes a pointer's worth of zeros for no buffer.
+    if (field.json().is_null()) return {{Kind::scalar, null_name, "0", {'u', sizeof(void*)}}};
     Entry entry;
     const std::string text(trim(field.json().is_object() ? field.at("Name").text() : field.expression()));
     if (const Argument* named = find_argument(arguments_, text)) {
       entry = {named->in_plan(), {named}};
     } else if (field.json().is_object()) {
       field.expected("a name or an expression; only the Arguments of the spec and of its ReferenceKernel are objects");
+    } else if (const auto slice = read_slice(field, text)) {
+      entry = *slice;
     } else {
       const Rule value = rule(field, &entry.choices);
       entry.passed = {entry.choices.empty() ? Kind::scalar : Kind::buffer, text, value, unknown_type};
@@ -117,6 +141,7 @@ class StepReader {
   Entry read_memory(const Field& field, bool is_written) {
     Entry entry = read_entry(field);
     if (entry.passed.kind != Kind::buffer) field.expected("a vector or an image");
+    if (entry.passed.slice) field.expected("a whole vector; a Count and an offset take a part of it");
     for (const Argument* choice : entry.choices) {
       if (is_written && choice->access == Access::read_only) field.expected("a vector that is not ReadOnly");
       if (choice->layout.name() != entry.choices[0]->layout.name()) field.expected("a choice of vectors of one Type");
@@ -161,7 +186,7 @@ class StepReader {
   }
 
   /// One rule for each of X, Y and Z up to the last that is given. A lone value is X.
-  [[nodiscard]] std::vector<Rule> read_axes(const std::optional<Field>& field) const {
+  [[nodiscard]] std::vector<Rule> read_axes(const std::optional<Field>& field, const Rule& left_out = "1") const {
     std::vector<Rule> rules;
     if (field && !field->json().is_object()) {
       for (const Field& axis : field->elements()) rules.push_back(rule(axis));
@@ -170,7 +195,7 @@ class StepReader {
     for (size_t axis = 0; field && field->json().is_object() && axis < 3; ++axis) {
       const auto given = axis == 0 ? field->at("X") : field->find(std::string(1, "XYZ"[axis]));
       if (!given) continue;
-      rules.resize(axis, "1");
+      rules.resize(axis, left_out);
       rules.push_back(rule(*given));
     }
     return rules;
@@ -184,7 +209,9 @@ class StepReader {
     const bool by_problem = !document_.problem_size.empty() && (divided || !field.find("GlobalSize"));
     step.local = read_axes((launch.find("LocalSize", "blockSize") ? launch : field).find("LocalSize", "blockSize"));
     step.global = by_problem ? document_.problem_size : read_axes(field.at("GlobalSize", "gridSize"));
-    const size_t axes = std::max(step.global.size(), step.local.size());
+    step.offset = read_axes((launch.find("GlobalOffset") ? launch : field).find("GlobalOffset"), "0");
+    const size_t axes = std::max({step.global.size(), step.local.size(), step.offset.size()});
+    if (!step.offset.empty()) step.offset.resize(axes, "0");
     step.global.resize(axes, "1");
     if (!step.local.empty()) step.local.resize(axes, "1");
     const auto type = nearest(launch, "GlobalSizeType");
@@ -291,10 +318,12 @@ class StepReader {
     const auto kind =
         std::find_if(keys_of.begin(), keys_of.end(), [&](const auto& k) { return field.find(k.first).has_value(); });
     const std::string step = kind != keys_of.end() ? "a step with " + kind->first : "a launch";
-    const std::string keys =
-        kind != keys_of.end() ? kind->second : "KernelName, KernelFile, Arguments, GlobalSize and LocalSize";
-    for (const std::string key : {"Launches", "Fill", "FillValue", "Copy", "Set", "To", "Count", "Offset", "FromOffset",
-                                  "ToOffset", "KernelName", "KernelFile", "Arguments", "GlobalSize", "LocalSize"}) {
+    const std::string keys = kind != keys_of.end()
+                                 ? kind->second
+                                 : "KernelName, KernelFile, Arguments, GlobalSize, GlobalOffset and LocalSize";
+    for (const std::string key :
+         {"Launches", "Fill", "FillValue", "Copy", "Set", "To", "Count", "Offset", "FromOffset", "ToOffset",
+          "KernelName", "KernelFile", "Arguments", "GlobalSize", "GlobalOffset", "LocalSize"}) {
       if (field.find(key) && !mentions(step, key) && !mentions(keys, key))
         refuse("{}: {} has no meaning in {}, which takes {}.", field.where(), key, step, keys);
     }

@@ -66,7 +66,9 @@ std::string run_rules(const Spec& spec) {
     rules += fmt::format(" {} {} {} {} {}", fmt::join(placeholders(step.name), " "), fmt::join(step.global, " "),
                          fmt::join(step.local, " "), step.value, step.when);
     for (const Start& start : step.starts) rules += " " + start.offset;
-    for (const hnstune::Argument& argument : step.arguments) rules += " " + argument.value;
+    for (const Rule& axis : step.offset) rules += " " + axis;
+    for (const hnstune::Argument& argument : step.arguments)
+      rules += " " + argument.value + (argument.slice ? " " + argument.slice->bytes : "");
   });
   for (const Argument& argument : spec.arguments)
     rules += fmt::format(" {} {} {}", argument.size, fmt::join(argument.fill.values, " "), argument.fill.low);

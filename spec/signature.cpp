@@ -4,7 +4,6 @@
 #include <set>
 
 #include "opencl/interpreter.hpp"
-#include "spec/compiler.hpp"
 #include "spec/launches.hpp"
 
 namespace hnstune::spec {
@@ -27,27 +26,6 @@ bool agrees(const Argument& argument, const Layout& taken, bool is_volatile) {
 std::string description(Memory memory, const std::string& type) {
   if (memory == Memory::sampler) return "a sampler";
   return std::array{"a scalar ", "a vector of ", "local memory of ", "an "}.at(static_cast<size_t>(memory)) + type;
-}
-
-/// Members that have other names in the source are held only by the size of the whole.
-std::string struct_mismatch(const Compiler& compiler, const Layout& layout, const std::string& type) {
-  std::vector<std::string> questions{"sizeof(*hnstune_it)"};
-  std::vector<std::pair<std::string, size_t>> members;
-  for (const Slot& slot : layout.slots) {
-    if (slot.member < members.size()) continue;
-    const std::string& name =
-        members.emplace_back(slot.path.substr(1, slot.path.find_first_of(".[", 1) - 1), slot.offset).first;
-    questions.push_back(fmt::format("(global char*)&hnstune_it->{} - (global char*)hnstune_it", name));
-  }
-  std::vector<uint32_t> told = compiler.evaluate(type, questions);
-  if (told.empty()) told = compiler.evaluate(type, {questions[0]});
-  for (size_t i = 1; i < told.size(); ++i) {
-    const auto& [name, offset] = members[i - 1];
-    if (told[i] != offset)
-      return fmt::format("has {} at byte {}, but {} has it at byte {}", name, offset, type, told[i]);
-  }
-  if (told.empty() || told[0] == layout.bytes()) return {};
-  return fmt::format("is a {}, but {} has {}", layout.name(), type, told[0]);
 }
 
 /// What follows the argument's name in a complaint.
@@ -98,7 +76,13 @@ std::string launch_mismatch(const Compiler& compiler, const Command& command, St
                        command.operands.size());
   const std::vector<Declared> declared = declared_arguments(kernel).value_or(std::vector<Declared>{});
   for (size_t i = 0; i < declared.size(); ++i) {
-    const Argument* argument = find_argument(arguments, command.operands[i].argument.name);
+    const hnstune::Argument& given = command.operands[i].argument;
+    const Argument* argument = find_argument(arguments, given.name);
+    if (given.slice && declared[i].memory == Memory::vector) continue;  // A part may be read as any type.
+    if (given.name == null_name && declared[i].memory != Memory::vector) {
+      return fmt::format("{}.Arguments[{}] is null, but {} takes {} there", step.where, i, command.entry,
+                         description(declared[i].memory, declared[i].type));
+    }
     const std::string found =
         argument != nullptr ? argument_mismatch(compiler, *argument, declared[i], command.entry, scrutiny) : "";
     if (found.empty()) continue;
@@ -119,6 +103,26 @@ Schedule schedule_of(const Plan& plan, const Shape& shape) {
 }
 
 }  // namespace
+
+std::string struct_mismatch(const Compiler& compiler, const Layout& layout, const std::string& type) {
+  std::vector<std::string> questions{"sizeof(*hnstune_it)"};
+  std::vector<std::pair<std::string, size_t>> members;
+  for (const Slot& slot : layout.slots) {
+    if (slot.member < members.size()) continue;
+    const std::string& name =
+        members.emplace_back(slot.path.substr(1, slot.path.find_first_of(".[", 1) - 1), slot.offset).first;
+    questions.push_back(fmt::format("(global char*)&hnstune_it->{} - (global char*)hnstune_it", name));
+  }
+  std::vector<uint32_t> told = compiler.evaluate(type, questions);
+  if (told.empty()) told = compiler.evaluate(type, {questions[0]});
+  for (size_t i = 1; i < told.size(); ++i) {
+    const auto& [name, offset] = members[i - 1];
+    if (told[i] != offset)
+      return fmt::format("has {} at byte {}, but {} has it at byte {}", name, offset, type, told[i]);
+  }
+  if (told.empty() || told[0] == layout.bytes()) return {};
+  return fmt::format("is a {}, but {} has {}", layout.name(), type, told[0]);
+}
 
 std::string find_mismatch(Session& session, Plan& plan, const Shape& shape, const Arguments& arguments,
                           Scrutiny scrutiny) {

@@ -1,8 +1,7 @@
 // Holds a plan's launches against the signatures of their kernels.
 #pragma once
 
-#include "opencl/session.hpp"
-#include "spec/argument.hpp"
+#include "spec/compiler.hpp"
 
 namespace hnstune::spec {
 
@@ -10,6 +9,9 @@ namespace hnstune::spec {
 /// cost a build each, and whether the kernel exists and takes the work-group.
 enum class Scrutiny { scalars, everything };
 
+/// How a struct's layout differs from the compiler's, in words; empty if it does not. Members that have other names in
+/// the source are held only by the size of the whole.
+std::string struct_mismatch(const Compiler& compiler, const Layout& layout, const std::string& type);
 /// The first argument that a kernel would take for something else, in words; empty if there is none. The numbers in the
 /// launches that run get their types. Throws BuildFailure or LaunchRefused.
 std::string find_mismatch(Session& session, Plan& plan, const Shape& shape, const Arguments& arguments,

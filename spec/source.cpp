@@ -18,18 +18,6 @@ namespace fs = std::filesystem;
 
 const std::string missing_header = "#error hnstune cannot find this header beside the source or in a -I folder\n";
 
-std::string without_comments(std::string_view text) {
-  std::string code;
-  for (size_t at = 0, end = 1; at < text.size(); at = end++) {
-    const std::string_view start = text.substr(at, 2);
-    if (start == "//") end = std::min(text.find('\n', at), text.size());
-    if (start == "/*") end = std::min(text.find("*/", at + 2), text.size()) + 2;
-    if (start[0] == '"') end = std::min(text.find_first_of("\"\n", at + 1), text.size()) + 1;
-    code += start == "//" || start == "/*" ? " " : text.substr(at, end - at);
-  }
-  return code;
-}
-
 struct Includer {
   const std::vector<fs::path>& folders;
   std::vector<fs::path> open_files;
@@ -148,6 +136,19 @@ std::set<fs::path> possible_headers(const std::vector<fs::path>& folders, std::s
 }
 
 }  // namespace
+
+std::string without_comments(std::string_view text) {
+  std::string code;
+  for (size_t at = 0, end = 1; at < text.size(); at = end++) {
+    const std::string_view start = text.substr(at, 2);
+    if (start == "//") end = std::min(text.find('\n', at), text.size());
+    if (start == "/*") end = std::min(text.find("*/", at + 2), text.size()) + 2;
+    if (start[0] == '"') end = std::min(text.find_first_of("\"\n", at + 1), text.size()) + 1;
+    const std::string_view piece = text.substr(at, end - at);
+    start == "//" || start == "/*" ? code.append(piece.size(), ' ') : code.append(piece);
+  }
+  return code;
+}
 
 SourceFile read_source(const fs::path& file, const std::vector<fs::path>& folders, const std::string& hints) {
   Includer includer{folders};

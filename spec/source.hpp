@@ -24,6 +24,8 @@ struct SourceFile {
 SourceFile read_source(const std::filesystem::path& file, const std::vector<std::filesystem::path>& folders,
                        const std::string& hints);
 
+/// With spaces in their place, so that all else stays where it is.
+std::string without_comments(std::string_view text);
 /// As far as the text tells, with no macro expanded.
 std::vector<std::string> kernel_names(std::string_view code);
 /// Whether code mentions the macro, or could paste its name together.

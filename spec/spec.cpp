@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/files.hpp"
+#include "core/options.hpp"
 #include "core/text.hpp"
 #include "opencl/pipeline.hpp"
 #include "spec/keys.hpp"
@@ -13,18 +14,6 @@
 
 namespace hnstune::spec {
 namespace {
-
-/// The words of `text`, which spaces separate outside quotes.
-std::vector<std::string> option_words(const std::string& text) {
-  std::vector<std::string> words{""};
-  bool quoted = false;
-  for (const char c : text) {
-    quoted = quoted != (c == '"');
-    c == ' ' && !quoted ? words.emplace_back() : words.back() += c;
-  }
-  std::erase(words, "");
-  return words;
-}
 
 BuildOptions read_options(Document& document) {
   std::vector<std::filesystem::path> folders{document.beside("")};
@@ -162,8 +151,9 @@ bool uses_later_keys(const Spec& spec) {
   std::vector<Field> objects = kernel.list("Arguments");
   for (const Field& field : kernel.list("ReferenceArguments")) objects.push_back(field);
   for (const Field& field : kernel.list("ReferenceKernel")) objects.push_back(field);
-  return kernel.find("Launches") || std::any_of(objects.begin(), objects.end(), [](const Field& field) {
-           return field.find("Check", "Range") || field.find("Launches", "Arguments") || field.find("Sorted");
+  return kernel.find("Launches", "GlobalOffset") || std::any_of(objects.begin(), objects.end(), [](const Field& field) {
+           return field.find("Check", "Range") || field.find("Launches", "Arguments") ||
+                  field.find("Sorted", "GlobalOffset");
          });
 }
 

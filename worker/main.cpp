@@ -11,6 +11,7 @@
 #include "probe/inspect.hpp"
 #include "probe/measure.hpp"
 #include "spec/draft/draft.hpp"
+#include "spec/draft/types.hpp"
 #include "spec/workload.hpp"
 #include "worker/examiner.hpp"
 #include "worker/rehearsal.hpp"
@@ -25,8 +26,8 @@ class Worker {
   Json serve(Envelope envelope) {
     envelope_ = std::move(envelope);
     return dispatch<Enumerate, TryMemoryFlags, MeasureDevice, TryEvents, TryLargestGroup, TryUnit, InspectKernel,
-                    Examine, Evaluate, Build, InspectPlan, DraftSpec, RunJob<hns::Job>, RunJob<hamming::Job>,
-                    RunJob<weights::Job>, RunJob<min_distance::Job>>();
+                    Examine, Evaluate, Build, InspectPlan, DraftSpec, TypeArguments, RunJob<hns::Job>,
+                    RunJob<hamming::Job>, RunJob<weights::Job>, RunJob<min_distance::Job>>();
   }
 
  private:
@@ -84,6 +85,10 @@ class Worker {
     const auto [text, guesses] = spec::draft_spec(
         session(), {request.file, request.folder, request.kernel, request.defines, request.include_folders});
     return {text, guesses};
+  }
+
+  Json answer(const TypeArguments& request) {
+    return spec::typed_arguments(session(), spec::read_spec(request.spec, &session().info(), spec::Hash::skipped));
   }
 
   template <class Job>

@@ -99,7 +99,7 @@ bool seek_to_start(int fd) { return lseek(fd, 0, SEEK_SET) == 0; }
 
 PlainName::PlainName(const std::filesystem::path& folder)
     : name(std::filesystem::absolute(folder / ".").lexically_normal()) {
-  if (name.find_first_of(" \t\n\"'\\") == std::string::npos) return;
+  if (name.find_first_of(" \t\n\"'\\:;$") == std::string::npos) return;
   opened = Descriptor(open(name.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
   name = fmt::format("/proc/{}/fd/{}", getpid(), opened.get());
 }
@@ -107,6 +107,16 @@ PlainName::PlainName(const std::filesystem::path& folder)
 MemoryFile::MemoryFile(std::string_view bytes)
     : file(memfd_create("bytes", MFD_CLOEXEC)), path(fmt::format("/proc/{}/fd/{}", getpid(), file.get())) {
   write_all(file.get(), bytes);
+}
+
+std::error_code make_private_folder(const fs::path& parent, const std::string& start, fs::path& made) {
+  std::error_code error;
+  if (fs::create_directories(parent, error)) chmod(parent.c_str(), S_IRWXU);
+  if (error) return error;
+  std::string name = fs::absolute(parent / (start + "XXXXXX"));
+  if (mkdtemp(name.data()) == nullptr) return {errno, std::generic_category()};
+  made = name;
+  return {};
 }
 
 bool is_write_protected(const fs::path& path) {

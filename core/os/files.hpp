@@ -34,7 +34,8 @@ void write_all(int fd, std::string_view bytes);
 /// False for what cannot seek, such as a pipe.
 bool seek_to_start(int fd);
 
-/// A name for a folder that has no spaces or quotes, whatever its own has, and holds while this object lives.
+/// A name for a folder that has no spaces, quotes or separators of lists, whatever its own has, and holds while this
+/// object lives.
 struct PlainName {
   explicit PlainName(const std::filesystem::path& folder);
 
@@ -50,6 +51,9 @@ struct MemoryFile {
   std::string path;
 };
 
+/// Makes a new folder within `parent` whose name starts so, and that parent if need be. Both are for this user alone.
+std::error_code make_private_folder(const std::filesystem::path& parent, const std::string& start,
+                                    std::filesystem::path& made);
 /// Whether the path exists and this process may not write to it.
 bool is_write_protected(const std::filesystem::path& path);
 /// False for a device, a pipe or an open descriptor, which are written to as they are.

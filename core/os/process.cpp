@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <cstring>
 #include <thread>
@@ -45,6 +46,19 @@ sigset_t set_of(std::initializer_list<int> signals) {
   for (const int signal : signals) sigaddset(&set, signal);
   return set;
 }
+
+void leave_no_core() {
+  const rlimit none{0, 0};
+  setrlimit(RLIMIT_CORE, &none);
+}
+
+/// How signals were before `watch_signals`, and the command that they are for.
+struct {
+  sigset_t blocked;
+  void (*on_file_limit)(int) = SIG_DFL;
+  void (*on_child)(int) = SIG_DFL;
+  std::atomic<int> command = 0;
+} inherited;
 
 }  // namespace
 
@@ -118,10 +132,40 @@ bool settle_as_child(int parent) {
   sigprocmask(SIG_SETMASK, &blocked, nullptr);
   std::signal(SIGXFSZ, SIG_IGN);
   std::signal(SIGCHLD, SIG_DFL);  // Drivers wait for their linkers.
-  const rlimit no_core{0, 0};
-  setrlimit(RLIMIT_CORE, &no_core);
+  leave_no_core();
   for (const int fd : {child_channel, child_output}) fcntl(fd, F_SETFD, FD_CLOEXEC);
   return getppid() == parent;
+}
+
+Exit run_program(std::vector<std::string> command, const std::map<std::string, std::string>& variables) {
+  std::vector<std::string> environment = environment_with(variables);
+  const std::vector<char*> arguments = pointers_to(command);
+  const std::vector<char*> settings = pointers_to(environment);
+  std::array<int, 2> ends{-1, -1};
+  const int id = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
+  int error = errno;
+  if (id == 0) {
+    std::signal(SIGXFSZ, inherited.on_file_limit);
+    std::signal(SIGCHLD, inherited.on_child);
+    sigprocmask(SIG_SETMASK, &inherited.blocked, nullptr);
+    execvpe(arguments[0], arguments.data(), settings.data());
+    error = errno;
+    _exit(write(ends[1], &error, sizeof error) > 0 ? 0 : 1);
+  }
+  inherited.command = std::max(id, 0);
+  close(ends[1]);
+  const bool started = id > 0 && read(Descriptor(ends[0]).get(), &error, sizeof error) == 0;
+  siginfo_t ending{};
+  while (id > 0 && waitid(P_PID, id, &ending, WEXITED | WNOWAIT) < 0 && errno == EINTR) continue;
+  // A Ctrl-C that has ended it may only now come through here. Until it is reaped, its id is nobody else's.
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  inherited.command = 0;
+  if (id > 0) waitpid(id, nullptr, 0);
+  if (!started) {
+    return {error == ENOENT ? 127 : 126, 0,
+            fmt::format("Cannot start {}: {}; check the name.", command[0], std::strerror(error))};
+  }
+  return ending.si_code == CLD_EXITED ? Exit{ending.si_status} : Exit{128 + ending.si_status, ending.si_status};
 }
 
 void spread_threads() {
@@ -142,19 +186,28 @@ void spread_threads() {
 }
 
 void watch_signals(std::function<void(int)> handler) {
-  std::signal(SIGXFSZ, SIG_IGN);
-  std::signal(SIGCHLD, SIG_DFL);
+  inherited.on_file_limit = std::signal(SIGXFSZ, SIG_IGN);
+  inherited.on_child = std::signal(SIGCHLD, SIG_DFL);
   struct sigaction hangup {};
   sigaction(SIGHUP, nullptr, &hangup);
   sigset_t watched = set_of({SIGINT, SIGTERM});
   if (hangup.sa_handler != SIG_IGN) sigaddset(&watched, SIGHUP);  // As nohup leaves it.
-  pthread_sigmask(SIG_BLOCK, &watched, nullptr);
+  pthread_sigmask(SIG_BLOCK, &watched, &inherited.blocked);
   std::thread([watched, handler = std::move(handler)] {
-    for (int signal = 0; sigwait(&watched, &signal) == 0;) handler(signal);
+    for (siginfo_t sent{};;) {
+      if (sigwaitinfo(&watched, &sent) < 0) continue;
+      const int command = inherited.command;
+      if (command == 0) handler(sent.si_signo);
+      // What the terminal or the command sends has reached the whole group already.
+      if (command != 0 && sent.si_code != SI_KERNEL && sent.si_pid != command) ::kill(command, sent.si_signo);
+    }
   }).detach();
 }
 
+void outlive_readers() { std::signal(SIGPIPE, SIG_IGN); }
+
 void end_by_signal(int signal) {
+  leave_no_core();
   const sigset_t one = set_of({signal});
   std::signal(signal, SIG_DFL);
   pthread_sigmask(SIG_UNBLOCK, &one, nullptr);

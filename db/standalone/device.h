@@ -229,5 +229,6 @@ static inline int hnstune_tuned_fits(hnstune_tuned_schedule* schedule, const hns
   settings->dimensions = (cl_uint)step->global_count;
   settings->global = launch ? launch->global : NULL;
   settings->local = launch && step->local_count > 0 ? launch->local : NULL;
+  settings->global_offset = launch && step->offset_count > 0 ? launch->offset : NULL;
   return settings->options != NULL;
 }

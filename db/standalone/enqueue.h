@@ -176,15 +176,33 @@ static inline hnstune_tuned_status hnstune_tuned_initialize(hnstune_tuned_chain*
   return status;
 }
 
-static inline hnstune_tuned_status hnstune_tuned_launch(hnstune_tuned_chain* chain,
-                                                        const hnstune_tuned_command* command) {
+/* The buffer may itself be a sub-buffer, which can have none of its own. */
+static inline cl_int hnstune_tuned_slice(cl_mem buffer, hnstune_tuned_operand* operand) {
+  const size_t room = hnstune_tuned_bytes_of(buffer);
+  cl_buffer_region region = {0, operand->bytes};
+  cl_mem parent = NULL;
+  cl_int code = CL_SUCCESS;
+  if (operand->bytes > room || operand->offset > room - operand->bytes) return CL_INVALID_BUFFER_SIZE;
+  if (operand->bytes == room) return clRetainMemObject(operand->slice = buffer);
+  clGetMemObjectInfo(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, NULL);
+  clGetMemObjectInfo(buffer, CL_MEM_OFFSET, sizeof region.origin, &region.origin, NULL);
+  region.origin += operand->offset;
+  operand->slice = clCreateSubBuffer(parent ? parent : buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+  return code;
+}
+
+static inline hnstune_tuned_status hnstune_tuned_pass_arguments(const hnstune_tuned_run* run,
+                                                                const hnstune_tuned_command* command) {
   const hnstune_tuned_step* step = command->step;
   for (cl_uint i = 0; i < step->argument_count; ++i) {
-    const hnstune_tuned_operand* operand = &command->operands[i];
+    hnstune_tuned_operand* operand = &command->operands[i];
     const hnstune_tuned_argument_kind kind = step->arguments[i].kind;
     cl_int code = CL_SUCCESS;
-    if (kind == HNSTUNE_TUNED_BUFFER) {
-      code = clSetKernelArg(command->kernel, i, sizeof(cl_mem), &chain->run->memory[operand->memory]);
+    if (step->arguments[i].slice_bytes) {
+      code = hnstune_tuned_slice(run->memory[operand->memory], operand);
+      if (code == CL_SUCCESS) code = clSetKernelArg(command->kernel, i, sizeof(cl_mem), &operand->slice);
+    } else if (kind == HNSTUNE_TUNED_BUFFER) {
+      code = clSetKernelArg(command->kernel, i, sizeof(cl_mem), &run->memory[operand->memory]);
     } else if (kind == HNSTUNE_TUNED_SAMPLER) {
       code = clSetKernelArg(command->kernel, i, sizeof(cl_sampler), &operand->sampler);
     } else {
@@ -192,10 +210,25 @@ static inline hnstune_tuned_status hnstune_tuned_launch(hnstune_tuned_chain* cha
     }
     HNSTUNE_TUNED_TRY(hnstune_tuned_check(code, "passing", step->arguments[i].name));
   }
-  const cl_int code =
-      clEnqueueNDRangeKernel(chain->run->queue, command->kernel, (cl_uint)step->global_count, NULL, command->global,
-                             step->local_count > 0 ? command->local : NULL, chain->count, chain->after, chain->event);
-  return hnstune_tuned_link(chain, code, "launching", step->name);
+  return HNSTUNE_TUNED_OK;
+}
+
+static inline hnstune_tuned_status hnstune_tuned_launch(hnstune_tuned_chain* chain,
+                                                        const hnstune_tuned_command* command) {
+  const hnstune_tuned_step* step = command->step;
+  hnstune_tuned_status status = hnstune_tuned_pass_arguments(chain->run, command);
+  if (status == HNSTUNE_TUNED_OK) {
+    const cl_int code =
+        clEnqueueNDRangeKernel(chain->run->queue, command->kernel, (cl_uint)step->global_count,
+                               step->offset_count > 0 ? command->offset : NULL, command->global,
+                               step->local_count > 0 ? command->local : NULL, chain->count, chain->after, chain->event);
+    status = hnstune_tuned_link(chain, code, "launching", step->name);
+  }
+  for (size_t i = 0; i < step->argument_count; ++i) {
+    if (command->operands[i].slice) clReleaseMemObject(command->operands[i].slice);
+    command->operands[i].slice = NULL;
+  }
+  return status;
 }
 
 static inline hnstune_tuned_status hnstune_tuned_issue(hnstune_tuned_chain* chain,

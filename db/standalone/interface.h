@@ -64,7 +64,8 @@ typedef struct {
   const char* options; /* for clBuildProgram */
   cl_uint dimensions;
   const size_t* global;
-  const size_t* local; /* NULL for the driver's choice */
+  const size_t* local;         /* NULL for the driver's choice */
+  const size_t* global_offset; /* NULL for none */
   size_t local_bytes;
 
   const char* buffers;       /* plain, copy_host_ptr, alloc_host_ptr, use_host_ptr, pinned or registered */

@@ -15,7 +15,7 @@ typedef struct {
   const hnstune_tuned_family* family;
   int64_t* asked; /* 0 for any */
   int64_t* sizes; /* those, completed by a winner's */
-  size_t global[3], local[3];
+  size_t global[3], local[3], offset[3];
 } hnstune_tuned_answer;
 
 /* Lower is better, member by member. */
@@ -212,6 +212,8 @@ static inline hnstune_tuned_status hnstune_tuned_finish(hnstune_tuned_answer* an
   settings->in_place = answer->schedule.plan->in_place;
   if (settings->global) settings->global = (size_t*)memcpy(answer->global, settings->global, sizeof answer->global);
   if (settings->local) settings->local = (size_t*)memcpy(answer->local, settings->local, sizeof answer->local);
+  if (settings->global_offset)
+    settings->global_offset = (size_t*)memcpy(answer->offset, settings->global_offset, sizeof answer->offset);
   settings->options = hnstune_tuned_copy_text(&answer->pool, settings->options);
   settings->memory = (const hnstune_tuned_buffer*)hnstune_tuned_keep(&answer->pool, settings->memory,
                                                                      settings->memory_count * sizeof *settings->memory);

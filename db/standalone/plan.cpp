@@ -22,7 +22,7 @@ std::string pixel_format(const PixelFormat& format) {
   const std::string type = channel.kind != 'f'  ? fmt::format("CL_{}_INT{}", family, 8 * channel.bytes)
                            : channel.bytes == 2 ? "CL_HALF_FLOAT"
                                                 : "CL_FLOAT";
-  return braces({format.channels == 1 ? "CL_R" : format.channels == 2 ? "CL_RG" : "CL_RGBA", type});
+  return braces({fmt::format("{:#x}", format.order().code), type});
 }
 
 const char* buffer_flags(const std::string& strategy) {
@@ -83,6 +83,7 @@ class PlanWriter {
                               "HNSTUNE_TUNED_WHILE", "HNSTUNE_TUNED_EACH"}),
          tables_.text(step.name), step.program, rule(step.when), rule(step.value),
          tables_.list("hnstune_tuned_start", step.starts, start), rules(step.global), rules(step.local),
+         rules(step.offset),
          tables_.list("hnstune_tuned_argument", step.arguments, [&](const Argument& each) { return argument(each); }),
          steps(step.steps)});
   }
@@ -99,6 +100,7 @@ class PlanWriter {
       return braces({member.offset, is_plain ? argument.lanes : 1, fmt::format("'{}'", member.type.kind),
                      member.type.bytes, rule(member.value)});
     };
+    const Slice slice = argument.slice.value_or(Slice{});
     const Sampler& sampler = argument.sampler;
     const std::string sampling =
         fmt::format("{:d}, CL_ADDRESS_{}, CL_FILTER_{}", sampler.normalized,
@@ -111,7 +113,7 @@ class PlanWriter {
          is_scalar ? argument.type.bytes * argument.lanes : 0,
          tables_.list("hnstune_tuned_member",
                       is_plain ? std::vector{Member{0, argument.type, argument.value}} : argument.members, member),
-         argument.kind == Argument::Kind::sampler ? sampling : "0, 0, 0"});
+         argument.kind == Argument::Kind::sampler ? sampling : "0, 0, 0", rule(slice.offset), rule(slice.bytes)});
   }
 
   Tables& tables_;
@@ -133,6 +135,7 @@ std::vector<Rule> number_rules(const std::vector<int64_t>& numbers) {
 Step step_of(const Command& command) {
   Step step{command.kind,   command.entry, {}, number_rules(command.global), number_rules(command.local),
             command.program};
+  step.offset = number_rules(command.offset);
   const Extent& extent = command.extent;
   if (extent.bytes > 0) step.value = number_rule(extent.bytes);
   for (size_t i = 0; extent.bytes > 0 && i < step.buffer_count(); ++i)
@@ -140,6 +143,7 @@ Step step_of(const Command& command) {
   for (const Operand& operand : command.operands) {
     Argument& argument = step.arguments.emplace_back(operand.argument);
     if (argument.kind == Argument::Kind::local) argument.value = std::to_string(operand.bytes);
+    if (argument.slice) argument.slice = {std::to_string(operand.offset), std::to_string(operand.bytes)};
     if (operand.value && argument.members.empty()) argument.value = number_rule(*operand.value);
     for (size_t i = 0; i < argument.members.size(); ++i)
       argument.members[i].value = number_rule(std::get<List>(*operand.value)->at(i));

@@ -11,9 +11,11 @@ enum {
 
 typedef struct {
   size_t memory;        /* the position of a buffer, or the plan's memory_count for a name that it lacks */
-  size_t bytes;         /* of a scalar, or of local memory */
+  size_t bytes;         /* of a scalar, of local memory or of a slice */
+  size_t offset;        /* of a slice */
   unsigned char* value; /* of a scalar; NULL until the application gives one that has no rule */
   cl_sampler sampler;
+  cl_mem slice; /* while its launch is being enqueued */
 } hnstune_tuned_operand;
 
 /* The bytes that a fill or a copy takes. */
@@ -25,7 +27,7 @@ typedef struct {
 /* A launch, a fill or a copy. */
 typedef struct hnstune_tuned_command {
   const hnstune_tuned_step* step;
-  size_t global[3], local[3];
+  size_t global[3], local[3], offset[3];
   hnstune_tuned_extent extent;
   hnstune_tuned_operand* operands;
   cl_kernel kernel;
@@ -162,6 +164,10 @@ static inline int hnstune_tuned_work_out(hnstune_tuned_schedule* schedule, const
     }
     operand->memory = hnstune_tuned_memory_named(schedule->plan, name);
   }
+  if (argument->slice_bytes) {
+    return hnstune_tuned_amount(scope, argument->slice_offset, 0, &operand->offset) &&
+           hnstune_tuned_amount(scope, argument->slice_bytes, 1, &operand->bytes);
+  }
   operand->bytes = argument->bytes;
   if (argument->member_count == 0) return 1;
   if (!(operand->value = HNSTUNE_TUNED_NEW(&scope->pool, unsigned char, argument->bytes))) return 0;
@@ -220,6 +226,8 @@ static inline hnstune_tuned_command* hnstune_tuned_command_of(hnstune_tuned_sche
     if (axis < step->local_count && !hnstune_tuned_amount(scope, step->local[axis], 1, &group)) return NULL;
     if (!hnstune_tuned_amount(scope, step->global[axis], 1, &items)) return NULL;
     if ((uint64_t)(items > group ? items : group) > (uint64_t)1 << 48) return NULL;
+    if (axis < step->offset_count && !hnstune_tuned_bytes_in(scope, step->offset[axis], 0, 1, &command->offset[axis]))
+      return NULL;
     command->local[axis] = group;
     command->global[axis] = (items + group - 1) / group * group;
   }

@@ -53,6 +53,7 @@ typedef struct {
   cl_bool normalized;
   cl_addressing_mode addressing;
   cl_filter_mode filter;
+  hnstune_tuned_rule slice_offset, slice_bytes; /* of a buffer that the kernel gets a part of */
 } hnstune_tuned_argument;
 
 typedef enum {
@@ -82,6 +83,8 @@ typedef struct hnstune_tuned_step {
   const hnstune_tuned_rule* global;
   size_t local_count;
   const hnstune_tuned_rule* local;
+  size_t offset_count;
+  const hnstune_tuned_rule* offset;
   size_t argument_count;
   const hnstune_tuned_argument* arguments;
   size_t step_count;

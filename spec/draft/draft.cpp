@@ -3,32 +3,15 @@
 #include <fmt/ranges.h>
 
 #include "core/text.hpp"
-#include "spec/compiler.hpp"
 #include "spec/draft/macros.hpp"
-#include "spec/draft/outline.hpp"
+#include "spec/draft/types.hpp"
 #include "spec/words.hpp"
 
 namespace hnstune::spec {
 namespace {
 
 using Memory = Argument::Memory;
-using Line = nlohmann::ordered_json;
 using Names = std::vector<std::string>;
-
-/// On one line, with room to breathe.
-std::string spaced(const Line& value) {
-  if (!value.is_structured()) return dump(value);
-  Names parts;
-  for (const auto& [key, item] : value.items())
-    parts.push_back((value.is_object() ? dump(key) + ": " : "") + spaced(item));
-  return fmt::format(fmt::runtime(value.is_object() ? "{{{}}}" : "[{}]"), fmt::join(parts, ", "));
-}
-
-std::string type_name(const Layout& layout) {
-  if (layout.type.kind == 'f') return layout.name();
-  return fmt::format("{}int{}{}", layout.type.kind == 'u' ? "u" : "", 8 * layout.type.bytes,
-                     layout.lanes > 1 ? fmt::format("x{}", layout.lanes) : "");
-}
 
 std::string choose_kernel(const cl::Program& program, const DraftRequest& request) {
   const std::string listed = program.getInfo<CL_PROGRAM_KERNEL_NAMES>();
@@ -60,28 +43,12 @@ class Drafter {
       refuse("{} has no arguments, or the driver does not tell them; try another --device.", name_);
     choose_sizes();
     choose_group();
-    Names arguments;
-    for (const Declared& declared : declared_) arguments.push_back(spaced(describe(declared)));
+    Line arguments;
+    for (const Declared& declared : declared_) arguments.push_back(describe(declared));
     note_the_rest();
-    Names parameters;
-    for (const OpenMacro& macro : macros_) parameters.push_back(spaced(describe(macro)));
-    return {fmt::format(R"({{
-  "ConfigurationSpace": {{
-    "TuningParameters": [
-      {}
-    ]
-  }},
-  "KernelSpecification": {{
-    {},
-    "Arguments": [
-      {}
-    ]
-  }}
-}}
-)",
-                        fmt::join(parameters, ",\n      "), fmt::join(launch_lines(), ",\n    "),
-                        fmt::join(arguments, ",\n      ")),
-            guesses_};
+    Line space;
+    for (const OpenMacro& macro : macros_) space["TuningParameters"].push_back(describe(macro));
+    return {spec_text({{"ConfigurationSpace", space}, {"KernelSpecification", kernel_section(arguments)}}), guesses_};
   }
 
  private:
@@ -198,18 +165,8 @@ class Drafter {
 
   /// As far as the text tells its members; else as bytes.
   void describe_struct(Line& line, const std::string& type) {
-    Line members = Line::array();
-    for (const Tokens declaration : outline_.members_of(type)) {
-      const size_t words = declaration[0] == "unsigned" && built_in_type(token_at(declaration, 1)) ? 2 : 1;
-      const auto layout = compiler_.number_type(fmt::format("{}", fmt::join(declaration.first(words), " ")));
-      for (const Tokens one : pieces(declaration.subspan(words), ",")) {
-        const auto length = one.size() == 4 ? parse_number<int64_t>(one[2]) : std::nullopt;
-        members.push_back(layout && (one.size() == 1 || length) ? Line{one[0], type_name(*layout)} : Line());
-        if (length && layout) members.back().push_back(*length);
-      }
-    }
-    line["Type"] = members;
-    if (!members.empty() && std::count(members.begin(), members.end(), Line()) == 0) return;
+    line["Type"] = struct_type(compiler_, outline_, type);
+    if (!line["Type"].is_null()) return;
     const std::vector<uint32_t> bytes = compiler_.evaluate(type, {"sizeof(*hnstune_it)"});
     line["Type"] = "custom";
     line["TypeSize"] = bytes.empty() ? 1 : bytes[0];
@@ -294,7 +251,7 @@ class Drafter {
     return std::filesystem::proximate(path, request_.folder).string();
   }
 
-  [[nodiscard]] Names launch_lines() const {
+  [[nodiscard]] Line kernel_section(const Line& arguments) const {
     Line kernel{{"Language", "OpenCL"}, {"KernelName", name_}, {"KernelFile", relative(request_.file)}};
     for (const std::string& folder : request_.include_folders)
       kernel["CompilerOptions"].push_back(fmt::format("-I \"{}\"", relative(folder)));
@@ -303,9 +260,8 @@ class Drafter {
       kernel["GlobalSize"][std::string(1, "XYZ"[axis])] = global_[axis];
       kernel["LocalSize"][std::string(1, "XYZ"[axis])] = local_[axis];
     }
-    Names lines;
-    for (const auto& [key, value] : kernel.items()) lines.push_back(dump(key) + ": " + spaced(value));
-    return lines;
+    kernel["Arguments"] = arguments;
+    return kernel;
   }
 
   const DraftRequest& request_;

@@ -27,6 +27,7 @@ HNSTUNE_DEFINE_JSON(Build, problem, config)
 HNSTUNE_DEFINE_JSON(InspectPlan, problem, config)
 HNSTUNE_DEFINE_JSON(Draft, text, guesses)
 HNSTUNE_DEFINE_JSON(DraftSpec, file, folder, kernel, defines, include_folders)
+HNSTUNE_DEFINE_JSON(TypeArguments, spec)
 HNSTUNE_DEFINE_JSON(Envelope, task, ordinal, model, body, units)
 HNSTUNE_DEFINE_JSON(Note, kind, body, activity, status, text)
 

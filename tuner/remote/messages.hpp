@@ -115,6 +115,13 @@ struct DraftSpec {
   std::vector<std::string> defines, include_folders;
 };
 
+/// The names and types of the arguments of a spec's kernel.
+struct TypeArguments {
+  static constexpr const char* task = "types";
+  using Reply = Json;
+  std::string spec;
+};
+
 /// One request on the wire.
 struct Envelope {
   std::string task;
@@ -145,6 +152,7 @@ HNSTUNE_DECLARE_JSON(Build);
 HNSTUNE_DECLARE_JSON(InspectPlan);
 HNSTUNE_DECLARE_JSON(Draft);
 HNSTUNE_DECLARE_JSON(DraftSpec);
+HNSTUNE_DECLARE_JSON(TypeArguments);
 HNSTUNE_DECLARE_JSON(Envelope);
 HNSTUNE_DECLARE_JSON(Note);
 

@@ -9,16 +9,9 @@ namespace {
 /// How soon a stop is noticed.
 constexpr Seconds poll_period{0.05};
 
-/// Beside this code in a build or a bundle, and in a folder of its own beside the library once installed.
 std::filesystem::path worker_program() {
-  if (std::string named = os::variable("HNSTUNE_WORKER"); !named.empty()) return named;
-  const std::filesystem::path here = os::own_folder();
-  for (const char* folder : {"", "hnstune", HNSTUNE_BIN_TO_LIB "/hnstune"}) {
-    if (std::error_code absent; std::filesystem::exists(here / folder / "hnstune-worker", absent))
-      return here / folder / "hnstune-worker";
-  }
-  fail(Status::failed, "There is no hnstune-worker beside {}; install it, or name it in HNSTUNE_WORKER.",
-       here.string());
+  const std::string named = os::variable("HNSTUNE_WORKER");
+  return named.empty() ? installed_part("hnstune-worker") : std::filesystem::path(named);
 }
 
 /// The two loaders in use read different variables; each ignores the other's.
@@ -29,6 +22,15 @@ std::map<std::string, std::string> variables_for(const Runtime& runtime) {
 }
 
 }  // namespace
+
+std::filesystem::path installed_part(const std::string& name) {
+  const std::filesystem::path here = os::own_folder();
+  for (const char* folder : {"", "hnstune", HNSTUNE_BIN_TO_LIB "/hnstune"}) {
+    if (std::error_code absent; std::filesystem::exists(here / folder / name, absent)) return here / folder / name;
+  }
+  fail(Status::failed, "There is no {} beside {}; install it{}.", name, here.string(),
+       name == "hnstune-worker" ? ", or name it in HNSTUNE_WORKER" : "");
+}
 
 std::string overdue(Activity activity, Seconds allowed) {
   const char* what = std::array{"the driver", "the build", "the run"}.at(static_cast<size_t>(activity));

@@ -59,13 +59,15 @@ typedef struct {
   hnstune_argument_kind kind;
   const char* name;
   size_t buffer;     /* of a buffer or an image: its position in `memory` */
-  size_t bytes;      /* of a scalar or of local memory, for clSetKernelArg */
+  size_t bytes;      /* of a scalar or of local memory, for clSetKernelArg; or of a slice */
   const void* value; /* of a scalar; NULL where you give it */
 
   /* Of a sampler, for clCreateSampler. */
   cl_bool normalized_coords;
   cl_addressing_mode addressing_mode;
   cl_filter_mode filter_mode;
+
+  size_t offset; /* A buffer with `bytes` is a slice: pass a sub-buffer that starts here. */
 } hnstune_argument;
 
 typedef struct {
@@ -77,8 +79,9 @@ typedef struct {
   const size_t* local; /* NULL for the driver's choice */
   size_t argument_count;
   const hnstune_argument* const* arguments;
-  size_t bytes;      /* of a fill or a copy; 0 for the whole of its first buffer */
-  size_t offsets[2]; /* in bytes: into that buffer, and into a copy's target */
+  size_t bytes;                /* of a fill or a copy; 0 for the whole of its first buffer */
+  size_t offsets[2];           /* in bytes: into that buffer, and into a copy's target */
+  const size_t* global_offset; /* NULL for none */
 } hnstune_step;
 
 typedef struct {
@@ -108,7 +111,8 @@ typedef struct {
   size_t checked_size_count;
   const char* const* checked_sizes; /* at which these settings were found right, such as "n=4096" */
 
-  const char* const* files; /* of each program, as its spec names it; "" where the store does not tell */
+  const char* const* files;    /* of each program, as its spec names it; "" where the store does not tell */
+  const size_t* global_offset; /* beside `global` and `local`; NULL for none */
 } hnstune_settings;
 
 typedef struct {
