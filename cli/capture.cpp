@@ -77,7 +77,13 @@ void report_capture(const Captured& captured) {
     inform(fmt::format("The folders hold the program's data. Next: hnstune tune {}", first_spec));
 }
 
-void run_capture(Context& context, const CaptureOptions& options) {
+void run_capture(Context& context, const CaptureOptions& parsed) {
+  // The parser would take a word in brackets for a list.
+  const auto mark = std::ranges::find(context.words, "--");
+  if (context.words.end() - mark < 2 || mark[1] != parsed.command.at(0))
+    refuse("Put -- before the command, as in 'hnstune capture --out specs -- ./program'.");
+  CaptureOptions options = parsed;
+  options.command.assign(mark + 1, context.words.end());
   const Captured captured = capture_program(context, options);
   // The program's ending is passed on, whatever has become of the streams that it shared.
   os::outlive_readers();

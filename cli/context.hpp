@@ -11,6 +11,7 @@
 namespace hnstune::cli {
 
 struct Context : Workspace {
+  std::vector<std::string> words;  ///< of the command line
   bool json = false;
   Status status = Status::done;  ///< for a command that has printed its result and yet must not exit with 0
 };

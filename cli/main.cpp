@@ -71,7 +71,7 @@ int run_program(int argc, char** argv) {
   spdlog::set_default_logger(spdlog::stderr_color_mt("hnstune"));
   spdlog::set_pattern("%v");
   const auto interruption = std::make_shared<Interruption>();
-  Context context{{"", control_by_signals(interruption)}};
+  Context context{{"", control_by_signals(interruption)}, {argv, argv + argc}};
   const auto report = [](const std::string& sentence, int status) {
     complain(sentence);
     return status;

@@ -46,6 +46,10 @@ set_tests_properties(test_runtimes test_tune PROPERTIES COST 1)
 # The tests build these by other means. Here they only enter the compilation database, for clang-tidy.
 file(GLOB programs CONFIGURE_DEPENDS ../examples/apps/*.cpp ../scripts/benchmarks/*.cpp)
 list(FILTER programs EXCLUDE REGEX turn_timer)
+find_path(CLBLAST_DIR clblast_c.h)
+if(CLBLAST_DIR)
+  list(APPEND programs ../examples/clblast/sgemm.cpp)
+endif()
 # The tutorial's program brings the standalone header's code along, without its tables.
 file(GENERATE OUTPUT linted/hnstune_tuned.h CONTENT "#include \"${PROJECT_SOURCE_DIR}/db/standalone/enqueue.h\"
 static inline const hnstune_tuned_catalog* hnstune_tuned_stored(void) { return NULL; }\n")

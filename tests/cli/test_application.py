@@ -68,12 +68,27 @@ def write_picture(hnstune):
     )
 
 
+def write_parts(hnstune):
+    source = "kernel void parts(global int* to, global int* no) { int i = get_global_id(0); to[i] = no ? 0 : 1 + i; }"
+    return write_spec(
+        hnstune,
+        "parts",
+        {"GROUP": [2]},
+        KernelFile=hnstune.write("parts.cl", source).name,
+        Sizes={"n": 4},
+        Arguments=[{"Name": "data", "Type": "int32", "Size": "256 + 3 * n"}],
+        Launches=[
+            {"KernelName": "parts", "Arguments": ["data[256:]", None], "GlobalSize": "n", "GlobalOffset": "2 * n"}
+        ],
+    )
+
+
 @pytest.fixture(scope="module")
 def shipped(tmp_path_factory, tuned_once):
     hnstune = Hnstune(tmp_path_factory.mktemp("shipped"))
     hnstune.use_runtimes(runtime("pocl"))
     shutil.copy(tuned_once, hnstune.db)
-    hnstune.run("tune", write_pipeline(hnstune), write_picture(hnstune))
+    hnstune.run("tune", write_pipeline(hnstune), write_picture(hnstune), write_parts(hnstune))
     return hnstune
 
 
@@ -93,6 +108,20 @@ def test_pipeline_gives_its_result_at_any_checked_size(client, units, n, match):
     data = random.Random(n).choices(range(100), k=n)
     assert client.run("pipeline", n, SOURCES, {"data": ints(*data)}) == pipeline_result(data, units)
     assert client.said.startswith(match)
+
+
+def test_a_slice_a_null_pointer_and_a_global_offset_reach_the_kernel(client):
+    got = client.run("parts", 4, ["parts.cl"], {"data": ints(*[0] * 268)})
+    assert got == {"data": ints(*[0] * 264, 9, 10, 11, 12)}
+
+
+def test_exports_tell_the_slice_and_the_global_offset(shipped):
+    launch = shipped.json("best", "--kernel", "parts")["results"][0]["launch"]
+    assert launch["global_offset"] == launch["steps"][0]["global_offset"] == [8]
+    assert launch["steps"][0]["arguments"][0]["slice"] == {"offset": 1024, "bytes": 48}
+    (file,) = shipped.json("export", "--format", "header", "--kernel", "parts")["files"]
+    header = (shipped.folder / file).read_text()
+    assert "_GLOBAL_OFFSET_X 8\n" in header and "_ARGUMENT_0_OFFSET 1024\n" in header
 
 
 def test_exported_file_runs_like_the_database(shipped, units):

@@ -136,6 +136,10 @@ def test_installed_library_builds_the_example(tuned):
         tuned, "pkg-config", "--cflags", "--libs", "hnstune", PKG_CONFIG_PATH=str(next(prefix.glob("**/pkgconfig")))
     )
     shell(tuned, "cc", ROOT / "tests/api_client.c", *flags.split(), "-pthread")
+    report = shell(
+        tuned, prefix / "bin/hnstune", "--json", "capture", "-o", "specs", "--top", "0", "--", "app/hns_add", "configs"
+    )
+    assert [kernel["launches"] for kernel in json.loads(report.splitlines()[-1])["kernels"]] == [1]
 
 
 def test_pyopencl_example(tuned):

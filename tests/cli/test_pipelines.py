@@ -242,3 +242,19 @@ def test_default_or_setting_outside_the_space_names_its_condition(hnstune):
     warning = hnstune.run("bench", "--spec", spec, "--default", "--rounds", 0).stderr
     assert "A=1 stands in for the Default at n=64, because the condition 'A < 2' does not hold" in warning
     assert "the condition 'A < 2' does not hold" in hnstune.check(spec, status=2, A=2)
+
+
+@pytest.mark.parametrize(
+    ("entries", "status", "message"),
+    [
+        (["out[0:n + 1]", 1], 4, "a slice ends at byte 260 of 'out', which has 256"),
+        (["out[n:]", 1], 2, "the slice of 'out' comes to 0 bytes"),
+        (["out[:m]", 1], 2, "Arguments[0]"),
+        (["out", None], 2, "is null, but put takes a scalar"),
+    ],
+)
+def test_a_slice_or_a_null_that_does_not_fit_is_named(hnstune, entries, status, message):
+    source = "kernel void put(global int* out, long value) { out[get_global_id(0)] = value; }"
+    launches = [{"KernelName": "put", "Arguments": entries}]
+    spec = hnstune.write_own_spec(source, Arguments=[array("out")], Launches=launches)
+    assert message in hnstune.check(spec, status=status)

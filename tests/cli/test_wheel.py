@@ -36,8 +36,16 @@ def test_installed_wheel_tunes_with_its_own_libraries_and_gives_the_command(hnst
     hnstune.env = {name: value for name, value in hnstune.env.items() if name not in ("HNSTUNE_PROGRAM", "PYTHONPATH")}
     assert shell(venv / "bin/python", "-c", SCRIPT).startswith(f"{{'G': 4}} {venv}")
     assert "G=4" in shell(venv / "bin/hnstune", "best", "--kernel", "fill")
+    loading = "import ctypes; ctypes.CDLL('libOpenCL.so.1').clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint()))"
+    assert "built and launched nothing" in shell(
+        venv / "bin/hnstune", "--json", "capture", "-o", "out", "--", sys.executable, "-c", loading
+    )
     package = next(venv.glob("lib/*/site-packages/hnstune"))
     assert (package / "py.typed").exists()
-    needed = [line.split() for line in shell("ldd", *package.glob("bin/*")).splitlines() if "=>" in line]
+    needed = [
+        line.split()
+        for line in shell("ldd", *filter(Path.is_file, package.glob("bin/**/*"))).splitlines()
+        if "=>" in line
+    ]
     outside = {words[0].split(".")[0] for words in needed if not words[2].startswith(str(venv))}
     assert outside <= {"libOpenCL", "libc", "libm", "libdl", "libpthread", "libstdc++", "libgcc_s", "libz"}
