@@ -9,10 +9,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// The program is held until a record is saved, so that nothing which it does next can spoil or lose it. But a launch
-/// that has not begun after this long may be waiting for the program itself, as on a user event.
-constexpr auto patience_to_begin = 1000ms;
-constexpr auto patience_to_end = 60s;
+/// The program is held until a record is saved, so that nothing which it does next can spoil or lose it. But the launch
+/// may be waiting for the program itself: to begin, as on a user event or within a callback, or even to end. A thread
+/// that has found that once is likely to again.
+constexpr std::chrono::milliseconds patience_to_begin = 1s, patience_to_end = 5s, patience_once_stalled = 50ms;
+thread_local bool has_stalled = false;
 /// Of the launches that wait to be timed. More would only be further samples.
 constexpr size_t max_watched = 4096;
 /// A queue ends its commands in order, so a look stops after so many that have not ended.
@@ -25,17 +26,17 @@ void refuse_kind(Kind& kind, const char* obstacle, Kind::State state = Kind::Sta
 
 class Watches {
  public:
-  std::atomic<size_t> count = 0, snapshots = 0, snapshot_bytes = 0;
+  std::atomic<size_t> count = 0, snapshots = 0;
 
   void add(Watch watch) {
     ++count;
     snapshots += watch.snapshot ? 1 : 0;
-    snapshot_bytes += watch.snapshot ? watch.snapshot->bytes() : 0;
     const std::lock_guard lock(busy_);
     waiting_.push_back(std::move(watch));
   }
 
-  void collect(size_t look) {
+  /// `patience` is for the reads that follow a launch which has ended.
+  void collect(size_t look, std::chrono::milliseconds patience) {
     // The driver's threads are not in a child that was forked.
     if (count == 0 || getpid() != process_) return;
     if (snapshots > 0) look = SIZE_MAX;
@@ -45,7 +46,7 @@ class Watches {
       taken.swap(waiting_);
     }
     for (auto watch = taken.begin(); watch != taken.end() && look > 0;) {
-      const bool is_done = finish(*watch);
+      const bool is_done = finish(*watch, patience);
       look -= is_done ? 0 : 1;
       watch = is_done ? taken.erase(watch) : std::next(watch);
     }
@@ -59,7 +60,8 @@ class Watches {
     const auto end = info<cl_ulong>(next.clGetEventProfilingInfo, watch.event, CL_PROFILING_COMMAND_END);
     if (watch.weight == 0 || end == 0 || end < start) return;
     watch.tally().add_timing(end - start, watch.weight);
-    if (watch.kind == nullptr) watch.row->notice_timing(watch.signature, 1e-9 * static_cast<double>(end - start));
+    if (watch.kind == nullptr)
+      watch.row->notice_timing(watch.signature, watch.number, 1e-9 * static_cast<double>(end - start));
   }
 
   static void save(const Watch& watch) {
@@ -72,14 +74,13 @@ class Watches {
   }
 
   /// False if it has not ended.
-  bool finish(const Watch& watch) {
+  bool finish(const Watch& watch, std::chrono::milliseconds patience) {
     const bool ran = watch.event != nullptr;
     if (ran && progress_of(watch.event) > CL_COMPLETE) return false;
     if (watch.snapshot) {
-      if (!watch.snapshot->await_all(ran ? patience_to_begin : 0ms)) return false;
+      if (!watch.snapshot->await_all(ran ? patience : 0ms)) return false;
       if (ran) save(watch);
       --snapshots;
-      snapshot_bytes -= watch.snapshot->bytes();
     }
     if (ran) {
       take_time(watch);
@@ -96,7 +97,8 @@ class Watches {
 
 Watches& watches() {
   // The driver is loaded by now, so what it does at the exit comes after this.
-  static Watches* const all = (std::atexit([] { quietly([] { watches().collect(SIZE_MAX); }); }), new Watches);
+  static Watches* const all =
+      (std::atexit([] { quietly([] { watches().collect(SIZE_MAX, patience_to_end); }); }), new Watches);
   return *all;
 }
 
@@ -140,21 +142,20 @@ void Launch::begin(const LaunchCall& call) {
   if (watch_.row == nullptr) return;
   has_launched = true;
   watch_.signature = signature.whole;
-  watch_.kind = logbook->kind_of(*watch_.row, signature);
+  watch_.number = watch_.row->launches++;
+  watch_.kind = logbook->kind_of(*watch_.row, signature, watch_.number);
   watch_.weight = watch_.tally().next_weight();
-  if (watch_.weight > 0) collect();
+  if (watch_.weight > 0) watches().collect(usual_look, 0ms);
   if (watches().count >= max_watched && watch_.tally().launches() > 0) watch_.weight = 0;
   auto open = Kind::State::open;
   if (watch_.kind != nullptr && watch_.kind->state.compare_exchange_strong(open, Kind::State::claimed)) record(call);
 }
 
 void Launch::record(const LaunchCall& call) {
-  if (watches().snapshot_bytes > logbook->settings.max_launch_bytes) {
-    return refuse_kind(*watch_.kind, "other launches were still being recorded; name it with --kernel",
-                       Kind::State::open);
-  }
   try {
     watch_.snapshot = std::make_unique<Snapshot>(call, objects().kernels.find(call.kernel).value(), *watch_.kind);
+  } catch (const PassingObstacle& obstacle) {
+    return refuse_kind(*watch_.kind, obstacle.what(), Kind::State::open);
   } catch (const std::exception& obstacle) {
     return refuse_kind(*watch_.kind, obstacle.what());
   }
@@ -173,17 +174,17 @@ void Launch::end(cl_int status, const cl_event* own) noexcept {
     if (is_recorded) {
       if (watch_.event != nullptr) watch_.snapshot->read_outputs(watch_.event);
       next.clFlush(queue_);
-      // Where an earlier one has not begun, this one is likely to wait for the same.
-      if (watch_.snapshot->await_inputs(watches().snapshots > 0 ? patience_to_begin / 20 : patience_to_begin))
-        std::ignore = watch_.snapshot->await_all(patience_to_end);
+      const auto within = [](auto patience) { return has_stalled ? patience_once_stalled : patience; };
+      has_stalled = !watch_.snapshot->await_inputs(within(patience_to_begin)) ||
+                    !watch_.snapshot->await_all(within(patience_to_end));
     }
     watches().add(std::move(watch_));
-    if (is_recorded) collect();
+    if (is_recorded) watches().collect(usual_look, 0ms);
   });
 }
 
 void collect() noexcept {
-  if (has_launched) quietly([] { watches().collect(usual_look); });
+  if (has_launched) quietly([] { watches().collect(usual_look, patience_to_end); });
 }
 
 }  // namespace hnstune::capture

@@ -12,6 +12,7 @@ struct Watch {
   KernelRow* row = nullptr;
   Kind* kind = nullptr;
   uint64_t signature = 0, weight = 0;
+  uint64_t number = 0;  ///< among the launches of its kernel
   std::unique_ptr<Snapshot> snapshot;
   cl_event event = nullptr;  ///< null where the driver refused it
 

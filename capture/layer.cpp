@@ -1,4 +1,6 @@
 // The OpenCL layer: the calls that it looks at. Each gives the program what the driver would have.
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -38,8 +40,8 @@ cl_command_queue create_queue_with(cl_context context, cl_device_id device, cons
     AskedProperties profiling{CL_QUEUE_PROPERTIES, 0};
     for (const cl_queue_properties* pair = given; pair != nullptr && pair[0] != 0; pair += 2) {
       asked.insert(asked.end(), pair, pair + 2);
-      pair[0] == CL_QUEUE_PROPERTIES ? void(profiling[1] = pair[1])
-                                     : void(profiling.insert(profiling.end(), pair, pair + 2));
+      if (pair[0] == CL_QUEUE_PROPERTIES) profiling[1] = pair[1];
+      if (pair[0] != CL_QUEUE_PROPERTIES) profiling.insert(profiling.end(), pair, pair + 2);
     }
     if ((profiling[1] & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE)) != 0) return;
     if (given != nullptr) asked.push_back(0);
@@ -292,6 +294,9 @@ extern "C" __attribute__((visibility("default"))) cl_int clInitLayer(cl_uint num
   constexpr size_t known_entries = sizeof(Calls) / sizeof(void*);
   static const Calls calls = [&] {
     std::memcpy(&next, target_dispatch, std::min<size_t>(num_entries, known_entries) * sizeof(void*));
+    // The program may close its loader and open it again, and those calls must still be there.
+    if (Dl_info loader{}; dladdr(reinterpret_cast<void*>(next.clGetPlatformIDs), &loader) != 0)
+      dlopen(loader.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
     const char* id = std::getenv(logbook_variable);
     logbook = id != nullptr ? Logbook::join(static_cast<int>(std::strtol(id, nullptr, 10))) : nullptr;
     return logbook != nullptr ? hooked_calls() : Calls{};

@@ -72,7 +72,6 @@ Snapshot::Snapshot(const LaunchCall& call, Kernel kernel, Kind& kind)
 
 Snapshot::~Snapshot() {
   for (cl_event event : reads_) next.clReleaseEvent(event);
-  logbook->reserved_bytes -= reserved_;
 }
 
 void Snapshot::find_stretches() {
@@ -131,20 +130,21 @@ void Snapshot::take_room(const Kind& kind) {
   std::error_code unknown;
   if (settings.folder.get().empty() || needed > std::filesystem::space(settings.folder.get(), unknown).available / 2)
     throw Obstacle("the disk is too full for its " + in_mebibytes(needed));
-  if ((logbook->reserved_bytes += needed) > settings.max_total_bytes / kind.disk_divisor) {
-    logbook->reserved_bytes -= needed;
-    throw Obstacle("earlier launches took its room on the disk; name it with --kernel, or raise --max-total");
-  }
+  const uint64_t room = settings.max_total_bytes >> static_cast<int>(kind.novelty);
+  if (disk_.emplace(logbook->reserved_bytes, needed).reached() > room)
+    throw Obstacle("there was no room left for its " + in_mebibytes(needed) +
+                   "; name it with --kernel, or raise --max-total");
+  static std::atomic<uint64_t> held_bytes = 0;
+  if (memory_.emplace(held_bytes, bytes_).reached() > settings.max_launch_bytes)
+    throw PassingObstacle("others were being recorded at the same time; name it with --kernel, or raise --max-size");
   try {
     for (Stretch& stretch : stretches_) {
       stretch.before.resize(stretch.end - stretch.start);
       stretch.after.resize(stretch.before.size());
     }
   } catch (const std::bad_alloc&) {
-    logbook->reserved_bytes -= needed;
     throw Obstacle("the host has no memory for two copies of its " + in_mebibytes(bytes_));
   }
-  reserved_ = needed;
 }
 
 void Snapshot::read(const Memory& memory, char* to, std::span<const cl_event> after) {
@@ -171,7 +171,8 @@ void Snapshot::read(const Memory& memory, char* to, std::span<const cl_event> af
     }
     next.clReleaseMemObject(copy);
   }
-  status == CL_SUCCESS ? reads_.push_back(done) : void(failure_ = status);
+  if (status == CL_SUCCESS) reads_.push_back(done);
+  failure_ = std::min(failure_, status);
 }
 
 std::vector<cl_event> Snapshot::read_inputs(std::span<const cl_event> after) {
@@ -229,8 +230,7 @@ void Snapshot::save() {
     std::filesystem::remove_all(folder_, left_to_hnstune);
     throw;
   }
-  reserved_ = 0;
-  for (const Block& block : record_.blocks) reserved_ += block.is_changed ? 0 : block.bytes;
+  for (const Block& block : record_.blocks) disk_->spend(block.is_changed ? 2 * block.bytes : block.bytes);
 }
 
 }  // namespace hnstune::capture

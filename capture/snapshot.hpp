@@ -20,9 +20,32 @@ class Obstacle : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A later launch may do.
+class PassingObstacle : public Obstacle {
+  using Obstacle::Obstacle;
+};
+
+/// Holds a part of a total that threads or processes share.
+class Claim {
+ public:
+  Claim(std::atomic<uint64_t>& total, uint64_t bytes) : total_(total), bytes_(bytes), reached_(total += bytes) {}
+  Claim(const Claim&) = delete;
+  Claim& operator=(const Claim&) = delete;
+  ~Claim() { total_ -= bytes_; }
+
+  /// The total, once this was added.
+  [[nodiscard]] uint64_t reached() const { return reached_; }
+  /// So much is never given back.
+  void spend(uint64_t bytes) { bytes_ -= bytes; }
+
+ private:
+  std::atomic<uint64_t>& total_;
+  uint64_t bytes_, reached_;
+};
+
 class Snapshot {
  public:
-  /// Takes its room on the disk. Throws Obstacle.
+  /// Takes its room in memory and on the disk. Throws Obstacle.
   Snapshot(const LaunchCall& call, Kernel kernel, Kind& kind);
   Snapshot(const Snapshot&) = delete;
   Snapshot& operator=(const Snapshot&) = delete;
@@ -37,8 +60,6 @@ class Snapshot {
   [[nodiscard]] bool await_all(std::chrono::milliseconds patience) const;
   /// Throws Obstacle.
   void save();
-
-  [[nodiscard]] size_t bytes() const { return bytes_; }
 
  private:
   struct Stretch {
@@ -57,10 +78,10 @@ class Snapshot {
   Kernel kernel_;
   std::filesystem::path folder_;
   Record record_;
+  std::optional<Claim> memory_, disk_;
   std::vector<Stretch> stretches_;
   std::vector<cl_event> reads_;
   size_t input_reads_ = 0, bytes_ = 0;
-  size_t reserved_ = 0;  ///< of the disk, and not used
   cl_int failure_ = CL_SUCCESS;
 };
 

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "core/capture/logbook.hpp"
+#include "core/capture/record.hpp"
 #include "core/options.hpp"
 
 namespace hnstune::capture {
@@ -17,13 +18,18 @@ constexpr size_t none = std::string::npos;
 /// As much as a spec's source may have.
 constexpr size_t max_header_bytes = 16 << 20;
 
-/// Where the rest of each line with this directive starts.
+/// Where the rest of each line with this directive starts. A byte order mark may stand before one.
 std::vector<size_t> after_directives(std::string_view text, std::string_view word) {
   std::vector<size_t> places;
   for (size_t sign = text.find('#'); sign != none; sign = text.find('#', sign + 1)) {
+    const size_t before = text.substr(0, sign).find_last_not_of(" \t");
     const size_t start = text.find_first_not_of(" \t", sign + 1);
-    if (start != none && text.substr(start).starts_with(word))
-      places.push_back(std::min(text.find_first_not_of(" \t", start + word.size()), text.size()));
+    if ((before != none && text[before] != '\n' && !text.substr(0, sign).ends_with("\xbb\xbf")) || start == none ||
+        !text.substr(start).starts_with(word))
+      continue;
+    const size_t end = start + word.size();
+    if (text.find_first_of(" \t\"<", end) == end)
+      places.push_back(std::min(text.find_first_not_of(" \t", end), text.size()));
   }
   return places;
 }
@@ -94,8 +100,8 @@ class Gatherer {
       std::error_code unresolved;
       const fs::path identity = fs::weakly_canonical(file, unresolved);
       fs::path kept = wanted.lexically_normal();
-      const bool fits =
-          kept.is_relative() && *kept.begin() != ".." && (!files_.contains(kept) || files_[kept] == identity);
+      const bool fits = kept.is_relative() && kept != source_file && *kept.begin() != ".." &&
+                        (!files_.contains(kept) || files_[kept] == identity);
       if (!fits) kept = std::to_string(std::hash<std::string>{}(identity) % 1000000) + '-' + file.filename().string();
       if (files_.emplace(kept, identity).second) {
         bytes_ += std::min(text->size(), max_header_bytes - bytes_);

@@ -51,12 +51,34 @@ std::string loader_file() {
 
 [[gnu::noinline]] void* open_own_file(int mode) { return system_dlopen()(own_file().c_str(), mode); }
 
+// No function of OpenCL has over 14 arguments, and each is an integer or a pointer, as every result is. Linux's calling
+// conventions give those a word each, and let a caller pass more than are taken. So one form serves for all.
+using Word = intptr_t;
+#define HNSTUNE_WORDS(type) \
+  type a, type b, type c, type d, type e, type f, type g, type h, type i, type j, type k, type l, type m, type n
+
+using Call = Word (*)(HNSTUNE_WORDS(Word));
+
+/// For a function that is newer than the loader, which a program finds here and may then take for granted. Each of
+/// those starts with an object, and an object with its driver's table.
+template <size_t Place>
+Word call_driver(HNSTUNE_WORDS(Word)) {
+  const Call call = a != 0 ? (*reinterpret_cast<Call**>(a))[Place] : nullptr;  // NOLINT(performance-no-int-to-ptr)
+  return call != nullptr ? call(HNSTUNE_WORDS()) : CL_INVALID_OPERATION;
+}
+
+#define HNSTUNE_PLACE(name) (offsetof(cl_icd_dispatch, name) / sizeof(void*))
+
 Table layered_calls() {
   Table calls{};
   const std::string file = loader_file();
   void* loader = file.empty() ? nullptr : system_dlopen()(file.c_str(), RTLD_NOW);
   if (loader == nullptr) return calls;
-#define HNSTUNE_CALL(name) calls[offsetof(cl_icd_dispatch, name) / sizeof(void*)] = dlsym(loader, #name);
+  const auto find = [&](const char* name, Call otherwise) {
+    void* found = dlsym(loader, name);
+    return found != nullptr ? found : reinterpret_cast<void*>(otherwise);
+  };
+#define HNSTUNE_CALL(name) calls[HNSTUNE_PLACE(name)] = find(#name, call_driver<HNSTUNE_PLACE(name)>);
 #include "capture/calls.inc"
 #undef HNSTUNE_CALL
   const std::string own = own_file();
@@ -73,24 +95,18 @@ Table layered_calls() {
   return calls;
 }
 
-// No function of OpenCL has over 14 arguments, and each is an integer or a pointer, as every result is. Linux's calling
-// conventions give those a word each, and let a caller pass more than are taken. So one form serves for all.
-using Word = intptr_t;
-#define HNSTUNE_WORDS(type) \
-  type a, type b, type c, type d, type e, type f, type g, type h, type i, type j, type k, type l, type m, type n
-
-[[gnu::noinline]] void* call_at(size_t offset) {
+[[gnu::noinline]] Call call_at(size_t place) {
   static const Table calls = layered_calls();
-  return calls[offset / sizeof(void*)];
+  return reinterpret_cast<Call>(calls[place]);
 }
 
 }  // namespace
 
-#define HNSTUNE_CALL(name)                                                                                   \
-  HNSTUNE_EXPORT Word forward_##name(HNSTUNE_WORDS(Word)) __asm__(#name);                                    \
-  Word forward_##name(HNSTUNE_WORDS(Word)) {                                                                 \
-    const auto call = reinterpret_cast<decltype(&forward_##name)>(call_at(offsetof(cl_icd_dispatch, name))); \
-    return call != nullptr ? call(HNSTUNE_WORDS()) : CL_INVALID_OPERATION;                                   \
+#define HNSTUNE_CALL(name)                                                 \
+  HNSTUNE_EXPORT Word forward_##name(HNSTUNE_WORDS(Word)) __asm__(#name);  \
+  Word forward_##name(HNSTUNE_WORDS(Word)) {                               \
+    const Call call = call_at(HNSTUNE_PLACE(name));                        \
+    return call != nullptr ? call(HNSTUNE_WORDS()) : CL_INVALID_OPERATION; \
   }
 #include "capture/calls.inc"
 

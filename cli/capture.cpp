@@ -89,7 +89,7 @@ void run_capture(Context& context, const CaptureOptions& parsed) {
   os::outlive_readers();
   try {
     if (!captured.exit.failure.empty()) complain(captured.exit.failure);
-    context.json ? print(dump(capture_json(captured)) + '\n') : report_capture(captured);
+    context.json ? print('\n' + dump(capture_json(captured)) + '\n') : report_capture(captured);
   } catch (const Error& error) {
     complain(error.what());
   }

@@ -20,7 +20,7 @@ class Staging {
  public:
   /// A full disk leaves it empty, and does not keep the program from running.
   explicit Staging(const std::filesystem::path& out) {
-    const std::error_code error = make_private_folder(out, ".recording-", path);
+    const std::error_code error = make_private_folder(out, "recording-", path);
     if (error && error != std::errc::no_space_on_device && error.value() != EDQUOT)
       refuse("Cannot write to the folder {}: {}; name another with --out.", out.string(), error.message());
   }
@@ -34,7 +34,8 @@ class Staging {
 };
 
 void fill_in(capture::Settings& settings, const CaptureOptions& options, const std::filesystem::path& staging) {
-  const std::string names = options.kernels.empty() ? "" : fmt::format("\n{}\n", fmt::join(options.kernels, "\n"));
+  const std::string names =
+      options.kernels.empty() && options.top > 0 ? "" : fmt::format("\n{}\n", fmt::join(options.kernels, "\n"));
   if (names.size() >= settings.names.letters.size())
     refuse("The names of --kernel may have {} bytes in all; name fewer.", settings.names.letters.size() - 1);
   settings.names.set(names);
@@ -94,6 +95,18 @@ std::string obstacle_of(const KernelRow& row, const Kind& kind) {
   return is_identifier(row.name.get()) ? "" : "its name is no plain C name, which a spec and a folder need";
 }
 
+/// Empty unless one launch that counts was much slower than all that were recorded.
+std::string missed_launch(const KernelRow& row, const CapturedKernel& kernel) {
+  constexpr double much = 4, least_share = 0.1, least_seconds = 1e-3;
+  const double seconds = row.slowest_seconds;
+  const auto is_close = [&](const Kind& kind) { return much * kind.tally.mean_seconds() > seconds; };
+  if (kernel.chosen.empty() || seconds < std::max(least_seconds, least_share * kernel.seconds) ||
+      std::ranges::any_of(row.kinds(), is_close))
+    return {};
+  return fmt::format("One launch of {0} took {1}, and was not recorded; capture it with --kernel {0} --skip {2}.",
+                     kernel.name, duration_text(seconds), row.slowest_number.load());
+}
+
 std::string why_nothing_was_seen(const Logbook& logbook) {
   if (logbook.programs > 0)
     return "The program built OpenCL programs, but launched no kernel, or only through an extension such as command "
@@ -136,6 +149,7 @@ Captured capture_program(const Workspace& workspace, const CaptureOptions& optio
   const Interception interception(options.command.at(0), options.loader, logbook->id());
   const Staging staging(options.out);
   fill_in(logbook->settings, options, staging.path);
+  workspace.control.throw_if_stopped();
   Captured captured{os::run_program(options.command, interception.variables), interception.stood_in_for};
   logbook->is_closed = true;
 
@@ -158,9 +172,12 @@ Captured capture_program(const Workspace& workspace, const CaptureOptions& optio
         launch.obstacle = error.what();
       }
     }
+    if (std::string note = missed_launch(*row, kernel); !note.empty() && row->slowest_number >= options.skip)
+      captured.notes.push_back(note);
     captured.kernels.push_back(std::move(kernel));
   }
-  if (captured.exit.failure.empty()) captured.notes = notes_on(captured.kernels, *logbook, options);
+  if (captured.exit.failure.empty())
+    std::ranges::copy(notes_on(captured.kernels, *logbook, options), std::back_inserter(captured.notes));
   return captured;
 }
 

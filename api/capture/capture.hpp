@@ -30,7 +30,7 @@ struct Captured {
   std::vector<std::string> notes;       ///< sentences on what was not seen
 };
 
-/// Once the program has started, only a stop is thrown.
+/// Throws only before the program starts. After it, a stop leaves the remaining specs as drafts.
 Captured capture_program(const Workspace& workspace, const CaptureOptions& options);
 
 }  // namespace hnstune

@@ -4,8 +4,6 @@
 
 #include "api/device_evaluator.hpp"
 #include "core/text.hpp"
-#include "spec/captured/recorded.hpp"
-#include "spec/words.hpp"
 
 namespace hnstune {
 namespace {
@@ -21,9 +19,10 @@ void make_private(const std::filesystem::path& folder) {
 
 }  // namespace
 
-RemoteDevice& SpecMaker::device_for(const capture::Record& record) {
-  // The program has run it to its end, so there is no telling how long is too long.
-  constexpr Seconds timeout{600};
+RemoteDevice& SpecMaker::device_for(const capture::Record& record, const CapturedLaunch& launch) {
+  constexpr double slack = 20;
+  const Seconds timeout =
+      std::max(remote::Deadlines{}.run, Seconds(slack * launch.seconds / static_cast<double>(launch.launches)));
   if (!database_) database_.emplace(workspace_.read_db());
   if (instances_.empty())
     instances_ = open_devices({workspace_.db, {.stop = control_.stop, .tick = control_.tick}}, "all");
@@ -31,13 +30,13 @@ RemoteDevice& SpecMaker::device_for(const capture::Record& record) {
     return each.info.name == trim(record.device) && each.info.platform == trim(record.platform);
   });
   const Instance& wanted = found != instances_.end() ? *found : instances_.at(0);
-  if (!device_ || device_->instance().index != wanted.index) device_.emplace(wanted, timeout, *database_, control_);
+  if (!device_ || device_->instance().index != wanted.index || device_->timeout() < timeout)
+    device_.emplace(wanted, timeout, *database_, control_);
   return *device_;
 }
 
 std::string SpecMaker::fault_of(const std::filesystem::path& spec, RemoteDevice& device,
                                 std::vector<std::string>& warnings) {
-  warnings.clear();
   control_.warn = [&](const std::string& warning) {
     warnings.push_back(boost::replace_all_copy(warning, draft_file, spec_file));
   };
@@ -53,39 +52,54 @@ std::string SpecMaker::fault_of(const std::filesystem::path& spec, RemoteDevice&
              : fmt::format("run again, it ends as {}: {}", to_string(trial.outcome), trial.cause);
 }
 
+std::string SpecMaker::write_and_check(spec::RecordedLaunch& recorded, const std::filesystem::path& draft,
+                                       CapturedLaunch& launch) {
+  // A first draft has only bytes, and tells the compiler what to build.
+  recorded.write(draft_file, {}, {});
+  control_.throw_if_stopped();
+  RemoteDevice& device = device_for(recorded.record(), launch);
+  const std::vector<spec::Typed> typed = device.call(remote::TypeArguments{std::filesystem::absolute(draft)});
+  spec::OutputGuess best;
+  std::string fault;
+  const spec::CapturedArguments arguments = recorded.write(draft_file, typed, best);
+  const auto try_guess = [&](const spec::OutputGuess& guess) {
+    recorded.write(draft_file, typed, guess);
+    std::vector<std::string> warnings;
+    const std::string found = fault_of(draft, device, warnings);
+    if (found.empty()) std::tie(best, launch.warnings, fault) = std::tie(guess, warnings, found);
+    return found;
+  };
+  fault = try_guess(best);
+
+  // Items that append by atomics do so in any order.
+  spec::OutputGuess in_any_order;
+  for (const std::string& name : arguments.outputs) {
+    if (fault.find(' ' + name + '[') != std::string::npos) in_any_order.unordered.insert(name);
+  }
+  if (!in_any_order.unordered.empty()) try_guess(in_any_order);
+  // An output that was right before the launch proves something only if it is poisoned.
+  for (const std::string& name : fault.empty() ? arguments.unchanged : std::vector<std::string>{}) {
+    spec::OutputGuess poisoned = best;
+    poisoned.written_whole.insert(name);
+    try_guess(poisoned);
+  }
+  recorded.write(draft_file, typed, best);
+  return fault;
+}
+
 void SpecMaker::make(const std::filesystem::path& folder, CapturedLaunch& launch) {
   const std::filesystem::path draft = folder / draft_file;
   std::optional<spec::RecordedLaunch> recorded;
-  const auto write_and_check = [&] {
-    // A first draft has only bytes, and tells the compiler what to build.
-    recorded->write(draft_file, {}, {});
-    RemoteDevice& device = device_for(recorded->record());
-    const std::vector<spec::Typed> typed = device.call(remote::TypeArguments{std::filesystem::absolute(draft)});
-    std::vector<std::string> outputs;
-    const auto fault_with = [&](const spec::OutputGuess& guess) {
-      outputs = recorded->write(draft_file, typed, guess);
-      return fault_of(draft, device, launch.warnings);
-    };
-    // Outputs that were right before the launch prove something only if they are poisoned.
-    const bool nothing_changed = std::ranges::none_of(recorded->record().blocks, &capture::Block::is_changed);
-    if (nothing_changed && fault_with({.is_written_whole = true}).empty()) return std::string();
-    std::string fault = fault_with({});
-    // Items that append by atomics do so in any order.
-    spec::OutputGuess in_any_order;
-    std::ranges::copy_if(outputs, std::inserter(in_any_order.unordered, in_any_order.unordered.end()),
-                         [&](const std::string& name) { return fault.find(' ' + name + '[') != std::string::npos; });
-    if (in_any_order.unordered.empty()) return fault;
-    if (fault_with(in_any_order).empty()) return std::string();
-    recorded->write(draft_file, typed, {});
-    return fault;
-  };
   do {
     try {
       if (!recorded) recorded.emplace(folder);
       std::tie(launch.global, launch.local) = std::tie(recorded->record().global, recorded->record().local);
-      launch.obstacle = write_and_check();
+      launch.obstacle = write_and_check(*recorded, draft, launch);
     } catch (const std::exception& error) {
       launch.obstacle = trim(error.what(), ". \n");
+    } catch (const Stopped&) {
+      launch.obstacle = "hnstune was interrupted before its check";
+      break;
     }
     // A macro that is given as an option also reaches the compiler's own headers.
   } while (!launch.obstacle.empty() && recorded && recorded->keep_source());

@@ -3,7 +3,7 @@
 
 #include "api/devices.hpp"
 #include "api/remote_device.hpp"
-#include "core/capture/record.hpp"
+#include "spec/captured/recorded.hpp"
 
 namespace hnstune {
 
@@ -27,7 +27,10 @@ class SpecMaker {
 
  private:
   /// The one that made the launch, or else the first.
-  RemoteDevice& device_for(const capture::Record& record);
+  RemoteDevice& device_for(const capture::Record& record, const CapturedLaunch& launch);
+  /// Leaves the draft with the strictest check that it passes. Returns why it passes none.
+  std::string write_and_check(spec::RecordedLaunch& recorded, const std::filesystem::path& draft,
+                              CapturedLaunch& launch);
   /// What is wrong with it; empty if it passes.
   std::string fault_of(const std::filesystem::path& spec, RemoteDevice& device, std::vector<std::string>& warnings);
 

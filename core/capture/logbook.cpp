@@ -50,7 +50,8 @@ double Tally::mean_seconds() const {
   return 1e-9 * static_cast<double>(weighted_nanoseconds_) / static_cast<double>(std::max<uint64_t>(weights_, 1));
 }
 
-void KernelRow::notice_timing(uint64_t whole_signature, double seconds) {
+void KernelRow::notice_timing(uint64_t whole_signature, uint64_t number, double seconds) {
+  if (seconds > slowest_seconds) std::tie(slowest_seconds, slowest_number) = std::pair(seconds, number);
   constexpr double least_seconds = 1e-4;  // Shorter times double by chance.
   if (seconds >= least_seconds &&
       std::ranges::all_of(kinds(), [&](const Kind& kind) { return seconds > 2 * kind.tally.mean_seconds(); }))
@@ -106,38 +107,40 @@ KernelRow& Logbook::row(std::string_view name) {
 }
 
 // Which launches are costliest shows only at the end, so more are recorded than will be kept: a few shapes, a few other
-// scalars, and whatever is much larger or has been much slower than those. Zero for none of these.
-uint32_t Logbook::disk_divisor_for(const KernelRow& row, const Signature& signature) const {
-  constexpr uint32_t first = 1, other_shape = 2, other_scalars = 4;
+// scalars, whatever is much larger or has been much slower than those, and ever rarer samples of all others.
+Novelty Logbook::novelty_of(const KernelRow& row, const Signature& signature) const {
+  constexpr uint64_t first_sample = 16;
   uint64_t most_items = 0;
   size_t repeats = 0;
   bool repeats_shape = false;
   for (const Kind& kind : row.kinds()) {
     most_items = std::max(most_items, kind.signature.items);
-    repeats += kind.disk_divisor == other_scalars ? 1 : 0;
+    repeats += kind.novelty == Novelty::other_scalars ? 1 : 0;
     repeats_shape = repeats_shape || kind.signature.shape == signature.shape;
   }
-  if (row.kind_count == max_kinds) return 0;
-  if (signature.items > 2 * most_items || signature.whole == row.costly) return first;
-  if (repeats_shape) return repeats + 1 < settings.specs_a_kernel ? other_scalars : 0;
-  return row.kind_count - repeats < 2 * settings.specs_a_kernel ? other_shape : 0;
+  if (row.kind_count == max_kinds) return Novelty::none;
+  if (signature.items > 2 * most_items || signature.whole == row.costly) return Novelty::first_or_costlier;
+  if (row.rest.launches() >= std::max(first_sample, 4 * row.rest_at_last_kind)) return Novelty::other_shape;
+  if (repeats_shape) return repeats + 1 < settings.specs_a_kernel ? Novelty::other_scalars : Novelty::none;
+  return row.kind_count - repeats < 2 * settings.specs_a_kernel ? Novelty::other_shape : Novelty::none;
 }
 
-Kind* Logbook::kind_of(KernelRow& row, const Signature& signature) {
-  if (row.launches++ < settings.skip || !row.is_wanted || is_closed) return nullptr;
+Kind* Logbook::kind_of(KernelRow& row, const Signature& signature, uint64_t number) {
+  if (number < settings.skip || !row.is_wanted || is_closed) return nullptr;
   const auto find = [&]() -> Kind* {
     for (Kind& kind : row.kinds()) {
       if (kind.signature.whole == signature.whole) return &kind;
     }
     return nullptr;
   };
-  if (Kind* found = find(); found != nullptr || disk_divisor_for(row, signature) == 0) return found;
+  if (Kind* found = find(); found != nullptr || novelty_of(row, signature) == Novelty::none) return found;
   const SharedLock lock(adding_);
-  const uint32_t disk_divisor = disk_divisor_for(row, signature);
-  if (Kind* found = find(); found != nullptr || disk_divisor == 0) return found;
+  const Novelty novelty = novelty_of(row, signature);
+  if (Kind* found = find(); found != nullptr || novelty == Novelty::none) return found;
   Kind& added = row.all_kinds[row.kind_count];
   added.signature = signature;
-  added.disk_divisor = disk_divisor;
+  added.novelty = novelty;
+  row.rest_at_last_kind = row.rest.launches();
   ++row.kind_count;
   return &added;
 }

@@ -54,6 +54,10 @@ struct Signature {
   uint64_t items;
 };
 
+/// Why launches are recorded. Each reason may fill half as much of the disk as the one before, which keeps room for
+/// kernels that come later.
+enum class Novelty { first_or_costlier, other_shape, other_scalars, none };
+
 /// The launches of a kernel that have one signature. The first is recorded.
 struct Kind {
   enum class State { open, claimed, recorded, refused };
@@ -61,7 +65,7 @@ struct Kind {
   Signature signature;
   Tally tally;
   std::atomic<State> state;
-  uint32_t disk_divisor;  ///< it is recorded only within this part of the room, which keeps some for later kernels
+  Novelty novelty;
   FixedText<200> obstacle;
 };
 
@@ -70,15 +74,18 @@ struct KernelRow {
   FixedText<512> name;
   bool is_wanted;
   std::atomic<uint64_t> launches;
-  Tally rest;                    ///< of the launches that have no kind
-  std::atomic<uint64_t> costly;  ///< the whole signature of one among them that took much longer than any kind
+  Tally rest;                           ///< of the launches that have no kind
+  std::atomic<uint64_t> costly;         ///< the whole signature of one among them that took much longer than any kind
+  std::atomic<double> slowest_seconds;  ///< among them
+  std::atomic<uint64_t> slowest_number;
+  std::atomic<uint64_t> rest_at_last_kind;
   std::atomic<size_t> kind_count;
   std::array<Kind, max_kinds> all_kinds;
 
   [[nodiscard]] std::span<Kind> kinds() { return {all_kinds.data(), kind_count}; }
   [[nodiscard]] std::span<const Kind> kinds() const { return {all_kinds.data(), kind_count}; }
   /// Of a launch among the `rest`.
-  void notice_timing(uint64_t whole_signature, double seconds);
+  void notice_timing(uint64_t whole_signature, uint64_t number, double seconds);
 };
 
 struct Settings {
@@ -103,7 +110,7 @@ class Logbook {
   KernelRow& row(std::string_view name);
   [[nodiscard]] std::span<const KernelRow> rows() const { return {rows_.data(), row_count_}; }
   /// The kind of the launch that is about to be made, which may be new. Null if it is to count among the rest.
-  Kind* kind_of(KernelRow& row, const Signature& signature);
+  Kind* kind_of(KernelRow& row, const Signature& signature, uint64_t number);
   [[nodiscard]] std::filesystem::path folder_of(const KernelRow& row, const Kind& kind) const;
 
   Settings settings;
@@ -112,7 +119,7 @@ class Logbook {
   std::atomic<bool> is_closed;
 
  private:
-  [[nodiscard]] uint32_t disk_divisor_for(const KernelRow& row, const Signature& signature) const;
+  [[nodiscard]] Novelty novelty_of(const KernelRow& row, const Signature& signature) const;
 
   int id_;
   pthread_mutex_t adding_;

@@ -60,6 +60,16 @@ struct {
   std::atomic<int> command = 0;
 } inherited;
 
+/// False if there is no command.
+bool pass_on(const siginfo_t& sent) {
+  const int command = inherited.command;
+  // What the terminal sends reaches the whole group, but for the hang-up of a session's leader.
+  const bool by_terminal =
+      sent.si_code == SI_KERNEL && sent.si_signo != SIGALRM && (sent.si_signo != SIGHUP || getsid(0) != getpid());
+  if (command != 0 && !by_terminal && sent.si_pid != command) ::kill(command, sent.si_signo);
+  return command != 0;
+}
+
 }  // namespace
 
 Child::Child(const std::filesystem::path& program, const std::string& argument,
@@ -153,6 +163,10 @@ Exit run_program(std::vector<std::string> command, const std::map<std::string, s
     _exit(write(ends[1], &error, sizeof error) > 0 ? 0 : 1);
   }
   inherited.command = std::max(id, 0);
+  struct sigaction passing {};
+  passing.sa_sigaction = [](int, siginfo_t* sent, void*) { pass_on(*sent); };
+  passing.sa_flags = SA_SIGINFO | SA_RESTART;
+  for (const int signal : {SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM}) sigaction(signal, &passing, nullptr);
   close(ends[1]);
   const bool started = id > 0 && read(Descriptor(ends[0]).get(), &error, sizeof error) == 0;
   siginfo_t ending{};
@@ -195,11 +209,7 @@ void watch_signals(std::function<void(int)> handler) {
   pthread_sigmask(SIG_BLOCK, &watched, &inherited.blocked);
   std::thread([watched, handler = std::move(handler)] {
     for (siginfo_t sent{};;) {
-      if (sigwaitinfo(&watched, &sent) < 0) continue;
-      const int command = inherited.command;
-      if (command == 0) handler(sent.si_signo);
-      // What the terminal or the command sends has reached the whole group already.
-      if (command != 0 && sent.si_code != SI_KERNEL && sent.si_pid != command) ::kill(command, sent.si_signo);
+      if (sigwaitinfo(&watched, &sent) > 0 && !pass_on(sent)) handler(sent.si_signo);
     }
   }).detach();
 }

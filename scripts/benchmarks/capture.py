@@ -44,7 +44,7 @@ def programs() -> None:
         cold = Cold()
         command = command_of(name, cold)
         plain = cold.call(*command).stdout.splitlines()
-        *lines, last = cold.call(*CAPTURE, "--json", "--top", 100, "--", *command).stdout.splitlines()
+        *lines, _, last = cold.call(*CAPTURE, "--json", "--top", 100, "--", *command).stdout.splitlines()
         seconds, report = cold.seconds, json.loads(last)
         same = [line for line in plain if "FLOP" not in line] == [line for line in lines if "FLOP" not in line]
         launches = [launch for kernel in report["kernels"] for launch in kernel["captured"]]

@@ -159,9 +159,11 @@ class ArgumentWriter {
     blocks_[position] = {name, line["Type"]};
 
     const bool nothing_changed = std::ranges::none_of(record_.blocks, &Block::is_changed);
+    const bool is_poisoned = guess_.written_whole.contains(name);
     const bool is_output =
-        block.is_changed || (typical->may_be_written && (nothing_changed || !block.image_size.empty()));
-    line["AccessType"] = !is_output ? "ReadOnly" : guess_.is_written_whole ? "WriteOnly" : "ReadWrite";
+        block.is_changed || is_poisoned || (typical->may_be_written && (nothing_changed || !block.image_size.empty()));
+    if (typical->may_be_written && !block.is_changed) made_.unchanged.push_back(name);
+    line["AccessType"] = !is_output ? "ReadOnly" : is_poisoned ? "WriteOnly" : "ReadWrite";
     line.update(from_file(made_.renamed[capture::file_before(position)] = name + ".in.bin"));
     if (is_output) {
       add_check(line);

@@ -10,14 +10,14 @@ namespace hnstune::spec {
 
 /// What a record cannot tell of the outputs, and only a run shows.
 struct OutputGuess {
-  bool is_written_whole = false;    ///< where the launch changed nothing, as when it repeats an earlier one
-  std::set<std::string> unordered;  ///< by name
+  std::set<std::string> written_whole, unordered;  ///< by name
 };
 
 struct CapturedArguments {
   Line listed = Line::array(), references = Line::array();
   Line passed;  ///< the launch's own list; null if that is all of them in order
   std::vector<std::string> outputs;
+  std::vector<std::string> unchanged;  ///< by the launch, though the kernel may write them
   /// The name that each of the record's data files is to have, and further files with their contents.
   std::map<std::string, std::string> renamed, written;
 };

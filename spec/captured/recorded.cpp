@@ -105,10 +105,10 @@ Line RecordedLaunch::kernel_section(const Geometry& geometry, const CapturedArgu
   return kernel;
 }
 
-std::vector<std::string> RecordedLaunch::write(const std::string& file, const std::vector<Typed>& typed,
-                                               const OutputGuess& guess) {
+CapturedArguments RecordedLaunch::write(const std::string& file, const std::vector<Typed>& typed,
+                                        const OutputGuess& guess) {
   const Geometry sizes = geometry();
-  const CapturedArguments arguments = captured_arguments(record_, typed, sizes.items, guess);
+  CapturedArguments arguments = captured_arguments(record_, typed, sizes.items, guess);
   Line space{{"TuningParameters", sizes.parameters}};
   for (const auto& [name, value] : constants_.macros)
     space["TuningParameters"].push_back(parameter_line(name, Json::array({value}), value));
@@ -116,8 +116,8 @@ std::vector<std::string> RecordedLaunch::write(const std::string& file, const st
 
   // The last writing is undone first, since one file may take the name that another had.
   for (const auto& [first, now] : std::exchange(names_, {})) {
-    first == now ? void(std::filesystem::remove(folder_ / now))
-                 : std::filesystem::rename(folder_ / now, folder_ / first);
+    if (first == now) std::filesystem::remove(folder_ / now);
+    if (first != now) std::filesystem::rename(folder_ / now, folder_ / first);
   }
   for (const auto& [first, wanted] : arguments.renamed)
     std::filesystem::rename(folder_ / first, folder_ / (names_[first] = wanted));
@@ -125,7 +125,7 @@ std::vector<std::string> RecordedLaunch::write(const std::string& file, const st
   write_file(folder_ / capture::source_file, constants_.source);
   write_file(folder_ / file,
              spec_text({{"ConfigurationSpace", space}, {"KernelSpecification", kernel_section(sizes, arguments)}}));
-  return arguments.outputs;
+  return arguments;
 }
 
 }  // namespace hnstune::spec

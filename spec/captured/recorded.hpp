@@ -16,9 +16,9 @@ class RecordedLaunch {
   [[nodiscard]] const capture::Record& record() const { return record_; }
   /// Leaves the source as the program had it, and only its options as constants. False if that changes nothing.
   bool keep_source();
-  /// Writes the spec and the source, and gives the data files their names. Returns the names of the outputs. Refuses
+  /// Writes the spec and the source, and gives the data files their names. Refuses
   /// what a spec cannot hold, with a clause.
-  std::vector<std::string> write(const std::string& file, const std::vector<Typed>& typed, const OutputGuess& guess);
+  CapturedArguments write(const std::string& file, const std::vector<Typed>& typed, const OutputGuess& guess);
 
  private:
   /// The parameters and the conditions, and the keys of the launch.

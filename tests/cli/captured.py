@@ -103,13 +103,31 @@ def crowd():
 
 
 def varied():
-    """Many kinds of short launches, and only then a long one."""
+    """Many kinds of short launches, and only then a long one that comes again."""
     program = build()
-    for turns in range(20):
+    for turns in range(10):
         spin(program, 8, turns)
     for _ in range(2):
-        show(spin(program, 8, 3_000_000)[0])
+        show(spin(program, 8, 20_000_000)[0])
     program.add(queue, (8,), (8,), buffer(8), buffer(8), None).wait()
+
+
+def steady():
+    """After a warm-up, the same short launch many times, and one long launch."""
+    program = build()
+    for count in (32, 24, 16, *[8] * 500):
+        spin(program, count, 30_000)
+    show(spin(program, 8, 20_000_000)[0])
+
+
+def moody():
+    """What these write depends on the name of their file, or on their line, and so differs in a spec."""
+    source = """#define FIRST 1
+    kernel void shuffled(global int* out) { out[(get_global_id(0) + sizeof(__FILE__)) % 256] = get_global_id(0); }
+    kernel void other(global int* out) { out[get_global_id(0)] = sizeof(__FILE__); }
+    kernel void lined(global int* out) { out[get_global_id(0)] = __LINE__; }"""
+    for kernel in cl.Program(context, source).build().all_kernels():
+        kernel(queue, (256,), (8,), buffer(256)).wait()
 
 
 def obstacles():
@@ -129,20 +147,20 @@ def limited():
 
 
 def linked():
-    """Its second launch changes nothing."""
+    """Its second launch changes only one of its outputs."""
     name = "m" * 200
     header = cl.Program(context, "int plus(int x);\n")
-    texts = (
-        f'#include "plus.h"\nkernel void {name}(global int* out) {{ out[get_global_id(0)] = plus(2); }}',
-        "int plus(int x) { return x + 1; }",
-    )
+    kernel = f"kernel void {name}(global int* out, global int* runs) {{ out[get_global_id(0)] = plus(2); *runs += 1; }}"
+    texts = f'#include "kernel.cl"\n{kernel}', "int plus(int x) { return x + 1; }"
     program = cl.link_program(
-        context, [cl.Program(context, text).compile(headers=[("plus.h", header)]) for text in texts]
+        context, [cl.Program(context, text).compile(headers=[("kernel.cl", header)]) for text in texts]
     )
-    out = buffer(8)
+    out, runs = buffer(1), buffer(1)
     for _ in range(2):
-        cl.Kernel(program, name)(queue, (8,), (8,), out)
+        cl.Kernel(program, name)(queue, (1,), (1,), out, runs)
     show(out)
 
 
-{scene.__name__: scene for scene in (arguments, child, crowd, varied, obstacles, limited, linked)}[sys.argv[1]]()
+{scene.__name__: scene for scene in (arguments, child, crowd, varied, steady, moody, obstacles, limited, linked)}[
+    sys.argv[1]
+]()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from conftest import ROOT, Hnstune, needs_program
+from conftest import BUILD, ROOT, Hnstune, needs_program
 
 pytestmark = pytest.mark.skipif(not importlib.util.find_spec("pyopencl"), reason="PyOpenCL is not installed")
 PROGRAM = (sys.executable, Path(__file__).with_name("captured.py"))
@@ -23,7 +23,7 @@ def alone(hnstune, *command):
 
 def capture(hnstune, command, *options):
     """What the program printed, and the kernels by name."""
-    *lines, last = hnstune.run("capture", "--json", "--out", "out", *options, "--", *command).stdout.splitlines()
+    *lines, _, last = hnstune.run("capture", "--json", "--out", "out", *options, "--", *command).stdout.splitlines()
     return lines, {kernel["name"]: kernel for kernel in json.loads(last)["kernels"]}
 
 
@@ -110,9 +110,23 @@ def test_the_costliest_launch_is_kept_though_it_comes_last_and_nothing_is_replac
     (hnstune.folder / "out/spin").mkdir(parents=True)
     result = hnstune.run("capture", "--out", "out", "--top", 1, "--per-kernel", 1, "--", *PROGRAM, "varied")
     rows = [line.split()[:2] for line in result.stderr.splitlines() if line]
-    assert rows[:4] == [["Kernel", "Launches"], ["spin", "22"], ["out/spin-2/spec.json", "(1"], ["add", "1"]]
-    assert read(hnstune, "spin-2")[2]["turns"]["FillValue"] == 3_000_000
+    assert rows[:4] == [["Kernel", "Launches"], ["spin", "12"], ["out/spin-2/spec.json", "(1"], ["add", "1"]]
+    assert read(hnstune, "spin-2")[2]["turns"]["FillValue"] == 20_000_000
     assert sorted(path.name for path in (hnstune.folder / "out").iterdir()) == ["spin", "spin-2"]
+
+
+def test_what_repeats_is_kept_after_a_warm_up_and_one_long_launch_is_pointed_out(hnstune):
+    result = hnstune.run("capture", "--out", "out", "--per-kernel", 1, "--", *PROGRAM, "steady")
+    assert read(hnstune, "spin")[1]["GlobalSize"] == [8]
+    assert "capture it with --kernel spin --skip 503." in result.stderr
+
+
+def test_a_spec_is_made_to_pass_where_it_can_be_and_is_else_a_draft(hnstune):
+    _, kernels = capture(hnstune, (*PROGRAM, "moody"))
+    assert read(hnstune, "shuffled")[2]["out"]["Check"] == {"Compare": "unordered"}
+    assert "FIRST" in read(hnstune, "shuffled")[0] and "FIRST" not in read(hnstune, "lined")[0]
+    (launch,) = kernels["other"]["captured"]
+    assert (launch["spec"], launch["draft"]) == (None, "out/other/draft.json") and "out[0] is 10" in launch["reason"]
 
 
 def test_only_named_kernels_are_captured_and_a_slip_is_pointed_out(hnstune):
@@ -129,7 +143,7 @@ def test_what_cannot_be_captured_is_named_and_the_program_goes_on(hnstune):
     assert list((hnstune.folder / "out").iterdir()) == []
 
 
-def test_a_linked_program_whose_launch_changes_nothing_must_still_write_its_output(hnstune):
+def test_a_linked_program_must_write_an_output_that_was_right_already(hnstune):
     _, kernels = capture(hnstune, (*PROGRAM, "linked"), "--skip", 1)
     assert outcomes(kernels["m" * 200]) == [f"out/{'m' * 180}/spec.json"]
     assert read(hnstune, "m" * 180)[2]["out"]["AccessType"] == "WriteOnly"
@@ -141,6 +155,26 @@ def test_a_limit_on_file_sizes_or_on_the_room_does_not_touch_the_program(hnstune
     lines, kernels = capture(hnstune, (*PROGRAM, "child"), "--max-total", 100)
     assert len(lines) == 1 and "--max-total" in outcomes(kernels["spin"])[0]
     assert list((hnstune.folder / "out").iterdir()) == []
+
+
+def test_a_full_disk_does_not_touch_the_program(hnstune):
+    def on_small_disk(filling):
+        script = f'mount -t tmpfs -o size=64k none disk && {filling} && exec "$@"'
+        command = [BUILD / "hnstune", "capture", "--out", "disk/out", "--", *PROGRAM, "limited"]
+        return subprocess.run(
+            ["unshare", "-rm", "sh", "-c", script, "sh", *command],
+            env=hnstune.env,
+            cwd=hnstune.folder,
+            capture_output=True,
+            text=True,
+        )
+
+    (hnstune.folder / "disk").mkdir()
+    if subprocess.run(["unshare", "-rm", "mount", "-t", "tmpfs", "none", hnstune.folder / "disk"]).returncode:
+        pytest.skip("no file system can be mounted")
+    for filling in ("true", "mount -o remount,nr_inodes=2 disk && touch disk/last"):
+        result = on_small_disk(filling)
+        assert result.returncode == 0 and result.stdout.strip().isdigit() and "disk is too full" in result.stderr
 
 
 @needs_program("ffmpeg")

@@ -11,14 +11,19 @@ import pytest
 from conftest import BUILD, ROOT
 
 CAPTURE = ("capture", "--out", "out")
-# It opens the loader that is named, and then a library that only its own RUNPATH finds.
+# It opens the loader that is named twice, and then a library that only its own RUNPATH finds.
 OPENER = """#define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <dlfcn.h>
+#include <sys/mman.h>
 #define CL(name) ((__typeof__(&name))dlsym(loader, #name))
 int main(int argc, char** argv) {
   void* loader = dlopen(argv[1], RTLD_LAZY);
   cl_platform_id platform;
+  CL(clGetPlatformIDs)(1, &platform, 0);
+  dlclose(loader);
+  mmap(0, 1 << 16, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  loader = dlopen(argv[1], RTLD_LAZY);
   cl_device_id device;
   const char* source = "kernel void a$b() {}";
   if (!dlopen("libbeside.so", RTLD_LAZY) || CL(clGetPlatformIDs)(1, &platform, 0)) return 9;
@@ -48,11 +53,12 @@ def test_signals_start_as_they_would_and_end_it_as_they_would(hnstune):
     hnstune.run(*CAPTURE, "--", "sh", "-c", "kill -SEGV $$", status=-signal.SIGSEGV)
 
 
-def test_a_request_to_end_is_the_programs_to_answer(hnstune):
-    script = "trap 'exit 5' TERM; echo ready; while sleep 0.05; do :; done"
+@pytest.mark.parametrize("name", ["TERM", "USR1"])
+def test_a_signal_is_the_programs_to_answer(hnstune, name):
+    script = f"trap 'exit 5' {name}; echo ready; while sleep 0.05; do :; done"
     with hnstune.start(*CAPTURE, "--", "sh", "-c", script) as process:
         assert process.stdout.readline() == "ready\n"
-        process.terminate()
+        process.send_signal(getattr(signal, f"SIG{name}"))
         assert process.wait(60) == 5 and "No OpenCL call" in process.stderr.read()
 
 
@@ -73,15 +79,18 @@ def test_a_program_that_only_lists_devices_is_told_from_one_without_opencl(hnstu
 
 @pytest.fixture()
 def old_loader(hnstune):
-    """This machine's loader, made deaf to layers."""
+    """This machine's loader, made deaf to layers, and without a function."""
     listing = subprocess.check_output(["ldd", BUILD / "hnstune-worker"], text=True)
     loader = Path(re.search(r"libOpenCL.so.1 => (\S+)", listing)[1]).read_bytes()
     (hnstune.folder / "old").mkdir()
-    return hnstune.write("old/libOpenCL.so.1", loader.replace(b"OPENCL_LAYERS", b"OPENCL_UNUSED"))
+    return hnstune.write(
+        "old/libOpenCL.so.1",
+        loader.replace(b"OPENCL_LAYERS", b"OPENCL_UNUSED").replace(b"clEnqueueTask\0", b"clEnqueueTusk\0"),
+    )
 
 
 def seen(hnstune, *arguments):
-    result = hnstune.run("--json", *CAPTURE, "--top", 0, *arguments)
+    result = hnstune.run("--json", *CAPTURE, *arguments)
     assert result.stderr == ""
     report = json.loads(result.stdout.splitlines()[-1])
     return {kernel["name"]: kernel["launches"] for kernel in report["kernels"]}, report["stood_in_for"]
@@ -92,7 +101,9 @@ def test_it_stands_in_for_a_linked_loader_without_layers_and_memory_stays_flat(h
     linking = (old_loader, f"-Wl,--disable-new-dtags,-rpath,{old_loader.parent}")
     subprocess.run(["c++", ROOT / "scripts/benchmarks/launch_timer.cpp", "-o", timer, *linking], check=True)
     assert seen(hnstune, "--", timer, "cpu", 2000, 100) == ({"tick": 2000}, str(old_loader))
-    kilobytes = json.loads(hnstune.run(*CAPTURE, "--top", 0, "--", timer, "cpu", 100_000, 100).stdout)["kilobytes"]
+    kilobytes = json.loads(hnstune.run(*CAPTURE, "--per-kernel", 1, "--", timer, "cpu", 100_000, 100).stdout)[
+        "kilobytes"
+    ]
     assert kilobytes[-1] - kilobytes[1] < 700  # Eight bytes a launch would be more.
 
 
@@ -103,8 +114,8 @@ def test_it_stands_in_for_a_loader_that_is_opened_by_name_or_by_path(hnstune, ol
         [hnstune.write("opener.c", OPENER), "-o", "opener", "-Wl,-rpath,$ORIGIN/own"],
     ):
         subprocess.run(["cc", *arguments], cwd=hnstune.folder, check=True)
+    assert seen(hnstune, "--", "./opener", "libOpenCL.so.1")[0] == {"a$b": 1}
     once = ({"a$b": 1}, str(old_loader))
-    assert seen(hnstune, "--", "./opener", old_loader)[0] == {}
     assert seen(hnstune, "--loader", old_loader, "--", "./opener", old_loader) == once
     assert "no plain C name" in hnstune.run(*CAPTURE, "--loader", old_loader, "--", "./opener", old_loader).stderr
     hnstune.env["LD_LIBRARY_PATH"] = f"{old_loader.parent}:{hnstune.env.get('LD_LIBRARY_PATH', '/nowhere')}"
