@@ -35,7 +35,7 @@ Budget budget_for(const DeviceInfo& device, const Workload& workload, const Effo
   const double least = device.is_cpu() ? other_sizes_least_on_cpu : other_sizes_least_on_gpu;
   if (effort.seconds > 0 || effort.trials > 0) {
     effort.seconds *= resident ? resident_share(workload) : 1 - resident_share(workload);
-    if (!traits.right_at_every_size) effort.seconds *= 1 - other_sizes_share;
+    if (traits.has_sizes && !traits.right_at_every_size) effort.seconds *= 1 - other_sizes_share;
     return {.effort = effort, .asked = true, .least_for_other_sizes = least};
   }
   const double unit = device.is_cpu() ? usual_cpu_seconds : usual_gpu_seconds;

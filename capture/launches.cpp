@@ -147,6 +147,7 @@ void Launch::begin(const LaunchCall& call) {
   watch_.weight = watch_.tally().next_weight();
   if (watch_.weight > 0) watches().collect(usual_look, 0ms);
   if (watches().count >= max_watched && watch_.tally().launches() > 0) watch_.weight = 0;
+  watch_.tally().count();  // Already, since the kernel may crash the program before the driver answers.
   auto open = Kind::State::open;
   if (watch_.kind != nullptr && watch_.kind->state.compare_exchange_strong(open, Kind::State::claimed)) record(call);
 }
@@ -164,8 +165,10 @@ void Launch::record(const LaunchCall& call) {
 
 void Launch::end(cl_int status, const cl_event* own) noexcept {
   if (watch_.row == nullptr) return;
-  if (status == CL_SUCCESS) watch_.tally().count();
-  if (status != CL_SUCCESS) watch_.event = nullptr;
+  if (status != CL_SUCCESS) {
+    watch_.tally().uncount();
+    watch_.event = nullptr;
+  }
   if (status != CL_SUCCESS && watch_.snapshot) refuse_kind(*watch_.kind, "the driver refused it", Kind::State::open);
   if (status == CL_SUCCESS && own != nullptr && needs_event()) next.clRetainEvent(watch_.event = *own);
   if (!watch_.snapshot && watch_.event == nullptr) return;

@@ -272,10 +272,11 @@ Calls hooked_calls() {
 }  // namespace
 }  // namespace hnstune::capture
 
+#define HNSTUNE_EXPORT extern "C" __attribute__((visibility("default")))
+
 // NOLINTBEGIN(readability-identifier-naming): the loader looks for these names
-extern "C" __attribute__((visibility("default"))) cl_int clGetLayerInfo(cl_layer_info param_name,
-                                                                        size_t param_value_size, void* param_value,
-                                                                        size_t* param_value_size_ret) {
+HNSTUNE_EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void* param_value,
+                                     size_t* param_value_size_ret) {
   using namespace hnstune::capture;
   constexpr cl_layer_api_version version = CL_LAYER_API_VERSION_100;
   if (param_name == CL_LAYER_NAME)
@@ -286,10 +287,8 @@ extern "C" __attribute__((visibility("default"))) cl_int clGetLayerInfo(cl_layer
 }
 
 /// A process may have several loaders. The calls that the layer makes go to an object's driver through any of them.
-extern "C" __attribute__((visibility("default"))) cl_int clInitLayer(cl_uint num_entries,
-                                                                     const cl_icd_dispatch* target_dispatch,
-                                                                     cl_uint* num_entries_ret,
-                                                                     const cl_icd_dispatch** layer_dispatch_ret) {
+HNSTUNE_EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch, cl_uint* num_entries_ret,
+                                  const cl_icd_dispatch** layer_dispatch_ret) {
   using namespace hnstune::capture;
   constexpr size_t known_entries = sizeof(Calls) / sizeof(void*);
   static const Calls calls = [&] {
@@ -305,4 +304,14 @@ extern "C" __attribute__((visibility("default"))) cl_int clInitLayer(cl_uint num
   *layer_dispatch_ret = &calls;
   return CL_SUCCESS;
 }
+
+// Newer loaders reject a layer without these two.
+
+HNSTUNE_EXPORT cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch* target_dispatch,
+                                                cl_uint* num_entries_ret, const cl_icd_dispatch** layer_dispatch_ret,
+                                                const cl_properties* /*properties*/) {
+  return clInitLayer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+}
+
+HNSTUNE_EXPORT cl_int clDeinitLayer() { return CL_SUCCESS; }
 // NOLINTEND(readability-identifier-naming)

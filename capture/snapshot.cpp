@@ -11,7 +11,10 @@
 namespace hnstune::capture {
 namespace {
 
-std::string in_mebibytes(size_t bytes) { return std::to_string(((bytes - 1) >> 20) + 1) + " MiB"; }
+std::string rounded_up(size_t bytes) {
+  const bool is_large = bytes >= 10 << 20;
+  return std::to_string(((bytes - 1) >> (is_large ? 20 : 10)) + 1) + (is_large ? " MiB" : " KiB");
+}
 
 /// Zero for what is no plain image.
 size_t axes_of(cl_mem_object_type type) {
@@ -108,6 +111,8 @@ void Snapshot::describe(const LaunchCall& call) {
              {call.local.begin(), call.local.end()},
              {call.offset.begin(), call.offset.end()},
              required[0] > 0};
+  next.clGetKernelWorkGroupInfo(call.kernel, device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof(cl_ulong), &record_.local_bytes,
+                                nullptr);
   if (record_.has_required_group) record_.local.assign(required.begin(), required.begin() + std::ssize(call.global));
   for (const Argument& argument : kernel_.arguments) record_.arguments.push_back(argument.passed);
   for (const Stretch& stretch : stretches_) {
@@ -124,16 +129,16 @@ void Snapshot::describe(const LaunchCall& call) {
 void Snapshot::take_room(const Kind& kind) {
   const Settings& settings = logbook->settings;
   if (bytes_ > settings.max_launch_bytes)
-    throw Obstacle("its memory takes " + in_mebibytes(bytes_) + ", which is more than --max-size");
+    throw Obstacle("its memory takes " + rounded_up(bytes_) + ", which is more than --max-size");
   // The program must not find the disk filled for it.
   const size_t needed = 2 * bytes_ + kernel_.sources->text.size();
   std::error_code unknown;
   if (settings.folder.get().empty() || needed > std::filesystem::space(settings.folder.get(), unknown).available / 2)
-    throw Obstacle("the disk is too full for its " + in_mebibytes(needed));
+    throw Obstacle("the disk is too full for its " + rounded_up(needed));
   const uint64_t room = settings.max_total_bytes >> static_cast<int>(kind.novelty);
   if (disk_.emplace(logbook->reserved_bytes, needed).reached() > room)
-    throw Obstacle("there was no room left for its " + in_mebibytes(needed) +
-                   "; name it with --kernel, or raise --max-total");
+    throw Obstacle("no room was left for its " + rounded_up(needed) +
+                   ", within --max-total and half of the free disk; name it with --kernel");
   static std::atomic<uint64_t> held_bytes = 0;
   if (memory_.emplace(held_bytes, bytes_).reached() > settings.max_launch_bytes)
     throw PassingObstacle("others were being recorded at the same time; name it with --kernel, or raise --max-size");
@@ -143,7 +148,7 @@ void Snapshot::take_room(const Kind& kind) {
       stretch.after.resize(stretch.before.size());
     }
   } catch (const std::bad_alloc&) {
-    throw Obstacle("the host has no memory for two copies of its " + in_mebibytes(bytes_));
+    throw Obstacle("the host has no memory for two copies of its " + rounded_up(bytes_));
   }
 }
 

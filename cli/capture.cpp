@@ -14,7 +14,7 @@ std::string launch_text(const CapturedLaunch& launch) {
   if (launch.seconds > 0) what += ", " + duration_text(launch.seconds);
   if (!launch.spec.empty()) return fmt::format("{} ({})", launch.spec, what);
   if (launch.draft.empty()) return fmt::format("not captured ({}): {}", what, launch.obstacle);
-  return fmt::format("{} ({}) does not pass: {}", launch.draft, what, launch.obstacle);
+  return fmt::format("{} ({}) has not passed: {}", launch.draft, what, launch.obstacle);
 }
 
 std::string capture_table(const std::vector<CapturedKernel>& kernels) {
@@ -74,7 +74,7 @@ void report_capture(const Captured& captured) {
   if (!captured.kernels.empty()) inform(capture_table(captured.kernels));
   std::ranges::for_each(captured.notes, warn);
   if (!first_spec.empty())
-    inform(fmt::format("The folders hold the program's data. Next: hnstune tune {}", first_spec));
+    inform(fmt::format("The folders hold the program's data. Next: hnstune tune {}", shell_word(first_spec)));
 }
 
 void run_capture(Context& context, const CaptureOptions& parsed) {
@@ -114,7 +114,7 @@ void add_capture(CLI::App& app, Context& context) {
       ->check(CLI::Range(size_t{1}, capture::max_specs_a_kernel))
       ->capture_default_str();
   command->add_option("--skip", options->skip, "Pass over so many first launches of each kernel")
-      ->check(CLI::NonNegativeNumber);
+      ->check(CLI::Range(int64_t{0}, INT64_MAX));
   command->add_option("--max-size", options->max_launch_bytes, "Of the memory of one launch, such as 200M; else 1G")
       ->transform(CLI::AsSizeValue(false))
       ->option_text("SIZE");

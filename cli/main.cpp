@@ -8,7 +8,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/link.hpp"
-#include "core/os/process.hpp"
+#include "core/os/signals.hpp"
 #include "tuner/remote/supervisor.hpp"
 
 namespace hnstune::cli {

@@ -18,6 +18,8 @@ bool is_identifier(std::string_view text);
 std::string excerpt(std::string_view text);
 /// With escapes in place of the control characters that a terminal would obey. Line ends and tabs stay.
 std::string printable(std::string_view text);
+/// Quoted for a shell, if it needs that.
+std::string shell_word(std::string_view text);
 std::string first_line(const std::string& text);
 /// Sixteen hexadecimal digits, the same on every machine.
 std::string digest(std::string_view bytes);

@@ -43,6 +43,7 @@ struct Traits {
   bool needs_judge = false;                          ///< the calling program checks the outputs
   /// Its author vouches for that. Otherwise a winner is offered at other sizes only as far as checks there support it.
   bool right_at_every_size = false;
+  bool has_sizes = true;
   bool uses_units = false;  ///< its space depends on the device's special units, which must have been tried
 
   // How to search it.

@@ -16,6 +16,7 @@ std::optional<std::vector<Declared>> declared_arguments(const cl::Kernel& kernel
       return std::nullopt;
     Declared& one = all.emplace_back();
     one.name = trim(kernel.getArgInfo<CL_KERNEL_ARG_NAME>(i), junk);
+    if (one.name.starts_with("_cl_")) one.name.erase(0, std::strlen("_cl_"));  // PoCL so renames words such as length.
     one.type = trim(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(i), junk);
     one.memory = one.type == "sampler_t"                                                         ? Memory::sampler
                  : one.type.starts_with("image") && one.type.find("d_") == std::strlen("image2") ? Memory::image

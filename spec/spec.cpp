@@ -239,6 +239,7 @@ Spec read_spec(const std::filesystem::path& path, const DeviceInfo* device, Hash
   traits.weak_check =
       !spec.reference && !traits.needs_judge && spec.document.kernel().list("ReferenceArguments").empty();
   traits.device_properties = spec.document.properties;
+  traits.has_sizes = !spec.document.sizes.empty();
   traits.is_family = spec.document.family.size() > 1;
   // Nothing is known of its space.
   traits.time_factor = 15;

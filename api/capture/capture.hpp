@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/capture/specs.hpp"
-#include "core/os/process.hpp"
+#include "core/os/signals.hpp"
 
 namespace hnstune {
 

@@ -38,11 +38,12 @@ RemoteDevice& SpecMaker::device_for(const capture::Record& record, const Capture
 std::string SpecMaker::fault_of(const std::filesystem::path& spec, RemoteDevice& device,
                                 std::vector<std::string>& warnings) {
   control_.warn = [&](const std::string& warning) {
-    warnings.push_back(boost::replace_all_copy(warning, draft_file, spec_file));
+    warnings.push_back(boost::replace_all_copy(boost::replace_all_copy(warning, draft_file, spec_file),
+                                               "give other inputs",
+                                               "capture a later launch with --skip, give other inputs"));
   };
   const auto workload = load_spec(spec, control_.warn);
   const Config usual = workload->default_config(device.info(), {});
-  const os::HostLock turn = take_turn(device.instance(), control_);
   DeviceEvaluator evaluator(device, *workload, {}, Scenario::resident, 0);
   evaluator.examine();
   const Trial trial = evaluator.evaluate({usual, 0, true, 0});
@@ -84,6 +85,13 @@ std::string SpecMaker::write_and_check(spec::RecordedLaunch& recorded, const std
     try_guess(poisoned);
   }
   recorded.write(draft_file, typed, best);
+  for (const std::string& name : best.unordered) {
+    launch.warnings.push_back(
+        fmt::format("{}: '{}' came out in another order when it was run again, so its elements are compared in any "
+                    "order. If several belong together, "
+                    "as pairs do, give it a Type that holds them all.",
+                    (draft.parent_path() / spec_file).string(), name));
+  }
   return fault;
 }
 

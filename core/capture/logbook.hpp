@@ -36,6 +36,7 @@ class Tally {
   /// How many launches a timing of the next one stands for; zero if it is not to be timed.
   [[nodiscard]] uint64_t next_weight() const;
   void count() { ++launches_; }
+  void uncount() { --launches_; }
   void add_timing(uint64_t nanoseconds, uint64_t weight);
 
   [[nodiscard]] uint64_t launches() const { return launches_; }

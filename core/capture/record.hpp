@@ -35,6 +35,7 @@ struct Record {
   std::vector<std::string> options;  ///< without -I, since the headers are in `header_folder`
   std::vector<size_t> global, local, offset;
   bool has_required_group = false;
+  uint64_t local_bytes = 0;  ///< of the kernel's own arrays and of its arguments
   std::vector<Block> blocks;
   std::vector<Passed> arguments;
 };
@@ -42,6 +43,6 @@ struct Record {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Block, bytes, is_changed, image_size, order, data_type)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Passed, as, bytes, value, block, offset, normalized, addressing, filter)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, kernel, device, platform, options, global, local, offset, has_required_group,
-                                   blocks, arguments)
+                                   local_bytes, blocks, arguments)
 
 }  // namespace hnstune::capture

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 
-#include <boost/algorithm/string/replace.hpp>
 #include <cstdio>
 #include <memory>
 
@@ -22,8 +21,8 @@ std::optional<std::filesystem::path> library_with(const std::string& name, const
 }
 
 std::optional<std::filesystem::path> linked_library(const std::string& program, const std::string& start) {
-  const std::string ask = fmt::format(R"sh(ldd -- "$(command -v -- '{}')" 2>/dev/null </dev/null)sh",
-                                      boost::replace_all_copy(program, "'", R"('\'')"));
+  const std::string ask =
+      fmt::format(R"sh(ldd -- "$(command -v -- {})" 2>/dev/null </dev/null)sh", shell_word(program));
   const std::unique_ptr<FILE, int (*)(FILE*)> listing(popen(ask.c_str(), "re"),
                                                       pclose);  // NOLINT(bugprone-command-processor): it is quoted
   // Its lines are "NAME => FILE (ADDRESS)".

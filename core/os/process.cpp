@@ -5,70 +5,23 @@
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <csignal>
 #include <cstring>
-#include <thread>
 
 #include "core/error.hpp"
+#include "core/os/starting.hpp"
 
 namespace hnstune::os {
 namespace {
 
 /// Above the descriptors that the child is given, so that handing one over cannot close another.
 Descriptor high_copy(int fd) { return Descriptor(fcntl(fd, F_DUPFD_CLOEXEC, 10)); }
-
-std::vector<std::string> environment_with(const std::map<std::string, std::string>& changes) {
-  std::vector<std::string> variables;
-  for (char** at = environ; *at != nullptr; ++at) {
-    if (!changes.contains(std::string(*at, std::strcspn(*at, "=")))) variables.emplace_back(*at);
-  }
-  for (const auto& [name, value] : changes) variables.push_back(fmt::format("{}={}", name, value));
-  return variables;
-}
-
-std::vector<char*> pointers_to(std::vector<std::string>& strings) {
-  std::vector<char*> list(strings.size() + 1);
-  std::transform(strings.begin(), strings.end(), list.begin(), [](std::string& s) { return s.data(); });
-  return list;
-}
-
-sigset_t set_of(std::initializer_list<int> signals) {
-  sigset_t set;
-  sigemptyset(&set);
-  for (const int signal : signals) sigaddset(&set, signal);
-  return set;
-}
-
-void leave_no_core() {
-  const rlimit none{0, 0};
-  setrlimit(RLIMIT_CORE, &none);
-}
-
-/// How signals were before `watch_signals`, and the command that they are for.
-struct {
-  sigset_t blocked;
-  void (*on_file_limit)(int) = SIG_DFL;
-  void (*on_child)(int) = SIG_DFL;
-  std::atomic<int> command = 0;
-} inherited;
-
-/// False if there is no command.
-bool pass_on(const siginfo_t& sent) {
-  const int command = inherited.command;
-  // What the terminal sends reaches the whole group, but for the hang-up of a session's leader.
-  const bool by_terminal =
-      sent.si_code == SI_KERNEL && sent.si_signo != SIGALRM && (sent.si_signo != SIGHUP || getsid(0) != getpid());
-  if (command != 0 && !by_terminal && sent.si_pid != command) ::kill(command, sent.si_signo);
-  return command != 0;
-}
 
 }  // namespace
 
@@ -147,41 +100,6 @@ bool settle_as_child(int parent) {
   return getppid() == parent;
 }
 
-Exit run_program(std::vector<std::string> command, const std::map<std::string, std::string>& variables) {
-  std::vector<std::string> environment = environment_with(variables);
-  const std::vector<char*> arguments = pointers_to(command);
-  const std::vector<char*> settings = pointers_to(environment);
-  std::array<int, 2> ends{-1, -1};
-  const int id = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
-  int error = errno;
-  if (id == 0) {
-    std::signal(SIGXFSZ, inherited.on_file_limit);
-    std::signal(SIGCHLD, inherited.on_child);
-    sigprocmask(SIG_SETMASK, &inherited.blocked, nullptr);
-    execvpe(arguments[0], arguments.data(), settings.data());
-    error = errno;
-    _exit(write(ends[1], &error, sizeof error) > 0 ? 0 : 1);
-  }
-  inherited.command = std::max(id, 0);
-  struct sigaction passing {};
-  passing.sa_sigaction = [](int, siginfo_t* sent, void*) { pass_on(*sent); };
-  passing.sa_flags = SA_SIGINFO | SA_RESTART;
-  for (const int signal : {SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM}) sigaction(signal, &passing, nullptr);
-  close(ends[1]);
-  const bool started = id > 0 && read(Descriptor(ends[0]).get(), &error, sizeof error) == 0;
-  siginfo_t ending{};
-  while (id > 0 && waitid(P_PID, id, &ending, WEXITED | WNOWAIT) < 0 && errno == EINTR) continue;
-  // A Ctrl-C that has ended it may only now come through here. Until it is reaped, its id is nobody else's.
-  std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  inherited.command = 0;
-  if (id > 0) waitpid(id, nullptr, 0);
-  if (!started) {
-    return {error == ENOENT ? 127 : 126, 0,
-            fmt::format("Cannot start {}: {}; check the name.", command[0], std::strerror(error))};
-  }
-  return ending.si_code == CLD_EXITED ? Exit{ending.si_status} : Exit{128 + ending.si_status, ending.si_status};
-}
-
 void spread_threads() {
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
@@ -197,32 +115,6 @@ void spread_threads() {
     CPU_SET(core, &own);
     sched_setaffinity(thread, sizeof own, &own);
   }
-}
-
-void watch_signals(std::function<void(int)> handler) {
-  inherited.on_file_limit = std::signal(SIGXFSZ, SIG_IGN);
-  inherited.on_child = std::signal(SIGCHLD, SIG_DFL);
-  struct sigaction hangup {};
-  sigaction(SIGHUP, nullptr, &hangup);
-  sigset_t watched = set_of({SIGINT, SIGTERM});
-  if (hangup.sa_handler != SIG_IGN) sigaddset(&watched, SIGHUP);  // As nohup leaves it.
-  pthread_sigmask(SIG_BLOCK, &watched, &inherited.blocked);
-  std::thread([watched, handler = std::move(handler)] {
-    for (siginfo_t sent{};;) {
-      if (sigwaitinfo(&watched, &sent) > 0 && !pass_on(sent)) handler(sent.si_signo);
-    }
-  }).detach();
-}
-
-void outlive_readers() { std::signal(SIGPIPE, SIG_IGN); }
-
-void end_by_signal(int signal) {
-  leave_no_core();
-  const sigset_t one = set_of({signal});
-  std::signal(signal, SIG_DFL);
-  pthread_sigmask(SIG_UNBLOCK, &one, nullptr);
-  std::raise(signal);
-  _exit(128 + signal);
 }
 
 }  // namespace hnstune::os

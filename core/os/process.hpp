@@ -1,10 +1,8 @@
-// Child processes with a channel to their parent, and the signals that ask a program to end.
+// Child processes with a channel to their parent.
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <map>
-#include <vector>
 
 #include "core/files.hpp"
 #include "core/os/channel.hpp"
@@ -54,25 +52,7 @@ class Child {
 /// Ties a child's life to its parent's, and leaves Ctrl-C to the parent. False if the parent is gone.
 bool settle_as_child(int parent);
 
-struct Exit {
-  int status = 0;       ///< as a shell gives it
-  int signal = 0;       ///< that ended it
-  std::string failure;  ///< a sentence, if it could not be started
-};
-
-/// Runs a command in this program's place, with its streams and the signals that it was started with, and waits. A
-/// request to end is meanwhile the command's, and does not reach the handler of `watch_signals`.
-Exit run_program(std::vector<std::string> command, const std::map<std::string, std::string>& variables);
-
 /// Binds this process's other threads to the cores that it may use, in turn. Those that are bound already stay so.
 void spread_threads();
-
-/// For a program, before it starts any thread: has a thread call `handler` for each request to end. Past a limit on
-/// file sizes, a write then fails and raises no signal.
-void watch_signals(std::function<void(int signal)> handler);
-/// From now on, a write to a pipe that nobody reads fails and raises no signal.
-void outlive_readers();
-/// Leaves no core file.
-[[noreturn]] void end_by_signal(int signal);
 
 }  // namespace hnstune::os

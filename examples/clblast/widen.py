@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Turns the macros of a captured Xgemm into parameters, as you could in an editor: widen.py SPEC"""
 
 import json
@@ -6,8 +5,8 @@ import sys
 from pathlib import Path
 
 VALUES = {
-    "MWG": [32, 64, 128, 256],  # The tile of one work-group,
-    "NWG": [32, 64, 128, 256],
+    "MWG": [32, 64, 128],  # The tile of one work-group,
+    "NWG": [32, 64, 128],
     "KWG": [8, 16, 32],
     "MDIMC": [8, 16, 32],  # the work-group,
     "NDIMC": [8, 16, 32],
@@ -26,6 +25,7 @@ CONDITIONS = [
     "NWG % (NDIMC * VWN) == 0 and NWG % (NDIMB * VWN) == 0",
     "KWG % KWI == 0 and KWG * MDIMA % (MDIMC * NDIMC) == 0 and KWG * NDIMB % (MDIMC * NDIMC) == 0",
     "4 * KWG * (SA * MWG + SB * NWG) <= CL_DEVICE_LOCAL_MEM_SIZE",
+    "SA == SB",
     "MWG * NWG <= 128 * MDIMC * NDIMC",  # More sums than this do not fit an item's registers.
 ]
 

@@ -118,7 +118,7 @@ parser.add_argument("--programs", nargs="+", default=[*FILTERS, "opencv", "clbla
 parser.add_argument("--type", choices=["gpu", "cpu"], default="gpu", help="of the device, for overhead")
 parser.add_argument("--platform", default="0", help="for CLBlast's tuner")
 parser.add_argument("--size", type=int, default=4096)
-parser.add_argument("--budget", type=float, default=55)
+parser.add_argument("--budget", type=float, default=58)
 parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
 options = parser.parse_args()
 CAPTURE = (HNSTUNE, "capture", "--out", "specs")

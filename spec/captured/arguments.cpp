@@ -108,14 +108,13 @@ class ArgumentWriter {
     made_.written[typed.name + ".in.bin"].assign(passed.value.begin(), passed.value.end());
   }
 
-  /// What may be so much an item grows with the work-group. It never shrinks, since it may be something else.
+  /// It grows with the work-group, in case it is so much an item, and never shrinks, in case it is not.
   void describe_local(Line& line, const Passed& passed, const Typed& typed) const {
     const Json type = dividing_type(typed.type, passed.bytes);
     const size_t count = passed.bytes / layout_of(type).bytes();
     const size_t items = std::reduce(record_.local.begin(), record_.local.end(), size_t{1}, std::multiplies<>());
     line.update({{"Type", Line(type)}, {"MemoryType", "Local"}, {"Size", count}});
-    if (!group_.empty() && count >= items)
-      line["Size"] = fmt::format("max({}, {} * {})", count, ceil_div(count, items), group_);
+    if (!group_.empty()) line["Size"] = fmt::format("max({0}, ceil({0} * {1} / {2}))", count, group_, items);
   }
 
   /// That type, or else its lanes', or else bytes.

@@ -11,8 +11,9 @@ namespace {
 
 /// Only divisors of the global size, since a kernel need not expect further items. Powers of two come first, and then
 /// the others by how often two divides them.
-std::set<size_t> sides_to_try(size_t global, size_t captured) {
-  constexpr size_t longest_side = 1024, most_sides = 12;
+std::set<size_t> sides_to_try(size_t global, size_t captured, bool may_grow) {
+  constexpr size_t most_sides = 12;
+  const size_t longest_side = may_grow ? 1024 : captured;
   std::vector<size_t> divisors;
   for (size_t side = 1; side <= longest_side; ++side) {
     if (global % side == 0) divisors.push_back(side);
@@ -22,6 +23,15 @@ std::set<size_t> sides_to_try(size_t global, size_t captured) {
   divisors.resize(std::min(divisors.size(), most_sides));
   divisors.push_back(captured);
   return {divisors.begin(), divisors.end()};
+}
+
+/// A larger work-group may overrun it, and no guard would tell.
+bool has_fixed_local_memory(const capture::Record& record) {
+  constexpr size_t padding = 16;  // that a driver may count for each argument, and once more
+  size_t growing = padding;
+  for (const capture::Passed& passed : record.arguments)
+    growing += passed.as == capture::Passed::As::no_value ? passed.bytes + padding : 0;
+  return record.local_bytes > growing;
 }
 
 Line parameter_line(const std::string& name, const Json& values, const Json& usual) {
@@ -62,6 +72,7 @@ Rule RecordedLaunch::required_side(const std::string& code, size_t axis) const t
 RecordedLaunch::Geometry RecordedLaunch::geometry() const {
   const std::string code = without_comments(headers_ + source_);
   const bool driver_chose = record_.local.empty();
+  const bool may_grow = driver_chose || !has_fixed_local_memory(record_);
   Geometry made;
   for (size_t axis = 0; axis < record_.global.size(); ++axis) {
     Rule side = record_.has_required_group ? required_side(code, axis) : "";
@@ -69,7 +80,8 @@ RecordedLaunch::Geometry RecordedLaunch::geometry() const {
       side = std::string("GROUP_") + "XYZ"[axis];
       while (mentions(code, side) || constants_.has(side)) side += '_';
       const size_t captured = driver_chose ? std::min<size_t>(axis, 1) : record_.local[axis];
-      const auto sides = record_.has_required_group ? std::set{captured} : sides_to_try(record_.global[axis], captured);
+      const auto sides =
+          record_.has_required_group ? std::set{captured} : sides_to_try(record_.global[axis], captured, may_grow);
       made.parameters.push_back(parameter_line(side, sides, captured));
     }
     made.local.push_back(side);

@@ -8,10 +8,10 @@ typedef float real;
 typedef struct { char shift; float factor; int taps[2]; } Rule;
 typedef struct __attribute__((packed)) { char low; short high; } Packed;
 
-kernel void scalars(global real* out, global const real* in, Rule rule, Packed packed, float3 axis, float limit, ulong mask, local int* tile) {
+kernel void scalars(global real* out, global const real* in, Rule rule, Packed packed, float3 axis, float step, ulong mask, local int* tile) {
   const int i = get_global_id(0);
   tile[get_local_id(0)] = rule.taps[i % 2] + packed.low + packed.high + (mask >> 60);
-  out[i] += fmin(in[i] * rule.factor + rule.shift + axis.z, limit) * GAIN + tile[get_local_id(0)] + TWICE_STEP + BIAS;
+  out[i] += fmin(in[i] * rule.factor + rule.shift + axis.z, step) * GAIN + tile[get_local_id(0)] + TWICE_STEP + BIAS;
 }
 
 kernel void add(global int* out, global const int* a, global const int* b) {
@@ -20,9 +20,12 @@ kernel void add(global int* out, global const int* a, global const int* b) {
 }
 
 kernel void relay(global int* first, global const int* second, global int* out) {
+  local int turned[8];
   const int i = get_global_id(0);
+  turned[get_local_id(0)] = second[i];
+  barrier(CLK_LOCAL_MEM_FENCE);
   first[i + 256] = 7 * i;
-  out[i] = second[i];
+  out[i] = turned[get_local_id(0) ^ 1];
 }
 
 kernel void sample(read_only image2d_t from, sampler_t how, write_only image2d_t to) {

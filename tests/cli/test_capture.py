@@ -66,13 +66,15 @@ def test_the_spec_has_the_launch_as_it_was(recorded):
     assert arguments["rule"]["Type"] == [["shift", "int8"], ["factor", "float"], ["taps", "int32", 2]]
     assert [arguments[name]["FillValue"] for name in ("rule", "packed")] == [[-2, 0.1, 5, -7], [1, 2, 3]]
     assert (arguments["in"]["Type"], arguments["in"]["AccessType"]) == ("float", "ReadOnly")
-    assert arguments["tile"]["Size"] == "max(16, 1 * GROUP_X)"
+    assert arguments["step"]["DataSource"] == "step.in.bin"
+    assert arguments["tile"]["Size"] == "max(16, ceil(16 * GROUP_X / 16))"
     assert (recorded.folder / "out/scalars/out.in.bin").read_bytes() == struct.pack("256f", *range(256))
     assert read(recorded, "add")[1]["Launches"][0]["Arguments"] == ["out", "out", None]
     assert [each["Size"] for each in read(recorded, "add-2")[2].values()] == [256, 256, 256]
     assert read(recorded, "relay")[1]["Launches"] == [
         {"Arguments": ["first_whole[0:512]", "first_whole[256:768]", "out"]}
     ]
+    assert read(recorded, "relay")[0]["GROUP_X"] == [1, 2, 4, 8]  # More would overrun its local array.
     _, _, arguments = read(recorded, "sample")
     assert (arguments["from"]["Channels"], arguments["how"]["Addressing"]) == ("BGRA", "Repeat")
 
@@ -124,6 +126,7 @@ def test_what_repeats_is_kept_after_a_warm_up_and_one_long_launch_is_pointed_out
 def test_a_spec_is_made_to_pass_where_it_can_be_and_is_else_a_draft(hnstune):
     _, kernels = capture(hnstune, (*PROGRAM, "moody"))
     assert read(hnstune, "shuffled")[2]["out"]["Check"] == {"Compare": "unordered"}
+    assert "in any order" in kernels["shuffled"]["captured"][0]["warnings"][-1]
     assert "FIRST" in read(hnstune, "shuffled")[0] and "FIRST" not in read(hnstune, "lined")[0]
     (launch,) = kernels["other"]["captured"]
     assert (launch["spec"], launch["draft"]) == (None, "out/other/draft.json") and "out[0] is 10" in launch["reason"]

@@ -1,6 +1,7 @@
 """hnstune capture as a wrapper: the program's streams, signals and ending, and the ways into its loader."""
 
 import json
+import os
 import re
 import signal
 import subprocess
@@ -62,6 +63,15 @@ def test_a_signal_is_the_programs_to_answer(hnstune, name):
         assert process.wait(60) == 5 and "No OpenCL call" in process.stderr.read()
 
 
+def test_a_signal_to_the_whole_group_arrives_once(hnstune):
+    script = "from signal import *; pthread_sigmask(SIG_BLOCK, [SIGINT]); print(flush=True); sigwait([SIGINT])"
+    script += "; print(sigtimedwait([SIGINT], 0.5))"
+    with hnstune.start(*CAPTURE, "--", sys.executable, "-c", script, start_new_session=True) as process:
+        process.stdout.readline()
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.communicate(timeout=60)[0] == "None\n" and process.returncode == 0
+
+
 def test_bad_usage_is_refused_before_the_program_starts(hnstune):
     assert "Cannot start nowhere" in hnstune.error(*CAPTURE, "--", "nowhere", status=127)
     hnstune.write("file", "")
@@ -87,6 +97,12 @@ def old_loader(hnstune):
         "old/libOpenCL.so.1",
         loader.replace(b"OPENCL_LAYERS", b"OPENCL_UNUSED").replace(b"clEnqueueTask\0", b"clEnqueueTusk\0"),
     )
+
+
+def test_the_layer_has_what_newer_loaders_demand_and_shows_nothing_else():
+    listing = subprocess.check_output(["nm", "-D", "--defined-only", BUILD / "hnstune-capture/layer.so"], text=True)
+    shown = {line.split()[-1] for line in listing.splitlines() if " A " not in line}
+    assert shown == {"clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties", "clDeinitLayer"}
 
 
 def seen(hnstune, *arguments):

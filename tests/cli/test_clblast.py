@@ -15,10 +15,12 @@ HAS_CLBLAST = subprocess.run(
 @pytest.mark.skipif(not HAS_CLBLAST, reason="libclblast-dev is not installed")
 def test_the_guide_hands_a_winner_to_the_library(hnstune):
     guide = shutil.copytree(ROOT / "examples/clblast", hnstune.folder / "guide")
-    commands = re.findall(r"^    (c\+\+ .*|hnstune .*|\./.*)$", (guide / "README.md").read_text(), re.MULTILINE)
+    commands = re.findall(
+        r"^    (c\+\+ .*|hnstune .*|python3 .*|\./.*)$", (guide / "README.md").read_text(), re.MULTILINE
+    )
     is_gpu = hnstune.json("probe", "--brief")["devices"][0]["type"] == "gpu"
     script = "\n".join(commands).replace("4096", "2048" if is_gpu else "768").replace("-O2", "-O0")
-    script = script.replace("--budget 55", "--max-trials 2 --budget 2")
+    script = script.replace("--budget 58", "--max-trials 2 --budget 2")
     hnstune.go_without_ceilings()
     env = {**hnstune.env, "PATH": f"{BUILD}:{hnstune.env['PATH']}"}
     result = subprocess.run(["sh", "-ec", script], cwd=guide, env=env, capture_output=True, text=True)
