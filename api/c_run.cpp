@@ -68,16 +68,14 @@ Part part_for(const OwnedSettings& settings, const DeviceInfo& device, Texts sou
 
 void check_image(const cl::Memory& given, const Allocation& planned) {
   const cl::Image2D image(given(), true);  // The queries are those of every kind of image.
-  const std::map<cl_mem_object_type, size_t> axes{
-      {CL_MEM_OBJECT_IMAGE1D, 1}, {CL_MEM_OBJECT_IMAGE2D, 2}, {CL_MEM_OBJECT_IMAGE3D, 3}};
   const std::vector<int64_t>& wanted = planned.image->size;
-  const auto kind = axes.find(given.getInfo<CL_MEM_TYPE>());
-  if (kind == axes.end() || kind->second != wanted.size())
-    refuse("'{}' must be a {}D image of {} pixels.", planned.name, wanted.size(), fmt::join(wanted, " x "));
-  std::vector<size_t> size{image.getImageInfo<CL_IMAGE_WIDTH>(), image.getImageInfo<CL_IMAGE_HEIGHT>(),
-                           image.getImageInfo<CL_IMAGE_DEPTH>()};
-  size.resize(wanted.size());
-  if (size != std::vector<size_t>(wanted.begin(), wanted.end())) {
+  if (const ImageType& type = planned.image->type(); given.getInfo<CL_MEM_TYPE>() != type.code) {
+    refuse(
+        "'{}' must be {} of {} pixels.", planned.name,
+        planned.image->unusual_type.empty() ? fmt::format("a {}D image", type.axes) : fmt::format("an {}", type.name),
+        fmt::join(wanted, " x "));
+  }
+  if (const std::vector<int64_t> size = image_size(given); size != wanted) {
     refuse("The image '{}' has {} pixels, but the settings are for {}; look them up for its size.", planned.name,
            fmt::join(size, " x "), fmt::join(wanted, " x "));
   }

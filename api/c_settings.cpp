@@ -60,6 +60,7 @@ const hnstune_buffer* OwnedSettings::describe(const Allocation& buffer) {
     described.image_dimensions = buffer.image->size.size();
     described.image_size = sizes(buffer.image->size);
     described.image_format = image_format(buffer.image->format);
+    described.image_type = buffer.image->type().code;
   }
   return keep(described);
 }

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "core/image.hpp"
+
 namespace hnstune::capture {
 
 Objects& objects() {
@@ -16,12 +18,14 @@ void Objects::add(cl_mem handle) {
   if (made.type == CL_MEM_OBJECT_BUFFER) {
     if (auto* const parent = info<cl_mem>(ask, handle, CL_MEM_ASSOCIATED_MEMOBJECT)) made.root = parent;
     made.offset = info<size_t>(ask, handle, CL_MEM_OFFSET);
-  } else if (made.type != CL_MEM_OBJECT_PIPE) {
+  } else if (const ImageType* type = image_type_of(made.type)) {
     made.format = info<cl_image_format>(next.clGetImageInfo, handle, CL_IMAGE_FORMAT);
     made.bytes = info<size_t>(next.clGetImageInfo, handle, CL_IMAGE_ELEMENT_SIZE);
-    for (cl_uint axis = 0; axis < made.region.size(); ++axis)
-      made.bytes *= made.region[axis] =
-          std::max<size_t>(info<size_t>(next.clGetImageInfo, handle, CL_IMAGE_WIDTH + axis), 1);
+    for (; made.axes < type->axes; ++made.axes) {
+      const cl_image_info side =
+          type->is_array && made.axes + 1 == type->axes ? CL_IMAGE_ARRAY_SIZE : CL_IMAGE_WIDTH + made.axes;
+      made.bytes *= made.region.at(made.axes) = info<size_t>(next.clGetImageInfo, handle, side);
+    }
   }
   memory.add(handle, made);
 }

@@ -57,7 +57,8 @@ struct Memory {
   cl_mem root = nullptr;  ///< the buffer of a sub-buffer; else the handle
   cl_mem_object_type type = 0;
   size_t offset = 0, bytes = 0;
-  std::array<size_t, 3> region{};  ///< of an image, with 1 for an axis that it lacks
+  cl_uint axes = 0;
+  std::array<size_t, 3> region{1, 1, 1};  ///< of an image, with 1 for an axis that it lacks
   cl_image_format format{};
 };
 

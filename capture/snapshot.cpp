@@ -16,11 +16,6 @@ std::string rounded_up(size_t bytes) {
   return std::to_string(((bytes - 1) >> (is_large ? 20 : 10)) + 1) + (is_large ? " MiB" : " KiB");
 }
 
-/// Zero for what is no plain image.
-size_t axes_of(cl_mem_object_type type) {
-  return type == CL_MEM_OBJECT_IMAGE1D ? 1 : type == CL_MEM_OBJECT_IMAGE2D ? 2 : type == CL_MEM_OBJECT_IMAGE3D ? 3 : 0;
-}
-
 void require_recordable(const Kernel& kernel) {
   if (!kernel.sources->obstacle.empty()) throw Obstacle(kernel.sources->obstacle);
   if (kernel.uses_shared_pointers) throw Obstacle("it follows pointers into shared virtual memory (SVM)");
@@ -30,8 +25,7 @@ void require_recordable(const Kernel& kernel) {
     if (passed.as == Passed::As::unseen) stop("was set through an extension, such as unified shared memory");
     if (passed.as == Passed::As::shared_pointer) stop("is shared virtual memory (SVM), whose extent is not known");
     if (passed.as != Passed::As::memory) continue;
-    if (memory.type != CL_MEM_OBJECT_BUFFER && axes_of(memory.type) == 0)
-      stop("is a pipe, an image array or a 1D image buffer, which specs do not have");
+    if (memory.type == CL_MEM_OBJECT_PIPE) stop("is a pipe");
     const auto now = objects().memory.find(memory.handle);
     if (!now || now->type != memory.type || now->bytes != memory.bytes) stop("was released before the launch");
   }
@@ -119,7 +113,8 @@ void Snapshot::describe(const LaunchCall& call) {
     const Memory& first = stretch.members[0];
     record_.blocks.push_back({stretch.end - stretch.start,
                               false,
-                              {first.region.begin(), first.region.begin() + axes_of(first.type)},
+                              {first.region.begin(), first.region.begin() + first.axes},
+                              first.type,
                               first.format.image_channel_order,
                               first.format.image_channel_data_type});
     bytes_ += stretch.end - stretch.start;

@@ -1,10 +1,9 @@
 // A configuration's whole work as plain data, for any size: programs, buffers, and steps with their arguments.
 #pragma once
 
-#include <array>
 #include <optional>
 
-#include "core/scalar.hpp"
+#include "core/image.hpp"
 #include "core/shape.hpp"
 
 namespace hnstune {
@@ -27,50 +26,6 @@ struct Program {
 };
 
 enum class Access { read_only, write_only, read_write, scratch };
-
-struct ChannelOrder {
-  std::string_view name;  ///< as in OpenCL, without CL_
-  uint32_t code;
-  size_t channels;
-};
-
-/// Each number of channels has its usual order first.
-inline constexpr std::array<ChannelOrder, 12> channel_orders{{{"R", 0x10b0, 1},
-                                                              {"RG", 0x10b2, 2},
-                                                              {"RGBA", 0x10b5, 4},
-                                                              {"A", 0x10b1, 1},
-                                                              {"INTENSITY", 0x10b8, 1},
-                                                              {"LUMINANCE", 0x10b9, 1},
-                                                              {"RA", 0x10b3, 2},
-                                                              {"BGRA", 0x10b6, 4},
-                                                              {"ARGB", 0x10b7, 4},
-                                                              {"ABGR", 0x10c3, 4},
-                                                              {"sRGBA", 0x10c1, 4},
-                                                              {"sBGRA", 0x10c2, 4}}};
-
-struct PixelFormat {
-  ScalarType channel;
-  size_t channels = 4;
-  bool normalized = false;
-  std::string unusual_order;  ///< the name of one of the `channel_orders`; empty for R, RG or RGBA
-
-  bool operator==(const PixelFormat&) const = default;
-  [[nodiscard]] const ChannelOrder& order() const {
-    for (const ChannelOrder& known : channel_orders) {
-      if (unusual_order.empty() ? known.channels == channels : known.name == unusual_order) return known;
-    }
-    return channel_orders[2];
-  }
-};
-
-/// `Size` is a rule in a plan, and a number once that is worked out.
-template <class Size>
-struct Image {
-  std::vector<Size> size;  ///< in pixels, along one to three axes
-  PixelFormat format;
-
-  bool operator==(const Image&) const = default;
-};
 
 /// Or an image.
 struct Buffer {

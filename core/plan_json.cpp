@@ -44,6 +44,7 @@ void add_image(Json& out, const std::optional<Image<Size>>& image) {
                   {"channels", format.channels},
                   {"normalized", format.normalized}};
   add_unless_empty(out["image"], "order", format.unusual_order);
+  add_unless_empty(out["image"], "image_type", image->unusual_type);
 }
 
 }  // namespace
@@ -76,7 +77,8 @@ void from_json(const Json& in, Buffer& value) {
   if (!in.contains("image")) return;
   const Json& image = in["image"];
   value.image = {image.at("size"),
-                 {type_in(image), image.at("channels"), image.at("normalized"), image.value("order", "")}};
+                 {type_in(image), image.at("channels"), image.at("normalized"), image.value("order", "")},
+                 image.value("image_type", "")};
   if (value.image->size.empty() || value.image->size.size() > 3) refuse("A plan's {} has no 1 to 3 axes.", dump(in));
 }
 

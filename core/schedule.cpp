@@ -210,7 +210,8 @@ std::string broken_image_limit(const Plan& plan, const Shape& shape, const Devic
   if (std::none_of(plan.memory.begin(), plan.memory.end(), is_image)) return {};
   if (device.property("CL_DEVICE_IMAGE_SUPPORT") == 0) return "the device has no images";
   for (const Allocation& buffer : allocations(plan, Scope(plan.config, shape))) {
-    for (size_t axis = 0; buffer.image && axis < buffer.image->size.size(); ++axis) {
+    for (size_t axis = 0; buffer.image && buffer.image->unusual_type.empty() && axis < buffer.image->size.size();
+         ++axis) {
       const std::string limit = fmt::format("CL_DEVICE_IMAGE{}D_MAX_{}", std::max<size_t>(buffer.image->size.size(), 2),
                                             std::array{"WIDTH", "HEIGHT", "DEPTH"}.at(axis));
       if (const int64_t most = device.property(limit).value_or(INT64_MAX); buffer.image->size[axis] > most)
@@ -305,7 +306,8 @@ std::vector<Allocation> allocations(const Plan& plan, const Scope& scope) {
     if (made.bytes < 1 && (buffer.image || buffer.access == Access::scratch))
       refuse("'{}' comes to {} bytes", buffer.name, made.bytes);
     if (!buffer.image) continue;
-    std::vector<int64_t>& size = made.image.emplace(Image<int64_t>{{}, buffer.image->format}).size;
+    std::vector<int64_t>& size =
+        made.image.emplace(Image<int64_t>{{}, buffer.image->format, buffer.image->unusual_type}).size;
     for (const Rule& axis : buffer.image->size) size.push_back(scope.integer(axis));
   }
   return memory;

@@ -27,18 +27,22 @@ size_t image_property(const cl::Memory& image, cl_image_info name) {
 }
 
 Region region_of(const cl::Memory& image) {
-  return {image_property(image, CL_IMAGE_WIDTH), image_property(image, CL_IMAGE_HEIGHT),
-          image_property(image, CL_IMAGE_DEPTH)};
+  const std::vector<int64_t> size = image_size(image);
+  Region region{1, 1, 1};
+  std::ranges::copy(size, region.begin());
+  return region;
 }
 
-cl::Memory create_image(const cl::Context& context, const Image<int64_t>& image) {
-  constexpr std::array<cl_mem_object_type, 3> types{CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D,
-                                                    CL_MEM_OBJECT_IMAGE3D};
+cl::Memory create_image(const cl::Context& context, const Image<int64_t>& image, size_t bytes) {
   const cl_image_format format = image_format(image.format);
   cl_image_desc shape{};
-  shape.image_type = types.at(image.size.size() - 1);
-  const std::array axes{&shape.image_width, &shape.image_height, &shape.image_depth};
+  shape.image_type = image.type().code;
+  std::array axes{&shape.image_width, &shape.image_height, &shape.image_depth};
+  if (image.type().is_array) axes.at(image.size.size() - 1) = &shape.image_array_size;
   for (size_t axis = 0; axis < image.size.size(); ++axis) *axes.at(axis) = image.size[axis];
+  const cl::Buffer beneath =
+      shape.image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER ? cl::Buffer(context, CL_MEM_READ_WRITE, bytes) : cl::Buffer();
+  shape.buffer = beneath();
   cl_int status = CL_SUCCESS;
   cl::Memory made(clCreateImage(context(), CL_MEM_READ_WRITE, &format, &shape, nullptr, &status), false);
   require_success(status, "clCreateImage");
@@ -59,9 +63,18 @@ cl_image_format image_format(const PixelFormat& format) {
   return {format.order().code, channel.kind == 'f' ? real : narrowest + std::countr_zero(channel.bytes)};
 }
 
+std::vector<int64_t> image_size(const cl::Memory& image) {
+  const ImageType& type = *image_type_of(image.getInfo<CL_MEM_TYPE>());
+  std::vector<int64_t> size(type.axes);
+  for (cl_uint axis = 0; axis < type.axes; ++axis)
+    size[axis] = static_cast<int64_t>(
+        image_property(image, type.is_array && axis + 1 == type.axes ? CL_IMAGE_ARRAY_SIZE : CL_IMAGE_WIDTH + axis));
+  return size;
+}
+
 cl::Memory create_memory(const cl::Context& context, const Allocation& wanted) {
   try {
-    return wanted.image ? create_image(context, *wanted.image)
+    return wanted.image ? create_image(context, *wanted.image, wanted.bytes)
                         : cl::Memory(cl::Buffer(context, CL_MEM_READ_WRITE, wanted.bytes));
   } catch (const cl::Error& error) {
     throw NamedError(error, fmt::format("'{}' ({} bytes)", wanted.name, wanted.bytes));

@@ -12,6 +12,8 @@ namespace hnstune {
 using Events = std::vector<cl::Event>;
 
 cl_image_format image_format(const PixelFormat& format);
+/// In pixels, and last the layers of an array.
+std::vector<int64_t> image_size(const cl::Memory& image);
 /// For reading and writing. A driver's error names it.
 cl::Memory create_memory(const cl::Context& context, const Allocation& wanted);
 cl::Sampler create_sampler(const cl::Context& context, const Sampler& wanted);

@@ -44,6 +44,17 @@ Sampler read_sampler(const Field& field) {
   return sampler;
 }
 
+/// The name of one of the table's rows that have this count; empty for the first of them, which is the usual one.
+template <class Table, class Row>
+std::string read_unusual(const std::optional<Field>& field, const Table& table, size_t Row::*counted, size_t count) {
+  std::vector<std::string> fitting;
+  for (const Row& row : table) {
+    if (row.*counted == count) fitting.emplace_back(row.name);
+  }
+  const size_t chosen = field ? field->choice(fitting) : 0;
+  return chosen > 0 ? fitting[chosen] : "";
+}
+
 class ArgumentReader {
  public:
   explicit ArgumentReader(Document& document) : document_(document) {}
@@ -139,16 +150,12 @@ class ArgumentReader {
     Image<Rule> image{{}, {layout.type, layout.lanes, field.flag("Normalized")}};
     if (image.format.normalized && (layout.type.kind == 'f' || layout.type.bytes > 2))
       field.at("Type").expected("integers of 8 or 16 bits, since the image is Normalized");
-    if (const auto order = field.find("Channels")) {
-      std::vector<std::string> fitting;
-      for (const ChannelOrder& known : channel_orders) {
-        if (known.channels == layout.lanes) fitting.emplace_back(known.name);
-      }
-      if (const size_t chosen = order->choice(fitting); chosen > 0) image.format.unusual_order = fitting[chosen];
-    }
+    image.format.unusual_order =
+        read_unusual(field.find("Channels"), channel_orders, &ChannelOrder::channels, layout.lanes);
     for (const Field& axis : field.list("Size")) image.size.push_back(document_.spell_lists(data_rule(axis)));
     if (image.size.empty() || image.size.size() > 3 || std::any_of(image.size.begin(), image.size.end(), reads_data))
       field.at("Size").expected("one to three expressions of the sizes, such as [\"width\", \"height\"]");
+    image.unusual_type = read_unusual(field.find("ImageType"), image_types, &ImageType::axes, image.size.size());
     argument.size = fmt::format("({})", fmt::join(image.size, ") * ("));
     argument.image = image;
   }

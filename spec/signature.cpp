@@ -31,8 +31,7 @@ std::string description(Memory memory, const std::string& type) {
 /// What follows the argument's name in a complaint.
 std::string argument_mismatch(const Compiler& compiler, const Argument& argument, const Declared& declared,
                               const std::string& entry, Scrutiny scrutiny) {
-  const std::string given =
-      argument.image ? fmt::format("image{}d_t", argument.image->size.size()) : argument.layout.name();
+  const std::string given = argument.image ? std::string(argument.image->type().name) : argument.layout.name();
   bool fits = declared.memory == argument.memory && (!argument.image || given == declared.type);
   if (fits && argument.image && declared.is_write_only && argument.access == Access::read_only)
     return fmt::format("is ReadOnly, but {} writes it", entry);

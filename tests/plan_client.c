@@ -134,14 +134,14 @@ static void set_memory(const char* folder, size_t i) {
   if (planned->image_dimensions == 0) {
     memory[i] = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, lengths[i], contents[i], NULL);
   } else {
-    static const cl_mem_object_type types[] = {CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE3D};
     cl_image_desc shape;
     memset(&shape, 0, sizeof shape);
-    shape.image_type = types[planned->image_dimensions - 1];
+    shape.image_type = planned->image_type;
     /* A file of half the length makes an image of half the width. */
     shape.image_width = planned->image_size[0] * lengths[i] / planned->bytes;
     shape.image_height = planned->image_dimensions > 1 ? planned->image_size[1] : 0;
-    shape.image_depth = planned->image_dimensions > 2 ? planned->image_size[2] : 0;
+    if (planned->image_type == CL_MEM_OBJECT_IMAGE3D) shape.image_depth = planned->image_size[2];
+    if (planned->image_type == CL_MEM_OBJECT_IMAGE2D_ARRAY) shape.image_array_size = planned->image_size[2];
     memory[i] = clCreateImage(context, CL_MEM_COPY_HOST_PTR, &planned->image_format, &shape, contents[i], NULL);
   }
   require(memory[i] != NULL, "make a buffer or an image");

@@ -115,10 +115,8 @@ std::string why_nothing_was_seen(const Logbook& logbook) {
     return "The program called OpenCL, but built and launched nothing. It may have found no device, or have OpenCL "
            "turned off.";
   return "No OpenCL call was seen. The program may not use OpenCL in this run, or leave it to a server, a container or "
-         "a process that "
-         "outlives it. It may clear its environment, be setuid, or be linked statically or to a driver. If it brings a "
-         "loader without layers, "
-         "name that file with --loader.";
+         "a process that outlives it. It may clear its environment, be setuid, or be linked statically or to a driver. "
+         "If it brings a loader without layers, name that file with --loader.";
 }
 
 std::vector<std::string> notes_on(const std::vector<CapturedKernel>& kernels, const Logbook& logbook,

@@ -19,6 +19,14 @@ void make_private(const std::filesystem::path& folder) {
 
 }  // namespace
 
+SpecMaker::SpecMaker(const Workspace& workspace) : workspace_(workspace), control_(workspace.control) {
+  control_.warn = [this](std::string warning) {
+    boost::replace_all(warning, draft_file, spec_file);
+    boost::replace_all(warning, "give other inputs", "capture a later launch with --skip, give other inputs");
+    heard_.push_back(warning);
+  };
+}
+
 RemoteDevice& SpecMaker::device_for(const capture::Record& record, const CapturedLaunch& launch) {
   constexpr double slack = 20;
   const Seconds timeout =
@@ -35,13 +43,8 @@ RemoteDevice& SpecMaker::device_for(const capture::Record& record, const Capture
   return *device_;
 }
 
-std::string SpecMaker::fault_of(const std::filesystem::path& spec, RemoteDevice& device,
-                                std::vector<std::string>& warnings) {
-  control_.warn = [&](const std::string& warning) {
-    warnings.push_back(boost::replace_all_copy(boost::replace_all_copy(warning, draft_file, spec_file),
-                                               "give other inputs",
-                                               "capture a later launch with --skip, give other inputs"));
-  };
+std::string SpecMaker::fault_of(const std::filesystem::path& spec, RemoteDevice& device) {
+  heard_.clear();
   const auto workload = load_spec(spec, control_.warn);
   const Config usual = workload->default_config(device.info(), {});
   DeviceEvaluator evaluator(device, *workload, {}, Scenario::resident, 0);
@@ -65,9 +68,8 @@ std::string SpecMaker::write_and_check(spec::RecordedLaunch& recorded, const std
   const spec::CapturedArguments arguments = recorded.write(draft_file, typed, best);
   const auto try_guess = [&](const spec::OutputGuess& guess) {
     recorded.write(draft_file, typed, guess);
-    std::vector<std::string> warnings;
-    const std::string found = fault_of(draft, device, warnings);
-    if (found.empty()) std::tie(best, launch.warnings, fault) = std::tie(guess, warnings, found);
+    std::string found = fault_of(draft, device);
+    if (found.empty()) std::tie(best, launch.warnings, fault) = std::tie(guess, heard_, found);
     return found;
   };
   fault = try_guess(best);
@@ -88,8 +90,7 @@ std::string SpecMaker::write_and_check(spec::RecordedLaunch& recorded, const std
   for (const std::string& name : best.unordered) {
     launch.warnings.push_back(
         fmt::format("{}: '{}' came out in another order when it was run again, so its elements are compared in any "
-                    "order. If several belong together, "
-                    "as pairs do, give it a Type that holds them all.",
+                    "order. If several belong together, as pairs do, give it a Type that holds them all.",
                     (draft.parent_path() / spec_file).string(), name));
   }
   return fault;
@@ -111,7 +112,6 @@ void SpecMaker::make(const std::filesystem::path& folder, CapturedLaunch& launch
     }
     // A macro that is given as an option also reaches the compiler's own headers.
   } while (!launch.obstacle.empty() && recorded && recorded->keep_source());
-  control_.warn = workspace_.control.warn;
 
   if (!std::filesystem::exists(draft)) return void(std::filesystem::remove_all(folder));
   make_private(folder);

@@ -20,7 +20,7 @@ struct CapturedLaunch {
 
 class SpecMaker {
  public:
-  explicit SpecMaker(const Workspace& workspace) : workspace_(workspace), control_(workspace.control) {}
+  explicit SpecMaker(const Workspace& workspace);
 
   /// Removes the folder if nothing can be made of it.
   void make(const std::filesystem::path& folder, CapturedLaunch& launch);
@@ -32,10 +32,11 @@ class SpecMaker {
   std::string write_and_check(spec::RecordedLaunch& recorded, const std::filesystem::path& draft,
                               CapturedLaunch& launch);
   /// What is wrong with it; empty if it passes.
-  std::string fault_of(const std::filesystem::path& spec, RemoteDevice& device, std::vector<std::string>& warnings);
+  std::string fault_of(const std::filesystem::path& spec, RemoteDevice& device);
 
   const Workspace& workspace_;
   Control control_;
+  std::vector<std::string> heard_;  ///< the warnings of the last check
   std::optional<Database> database_;
   std::vector<Instance> instances_;
   std::optional<RemoteDevice> device_;

@@ -10,9 +10,9 @@ inline constexpr const char *record_file = "record.json", *source_file = "kernel
 /// An image, or a stretch of a buffer that holds one argument or several that overlap.
 struct Block {
   size_t bytes = 0;
-  bool is_changed = false;            ///< by the launch
-  std::vector<size_t> image_size;     ///< empty for a buffer
-  uint32_t order = 0, data_type = 0;  ///< OpenCL's constants
+  bool is_changed = false;                      ///< by the launch
+  std::vector<size_t> image_size;               ///< empty for a buffer
+  uint32_t type = 0, order = 0, data_type = 0;  ///< OpenCL's constants
 };
 
 inline std::string file_before(size_t block) { return std::to_string(block) + ".before"; }
@@ -40,7 +40,7 @@ struct Record {
   std::vector<Passed> arguments;
 };
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Block, bytes, is_changed, image_size, order, data_type)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Block, bytes, is_changed, image_size, type, order, data_type)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Passed, as, bytes, value, block, offset, normalized, addressing, filter)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, kernel, device, platform, options, global, local, offset, has_required_group,
                                    local_bytes, blocks, arguments)

@@ -23,8 +23,8 @@ std::optional<std::filesystem::path> library_with(const std::string& name, const
 std::optional<std::filesystem::path> linked_library(const std::string& program, const std::string& start) {
   const std::string ask =
       fmt::format(R"sh(ldd -- "$(command -v -- {})" 2>/dev/null </dev/null)sh", shell_word(program));
-  const std::unique_ptr<FILE, int (*)(FILE*)> listing(popen(ask.c_str(), "re"),
-                                                      pclose);  // NOLINT(bugprone-command-processor): it is quoted
+  // NOLINTNEXTLINE(bugprone-command-processor): the name is quoted
+  const std::unique_ptr<FILE, int (*)(FILE*)> listing(popen(ask.c_str(), "re"), pclose);
   // Its lines are "NAME => FILE (ADDRESS)".
   for (std::array<char, 8192> room{}; listing && std::fgets(room.data(), room.size(), listing.get()) != nullptr;) {
     const std::string_view line = trim(room.data());

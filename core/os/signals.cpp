@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <array>
@@ -36,10 +37,7 @@ bool pass_on(const siginfo_t& sent) {
   using Clock = std::chrono::steady_clock;
   constexpr timespec look{0, 20'000'000};
   constexpr std::chrono::milliseconds one_event{200};  // `timeout` sends both ways.
-  sigset_t all;
-  sigfillset(&all);
-  sigprocmask(SIG_SETMASK, &all, nullptr);
-  prctl(PR_SET_NAME, "signal-relay");  // Whoever signals hnstune by name must not hit this too.
+  prctl(PR_SET_NAME, "signal-relay");                  // Whoever signals hnstune by name must not hit this too.
   std::array<Clock::time_point, NSIG> to_group{};
   for (int signal = 0; read(from_parent, &signal, sizeof signal) > 0;) {
     if (signal == 0) _exit(0);
@@ -51,29 +49,45 @@ bool pass_on(const siginfo_t& sent) {
   _exit(0);
 }
 
-/// Passes signals on until the command ends.
-siginfo_t await_command(int id) {
-  std::array<int, 2> ends{-1, -1};  // They stay open, since a signal may be on its way at any time.
-  const int relay = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
-  if (relay == 0) {
-    close(ends[1]);
-    relay_signals(ends[0], id);
+/// Passes signals on to a command while it lives.
+class Relay {
+ public:
+  explicit Relay(int command) {
+    std::array<int, 2> ends{-1, -1};  // They stay open, since a signal may be on its way at any time.
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    id_ = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
+    if (id_ == 0) {
+      close(ends[1]);
+      relay_signals(ends[0], command);
+    }
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    inherited.relay = ends[1];
+    inherited.command = command;
+    struct sigaction passing {};
+    passing.sa_sigaction = [](int, siginfo_t* sent, void*) { pass_on(*sent); };
+    passing.sa_flags = SA_SIGINFO | SA_RESTART;
+    for (const int signal : {SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM}) sigaction(signal, &passing, nullptr);
   }
-  inherited.relay = ends[1];
-  inherited.command = id;
-  struct sigaction passing {};
-  passing.sa_sigaction = [](int, siginfo_t* sent, void*) { pass_on(*sent); };
-  passing.sa_flags = SA_SIGINFO | SA_RESTART;
-  for (const int signal : {SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM}) sigaction(signal, &passing, nullptr);
+  Relay(const Relay&) = delete;
+  Relay& operator=(const Relay&) = delete;
 
-  siginfo_t ending{};
-  waitid(P_PID, id, &ending, WEXITED | WNOWAIT);
-  // A Ctrl-C that has ended it may only now come through here. Until it is reaped, its id is nobody else's.
-  std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  inherited.command = 0;
-  if (const int end = 0; relay > 0 && write(ends[1], &end, sizeof end) > 0) waitpid(relay, nullptr, 0);
-  waitpid(id, nullptr, 0);
-  return ending;
+  ~Relay() {
+    // A Ctrl-C that has ended the command may only now come through here.
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    inherited.command = 0;
+    if (const int end = 0; id_ > 0 && write(inherited.relay, &end, sizeof end) > 0) waitpid(id_, nullptr, 0);
+  }
+
+ private:
+  int id_;
+};
+
+Exit not_started(const std::string& program, int error) {
+  return {error == ENOENT ? 127 : 126, 0,
+          fmt::format("Cannot start {}: {}; check its name and its rights.", program, std::strerror(error))};
 }
 
 }  // namespace
@@ -108,10 +122,14 @@ Exit run_program(std::vector<std::string> command, const std::map<std::string, s
   std::vector<std::string> environment = environment_with(variables);
   const std::vector<char*> arguments = pointers_to(command);
   const std::vector<char*> settings = pointers_to(environment);
+  // The child waits for a word that the relay is there, and answers only if it cannot start the command.
   std::array<int, 2> ends{-1, -1};
-  const int id = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
-  int error = errno;
+  const int id = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0 ? fork() : -1;
+  if (id < 0) return not_started(command[0], errno);
+  int error = 0;
+  close(ends[id == 0 ? 0 : 1]);
   if (id == 0) {
+    if (read(ends[1], &error, sizeof error) <= 0) _exit(1);
     std::signal(SIGXFSZ, inherited.on_file_limit);
     std::signal(SIGCHLD, inherited.on_child);
     sigprocmask(SIG_SETMASK, &inherited.blocked, nullptr);
@@ -119,13 +137,15 @@ Exit run_program(std::vector<std::string> command, const std::map<std::string, s
     error = errno;
     _exit(write(ends[1], &error, sizeof error) > 0 ? 0 : 1);
   }
-  close(ends[1]);
-  const bool started = id > 0 && read(Descriptor(ends[0]).get(), &error, sizeof error) == 0;
-  const siginfo_t ending = id > 0 ? await_command(id) : siginfo_t{};
-  if (!started) {
-    return {error == ENOENT ? 127 : 126, 0,
-            fmt::format("Cannot start {}: {}; check its name and its rights.", command[0], std::strerror(error))};
+  const Descriptor child(ends[0]);
+  siginfo_t ending{};
+  {
+    const Relay relay(id);
+    send(child.get(), &error, sizeof error, MSG_NOSIGNAL);
+    waitid(P_PID, id, &ending, WEXITED | WNOWAIT);  // Until it is reaped, its id is nobody else's.
   }
+  waitpid(id, nullptr, 0);
+  if (recv(child.get(), &error, sizeof error, MSG_DONTWAIT) > 0) return not_started(command[0], error);
   return ending.si_code == CLD_EXITED ? Exit{ending.si_status} : Exit{128 + ending.si_status, ending.si_status};
 }
 

@@ -149,12 +149,6 @@ static inline hnstune_tuned_status hnstune_tuned_make_sampler(hnstune_tuned_run*
   return hnstune_tuned_check(code, "making the sampler", argument->name);
 }
 
-static inline cl_mem_object_type hnstune_tuned_memory_type(const hnstune_tuned_buffer* planned) {
-  static const cl_mem_object_type types[] = {CL_MEM_OBJECT_BUFFER, CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D,
-                                             CL_MEM_OBJECT_IMAGE3D};
-  return types[planned->image_dimensions];
-}
-
 /* Unless it is the application's to set. */
 static inline hnstune_tuned_status hnstune_tuned_make_memory(hnstune_tuned_run* run, size_t at) {
   const hnstune_tuned_buffer* planned = &run->planned[at];
@@ -166,11 +160,14 @@ static inline hnstune_tuned_status hnstune_tuned_make_memory(hnstune_tuned_run* 
   } else {
     cl_image_desc shape;
     memset(&shape, 0, sizeof shape);
-    shape.image_type = hnstune_tuned_memory_type(planned);
-    shape.image_width = planned->image_size[0];
-    shape.image_height = planned->image_size[1];
-    shape.image_depth = planned->image_size[2];
+    size_t* axes[3] = {&shape.image_width, &shape.image_height, &shape.image_depth};
+    shape.image_type = planned->image_type;
+    if (hnstune_tuned_is_array(planned->image_type)) axes[planned->image_dimensions - 1] = &shape.image_array_size;
+    for (cl_uint axis = 0; axis < planned->image_dimensions; ++axis) *axes[axis] = planned->image_size[axis];
+    if (planned->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
+      shape.buffer = clCreateBuffer(run->context, CL_MEM_READ_WRITE, planned->bytes, NULL, NULL);
     run->memory[at] = clCreateImage(run->context, CL_MEM_READ_WRITE, &planned->image_format, &shape, NULL, &code);
+    if (shape.buffer) clReleaseMemObject(shape.buffer);
   }
   return hnstune_tuned_check(code, "allocating", planned->name);
 }

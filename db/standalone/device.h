@@ -181,14 +181,20 @@ static inline int hnstune_tuned_command_fits(const hnstune_tuned_command* comman
   return 1;
 }
 
+static inline int hnstune_tuned_is_array(cl_mem_object_type type) {
+  return type == CL_MEM_OBJECT_IMAGE1D_ARRAY || type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
+}
+
 static inline int hnstune_tuned_images_fit(hnstune_tuned_schedule* schedule, const hnstune_tuned_host_device* host) {
   const hnstune_tuned_plan* plan = schedule->plan;
   for (size_t i = 0; i < plan->memory_count; ++i) {
     const hnstune_tuned_memory* image = &plan->memory[i];
+    const int is_usual =
+        image->image_type != CL_MEM_OBJECT_IMAGE1D_BUFFER && !hnstune_tuned_is_array(image->image_type);
     for (size_t axis = 0; axis < image->image_dimensions; ++axis) {
       size_t pixels = 0;
       if (!host->images || !hnstune_tuned_amount(&schedule->scope, image->image_size[axis], 1, &pixels)) return 0;
-      if (pixels > host->max_image[image->image_dimensions == 3][axis]) return 0;
+      if (is_usual && pixels > host->max_image[image->image_dimensions == 3][axis]) return 0;
     }
   }
   return 1;

@@ -13,7 +13,8 @@ static inline hnstune_tuned_status hnstune_tuned_check_image(cl_mem image, const
   cl_image_format format = {0, 0};
   for (cl_uint axis = 0; axis < planned->image_dimensions; ++axis) {
     size_t pixels = 0;
-    clGetImageInfo(image, CL_IMAGE_WIDTH + axis, sizeof pixels, &pixels, NULL);
+    const int counts_layers = hnstune_tuned_is_array(planned->image_type) && axis + 1 == planned->image_dimensions;
+    clGetImageInfo(image, counts_layers ? CL_IMAGE_ARRAY_SIZE : CL_IMAGE_WIDTH + axis, sizeof pixels, &pixels, NULL);
     if (pixels == planned->image_size[axis]) continue;
     return HNSTUNE_TUNED_REFUSE(
         "The image '%s' has %zu pixels along %c, but the settings are for %zu; look them up for its size.",
@@ -38,10 +39,11 @@ static inline hnstune_tuned_status hnstune_tuned_set_memory(hnstune_tuned_run* r
   clGetMemObjectInfo(given, CL_MEM_TYPE, sizeof type, &type, NULL);
   if (context != run->context)
     return HNSTUNE_TUNED_REFUSE("'%s' belongs to another context than the queue.", planned->name);
-  if (type != hnstune_tuned_memory_type(planned)) {
+  if (type != (planned->image_dimensions > 0 ? planned->image_type : CL_MEM_OBJECT_BUFFER)) {
     return planned->image_dimensions == 0
                ? HNSTUNE_TUNED_REFUSE("'%s' must be a buffer, not an image.", planned->name)
-               : HNSTUNE_TUNED_REFUSE("'%s' must be a %uD image.", planned->name, planned->image_dimensions);
+               : HNSTUNE_TUNED_REFUSE("'%s' must be a %uD image, of the settings' image_type.", planned->name,
+                                      planned->image_dimensions);
   }
   if (planned->image_dimensions > 0) {
     HNSTUNE_TUNED_TRY(hnstune_tuned_check_image(given, planned));

@@ -50,6 +50,7 @@ typedef struct {
   cl_uint image_dimensions; /* 0 for a buffer */
   size_t image_size[3];     /* in pixels */
   cl_image_format image_format;
+  cl_mem_object_type image_type; /* The last size of an array counts its layers. */
 } hnstune_tuned_buffer;
 
 typedef struct {

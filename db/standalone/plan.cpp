@@ -69,7 +69,8 @@ class PlanWriter {
                    constant(buffer.access, {"HNSTUNE_TUNED_READ_ONLY", "HNSTUNE_TUNED_WRITE_ONLY",
                                             "HNSTUNE_TUNED_READ_WRITE", "HNSTUNE_TUNED_SCRATCH"}),
                    rule(buffer.bytes), rule(buffer.initial), buffer.image ? rules(buffer.image->size) : rules({}),
-                   buffer.image ? pixel_format(buffer.image->format) : "{0, 0}"});
+                   buffer.image ? pixel_format(buffer.image->format) : "{0, 0}",
+                   fmt::format("{:#x}", buffer.image ? buffer.image->type().code : 0)});
   }
 
   std::string steps(const std::vector<Step>& steps) {

@@ -108,6 +108,7 @@ static inline hnstune_tuned_buffer* hnstune_tuned_allocations(hnstune_tuned_sche
     buffer->access = planned->access;
     buffer->image_dimensions = (cl_uint)planned->image_dimensions;
     buffer->image_format = planned->image_format;
+    buffer->image_type = planned->image_type;
     if (!hnstune_tuned_amount(scope, planned->bytes, INT64_MIN, &buffer->bytes)) return NULL;
     if (buffer->bytes == 0 && (planned->image_dimensions > 0 || planned->access == HNSTUNE_TUNED_SCRATCH)) return NULL;
     for (size_t axis = 0; axis < planned->image_dimensions; ++axis) {

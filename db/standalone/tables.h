@@ -26,6 +26,7 @@ typedef struct {
   size_t image_dimensions;
   const hnstune_tuned_rule* image_size;
   cl_image_format image_format;
+  cl_mem_object_type image_type;
 } hnstune_tuned_memory;
 
 /* A number within a scalar or a struct, repeated over some lanes. */

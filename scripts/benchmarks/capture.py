@@ -98,10 +98,10 @@ def guide() -> None:
 
 
 def own_tuner() -> None:
-    """Each of its four searches writes a file as it ends. One that the time cuts short is not counted."""
+    """Each of its four searches writes a file as it ends. Of one that the time cuts short, only the log tells."""
     cold = Cold()
     sizes = [word for axis in "mnk" for word in (f"-{axis}", options.size)]
-    tuner = ["timeout", options.budget, "clblast_tuner_xgemm", "-platform", options.platform, *sizes]
+    tuner = ["timeout", options.budget, "stdbuf", "-oL", "clblast_tuner_xgemm", "-platform", options.platform, *sizes]
     cold.call("sh", "-c", 'touch start; "$@" >log; true', "sh", *tuner)
     start, sgemm = (cold.folder / "start").stat().st_mtime, build(cold, "examples/clblast/sgemm.cpp", "-lclblast")
     row("search", "ends after", "trials", "Sgemm as shipped", "overridden", "ratio", "winner")
@@ -109,6 +109,14 @@ def own_tuner() -> None:
         found = json.loads(file.read_text())
         ended, winner = f"{file.stat().st_mtime - start:.0f} s", found["best_parameters"]
         row(file.stem, ended, len(found["results"]), *rates(cold, sgemm, winner.split()), winner)
+    trials = re.findall(
+        r"^\| +(\d+) \| +(\d+) \|([\d ]+)\|.*ms \| +([\d.]+) \|", (cold.folder / "log").read_text(), re.MULTILINE
+    )
+    number, total, *_ = trials[-1]
+    _, _, values, rate = max(trials, key=lambda trial: float(trial[-1]))
+    print(
+        f"{len(trials)} trials, the last {number} of {total}. The fastest kernel, at {rate} GFLOP/s:", *values.split()
+    )
 
 
 parts = {"programs": programs, "overhead": overhead, "guide": guide, "own-tuner": own_tuner}

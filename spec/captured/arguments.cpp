@@ -182,6 +182,8 @@ class ArgumentWriter {
     const PixelFormat format = pixel_format_of(block);
     line.update(
         {{"Type", type_name({format.channel, format.channels})}, {"MemoryType", "Image"}, {"Size", block.image_size}});
+    if (block.type != image_types.at(block.image_size.size() - 1).code)
+      line["ImageType"] = image_type_of(block.type)->name;
     if (format.normalized) line["Normalized"] = true;
     if (!format.unusual_order.empty()) line["Channels"] = format.unusual_order;
   }

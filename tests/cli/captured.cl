@@ -33,6 +33,13 @@ kernel void sample(read_only image2d_t from, sampler_t how, write_only image2d_t
   write_imagef(to, at, read_imagef(from, how, (float2)(at.x / 8.0f + 0.01f, at.y / 8.0f + 0.01f)) * (float4)(1, 0.5f, 0, 1));
 }
 
+kernel void layers(read_only image2d_array_t stack, read_only image1d_array_t rows, read_only image1d_buffer_t line,
+                   global uint* out) {
+  const int i = get_global_id(0);
+  out[i] = read_imageui(stack, (int4)(i % 4, i / 4 % 2, i / 8, 0)).x + read_imageui(rows, (int2)(i % 8, i / 8)).y +
+           read_imageui(line, i).z;
+}
+
 kernel void spin(global uint* out, uint turns) {
   uint x = out[get_global_id(0)];
 #pragma unroll UNROLL

@@ -65,6 +65,15 @@ def arguments():
     cl.enqueue_copy(queue, pixels, target, origin=(0, 0), region=(16, 8))
     print(pixels.sum())
 
+    form = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.UNSIGNED_INT8)
+    stack, rows = (
+        cl.Image(context, FLAGS.COPY_HOST_PTR, form, shape, hostbuf=pixels, is_array=True)
+        for shape in ((4, 2, 3), (8, 3))
+    )
+    line = cl.Image(context, 0, form, (24,), buffer=whole)
+    program.layers(queue, (24,), (8,), stack, rows, line, apart)
+    show(apart)
+
 
 def spin(program, count, turns=1, through=queue, **options):
     out = buffer(count)

@@ -83,12 +83,37 @@ def write_parts(hnstune):
     )
 
 
+def write_layers(hnstune):
+    source = """kernel void layers(read_only image2d_array_t from, read_only image1d_buffer_t line, global uint* to) {
+      to[get_global_id(0)] = read_imageui(from, (int4)(1, 0, get_global_id(0), 0)).x;
+      if (get_global_id(0) > 999) to[0] = read_imageui(line, 0).x;
+    }"""
+    image = {"MemoryType": "Image", "Type": "uint32x4"}
+    return write_spec(
+        hnstune,
+        "layers",
+        {"GROUP": [1]},
+        KernelFile=hnstune.write("layers.cl", source).name,
+        Sizes={"n": 3},
+        Arguments=[
+            {"Name": "stack", **image, "ImageType": "image2d_array_t", "Size": [2, 1, "n"], "FillType": "Random"},
+            {"Name": "line", **image, "ImageType": "image1d_buffer_t", "Size": ["2 * n"], "Output": 0},
+            {"Name": "again", **image, "ImageType": "image2d_array_t", "Size": [2, 1, "n"], "Output": 0},
+            {"Name": "out", "Type": "uint32", "Size": "n", "AccessType": "WriteOnly"},
+        ],
+        Launches=[
+            {"Copy": "stack", "To": "again"},
+            {"KernelName": "layers", "Arguments": ["again", "line", "out"], "GlobalSize": "n"},
+        ],
+    )
+
+
 @pytest.fixture(scope="module")
 def shipped(tmp_path_factory, tuned_once):
     hnstune = Hnstune(tmp_path_factory.mktemp("shipped"))
     hnstune.use_runtimes(runtime("pocl"))
     shutil.copy(tuned_once, hnstune.db)
-    hnstune.run("tune", write_pipeline(hnstune), write_picture(hnstune), write_parts(hnstune))
+    hnstune.run("tune", write_pipeline(hnstune), write_picture(hnstune), write_parts(hnstune), write_layers(hnstune))
     return hnstune
 
 
@@ -113,6 +138,10 @@ def test_pipeline_gives_its_result_at_any_checked_size(client, units, n, match):
 def test_a_slice_a_null_pointer_and_a_global_offset_reach_the_kernel(client):
     got = client.run("parts", 4, ["parts.cl"], {"data": ints(*[0] * 268)})
     assert got == {"data": ints(*[0] * 264, 9, 10, 11, 12)}
+
+
+def test_image_arrays_and_image_buffers_are_taken_and_made(client):
+    assert client.run("layers", 3, ["layers.cl"], {"stack": ints(*range(24))})["out"] == ints(4, 12, 20)
 
 
 def test_exports_tell_the_slice_and_the_global_offset(shipped):

@@ -47,7 +47,7 @@ def recorded(tmp_path_factory):
 
 def test_every_kind_of_argument_gives_a_private_spec_that_passes_elsewhere(recorded, hnstune):
     assert recorded.lines == alone(hnstune, *PROGRAM, "arguments")
-    names = ["add", "add-2", "relay", "sample", "scalars"]
+    names = ["add", "add-2", "layers", "relay", "sample", "scalars"]
     assert sorted(path.name for path in (recorded.folder / "out").iterdir()) == names
     assert all(path.stat().st_mode & 0o077 == 0 for path in recorded.folder.glob("out/**/*"))
     subprocess.run(["cp", "-r", recorded.folder / "out", hnstune.folder], check=True)
@@ -75,6 +75,8 @@ def test_the_spec_has_the_launch_as_it_was(recorded):
         {"Arguments": ["first_whole[0:512]", "first_whole[256:768]", "out"]}
     ]
     assert read(recorded, "relay")[0]["GROUP_X"] == [1, 2, 4, 8]  # More would overrun its local array.
+    stack = read(recorded, "layers")[2]["stack"]
+    assert (stack["ImageType"], stack["Size"]) == ("image2d_array_t", [4, 2, 3])
     _, _, arguments = read(recorded, "sample")
     assert (arguments["from"]["Channels"], arguments["how"]["Addressing"]) == ("BGRA", "Repeat")
 

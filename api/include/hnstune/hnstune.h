@@ -53,6 +53,7 @@ typedef struct {
   cl_uint image_dimensions; /* 1 to 3 for an image; 0 for a buffer */
   const size_t* image_size; /* in pixels */
   cl_image_format image_format;
+  cl_mem_object_type image_type; /* The last size of an array counts its layers. */
 } hnstune_buffer;
 
 typedef struct {
