@@ -98,16 +98,16 @@ class StepReader {
   };
 
   /// NAME[FROM:TO], where the name is a vector's. Either end may be left out.
-  std::optional<Entry> read_slice(const Field& field, std::string_view text) const {
+  [[nodiscard]] std::optional<Entry> read_slice(const Field& field, std::string_view text) const {
     const size_t open = text.find('[');
     const size_t colon = text.find(':', open);
     const Argument* whole = find_argument(arguments_, std::string(trim(text.substr(0, open))));
     if (colon == std::string_view::npos || !text.ends_with(']') || whole == nullptr) return std::nullopt;
     if (whole->memory != Argument::Memory::vector) field.expected("a vector before the slice");
     const auto end = [&](size_t after, size_t before, const Rule& otherwise) {
-      const Json given = trim(text.substr(after + 1, before - after - 1));
-      if (given == "" && (otherwise.empty() || reads_data(otherwise))) field.expected("the end of the slice too");
-      return given == "" ? otherwise : rule(field.with(given));
+      const std::string_view given = trim(text.substr(after + 1, before - after - 1));
+      if (given.empty() && (otherwise.empty() || reads_data(otherwise))) field.expected("the end of the slice too");
+      return given.empty() ? otherwise : rule(field.with(Json(given)));
     };
     const Rule from = end(open, colon, "0");
     const Rule to = end(colon, text.size() - 1, whole->size);
