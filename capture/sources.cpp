@@ -18,15 +18,15 @@ constexpr size_t none = std::string::npos;
 /// As much as a spec's source may have.
 constexpr size_t max_header_bytes = 16 << 20;
 
-/// Where the rest of each line with this directive starts. A byte order mark may stand before one.
+/// Where the rest of each line with this directive starts. A comment or a byte order mark may stand before one.
 std::vector<size_t> after_directives(std::string_view text, std::string_view word) {
   std::vector<size_t> places;
   for (size_t sign = text.find('#'); sign != none; sign = text.find('#', sign + 1)) {
-    const size_t before = text.substr(0, sign).find_last_not_of(" \t");
+    const std::string_view before = text.substr(0, text.substr(0, sign).find_last_not_of(" \t") + 1);
+    const auto follows = [&](const char* end) { return before.ends_with(end); };
+    const bool leads = before.empty() || std::ranges::any_of(std::array{"\n", "\r", "*/", "\xef\xbb\xbf"}, follows);
     const size_t start = text.find_first_not_of(" \t", sign + 1);
-    if ((before != none && text[before] != '\n' && !text.substr(0, sign).ends_with("\xbb\xbf")) || start == none ||
-        !text.substr(start).starts_with(word))
-      continue;
+    if (!leads || start == none || !text.substr(start).starts_with(word)) continue;
     const size_t end = start + word.size();
     if (text.find_first_of(" \t\"<", end) == end)
       places.push_back(std::min(text.find_first_not_of(" \t", end), text.size()));
@@ -64,13 +64,13 @@ class Gatherer {
   /// `origin` is where the text was found, and `place` its name among the headers; both are empty for the main text.
   std::string with_headers(std::string text, const fs::path& origin, const fs::path& place) {
     for (const size_t at : after_directives(text, "define"))
-      macro_text_ += ' ' + text.substr(at, text.find('\n', at) - at);
+      macro_text_ += ' ' + text.substr(at, text.find_first_of("\r\n", at) - at);
     std::string changed;
     size_t copied = 0;
     for (const size_t at : after_directives(text, "include")) {
       const bool is_spelt_out = text[at] == '"' || text[at] == '<';
       has_macro_include_ = has_macro_include_ || !is_spelt_out;
-      const size_t end = text.find_first_of("\">\n", at + 1);
+      const size_t end = text.find_first_of("\">\r\n", at + 1);
       if (!is_spelt_out || end == none || at < copied) continue;
       changed += text.substr(copied, at + 1 - copied) + add(text.substr(at + 1, end - at - 1), origin, place);
       copied = end;

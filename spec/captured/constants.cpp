@@ -28,6 +28,9 @@ std::set<std::string_view> defined_names(std::string_view code) {
 }  // namespace
 
 Constants::Constants(const std::vector<std::string>& options, std::string text) : source(std::move(text)) {
+  for (size_t at = source.find('\r'); at != std::string::npos; at = source.find('\r', at + 1)) {
+    if (source[at + 1] != '\n') source[at] = '\n';
+  }
   const bool undefines = std::ranges::any_of(options, [](const std::string& each) { return each.starts_with("-U"); });
   for (size_t i = 0; i < options.size(); ++i) {
     const std::string option = options[i] == "-D" && i + 1 < options.size() ? "-D" + options[++i] : options[i];

@@ -160,7 +160,7 @@ def linked():
     name = "m" * 200
     header = cl.Program(context, "int plus(int x);\n")
     kernel = f"kernel void {name}(global int* out, global int* runs) {{ out[get_global_id(0)] = plus(2); *runs += 1; }}"
-    texts = f'#include "kernel.cl"\n{kernel}', "int plus(int x) { return x + 1; }"
+    texts = f'// Old line ends.\r#include "kernel.cl"\r{kernel}', "int plus(int x) { return x + 1; }"
     program = cl.link_program(
         context, [cl.Program(context, text).compile(headers=[("kernel.cl", header)]) for text in texts]
     )
