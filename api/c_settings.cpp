@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "api/c_errors.hpp"
+#include "core/error.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "opencl/pipeline.hpp"
