@@ -108,7 +108,10 @@ Signature signature_of(const LaunchCall& call, const Kernel& kernel) {
   uint64_t shape = mix(kernel.sources->hash, call.local.size());
   uint64_t values = 0;
   uint64_t items = 1;
-  for (const size_t size : call.global) std::tie(shape, items) = std::pair(mix(shape, size), items * size);
+  for (const size_t size : call.global) {
+    shape = mix(shape, size);
+    items *= size;
+  }
   for (const size_t size : call.local) shape = mix(shape, size);
   for (const size_t start : call.offset) values = start > 0 || values > 0 ? mix(values, start) : 0;
   for (const Argument& argument : kernel.arguments) {

@@ -40,8 +40,11 @@ cl_command_queue create_queue_with(cl_context context, cl_device_id device, cons
     AskedProperties profiling{CL_QUEUE_PROPERTIES, 0};
     for (const cl_queue_properties* pair = given; pair != nullptr && pair[0] != 0; pair += 2) {
       asked.insert(asked.end(), pair, pair + 2);
-      if (pair[0] == CL_QUEUE_PROPERTIES) profiling[1] = pair[1];
-      if (pair[0] != CL_QUEUE_PROPERTIES) profiling.insert(profiling.end(), pair, pair + 2);
+      if (pair[0] == CL_QUEUE_PROPERTIES) {
+        profiling[1] = pair[1];
+      } else {
+        profiling.insert(profiling.end(), pair, pair + 2);
+      }
     }
     if ((profiling[1] & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE)) != 0) return;
     if (given != nullptr) asked.push_back(0);

@@ -21,11 +21,9 @@ void Objects::add(cl_mem handle) {
   } else if (const ImageType* type = image_type_of(made.type)) {
     made.format = info<cl_image_format>(next.clGetImageInfo, handle, CL_IMAGE_FORMAT);
     made.bytes = info<size_t>(next.clGetImageInfo, handle, CL_IMAGE_ELEMENT_SIZE);
-    for (; made.axes < type->axes; ++made.axes) {
-      const cl_image_info side =
-          type->is_array && made.axes + 1 == type->axes ? CL_IMAGE_ARRAY_SIZE : CL_IMAGE_WIDTH + made.axes;
-      made.bytes *= made.region.at(made.axes) = info<size_t>(next.clGetImageInfo, handle, side);
-    }
+    made.axes = type->axes;
+    for (size_t axis = 0; axis < type->axes; ++axis)
+      made.bytes *= made.region.at(axis) = info<size_t>(next.clGetImageInfo, handle, type->size_query(axis));
   }
   memory.add(handle, made);
 }

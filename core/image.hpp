@@ -49,6 +49,12 @@ struct ImageType {
   uint32_t code;
   size_t axes;
   bool is_array = false;  ///< its last axis counts the layers
+
+  /// What clGetImageInfo is asked for the size along an axis.
+  [[nodiscard]] uint32_t size_query(size_t axis) const {
+    constexpr uint32_t width = 0x1114, array_size = 0x1117;  // The height and the depth follow the width.
+    return is_array && axis + 1 == axes ? array_size : width + axis;
+  }
 };
 
 /// The usual ones come first, by their axes.

@@ -66,9 +66,8 @@ cl_image_format image_format(const PixelFormat& format) {
 std::vector<int64_t> image_size(const cl::Memory& image) {
   const ImageType& type = *image_type_of(image.getInfo<CL_MEM_TYPE>());
   std::vector<int64_t> size(type.axes);
-  for (cl_uint axis = 0; axis < type.axes; ++axis)
-    size[axis] = static_cast<int64_t>(
-        image_property(image, type.is_array && axis + 1 == type.axes ? CL_IMAGE_ARRAY_SIZE : CL_IMAGE_WIDTH + axis));
+  for (size_t axis = 0; axis < type.axes; ++axis)
+    size[axis] = static_cast<int64_t>(image_property(image, type.size_query(axis)));
   return size;
 }
 

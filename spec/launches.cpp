@@ -295,8 +295,8 @@ class StepReader {
   std::string declare(const Field& field, bool again) {
     std::string name(trim(field.text()));
     const bool is_known = std::count(variables_.begin(), variables_.end(), name) > 0;
-    if (!is_identifier(name) || !can_name_variable(name) || name == "ProblemSize" || name.starts_with("CL_DEVICE_") ||
-        document_.has_name(name) || find_argument(arguments_, name) != nullptr || (is_known && !again))
+    if (!can_name_parameter(name) || name.starts_with("CL_DEVICE_") || document_.has_name(name) ||
+        find_argument(arguments_, name) != nullptr || (is_known && !again))
       field.expected("a C name that no parameter, size, argument or other variable has");
     if (!is_known) variables_.push_back(name);
     return name;

@@ -64,15 +64,19 @@ std::string SpecMaker::write_and_check(spec::RecordedLaunch& recorded, const std
   RemoteDevice& device = device_for(recorded.record(), launch);
   const std::vector<spec::Typed> typed = device.call(remote::TypeArguments{std::filesystem::absolute(draft)});
   spec::OutputGuess best;
-  std::string fault;
   const spec::CapturedArguments arguments = recorded.write(draft_file, typed, best);
+  std::string fault = fault_of(draft, device);
+  launch.warnings = heard_;
   const auto try_guess = [&](const spec::OutputGuess& guess) {
     recorded.write(draft_file, typed, guess);
-    std::string found = fault_of(draft, device);
-    if (found.empty()) std::tie(best, launch.warnings, fault) = std::tie(guess, heard_, found);
-    return found;
+    if (!fault_of(draft, device).empty()) {
+      recorded.write(draft_file, typed, best);
+      return;
+    }
+    best = guess;
+    launch.warnings = heard_;
+    fault.clear();
   };
-  fault = try_guess(best);
 
   // Items that append by atomics do so in any order.
   spec::OutputGuess in_any_order;
@@ -86,7 +90,6 @@ std::string SpecMaker::write_and_check(spec::RecordedLaunch& recorded, const std
     poisoned.written_whole.insert(name);
     try_guess(poisoned);
   }
-  recorded.write(draft_file, typed, best);
   for (const std::string& name : best.unordered) {
     launch.warnings.push_back(
         fmt::format("{}: '{}' came out in another order when it was run again, so its elements are compared in any "
@@ -102,7 +105,8 @@ void SpecMaker::make(const std::filesystem::path& folder, CapturedLaunch& launch
   do {
     try {
       if (!recorded) recorded.emplace(folder);
-      std::tie(launch.global, launch.local) = std::tie(recorded->record().global, recorded->record().local);
+      launch.global = recorded->record().global;
+      launch.local = recorded->record().local;
       launch.obstacle = write_and_check(*recorded, draft, launch);
     } catch (const std::exception& error) {
       launch.obstacle = trim(error.what(), ". \n");
@@ -113,11 +117,18 @@ void SpecMaker::make(const std::filesystem::path& folder, CapturedLaunch& launch
     // A macro that is given as an option also reaches the compiler's own headers.
   } while (!launch.obstacle.empty() && recorded && recorded->keep_source());
 
-  if (!std::filesystem::exists(draft)) return void(std::filesystem::remove_all(folder));
+  if (!std::filesystem::exists(draft)) {
+    std::filesystem::remove_all(folder);
+    return;
+  }
   make_private(folder);
-  if (launch.obstacle.empty()) return std::filesystem::rename(draft, launch.spec = folder / spec_file);
-  launch.draft = draft;
-  launch.warnings.clear();
+  if (launch.obstacle.empty()) {
+    std::filesystem::rename(draft, folder / spec_file);
+    launch.spec = folder / spec_file;
+  } else {
+    launch.draft = draft;
+    launch.warnings.clear();
+  }
 }
 
 }  // namespace hnstune

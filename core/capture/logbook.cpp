@@ -51,7 +51,10 @@ double Tally::mean_seconds() const {
 }
 
 void KernelRow::notice_timing(uint64_t whole_signature, uint64_t number, double seconds) {
-  if (seconds > slowest_seconds) std::tie(slowest_seconds, slowest_number) = std::pair(seconds, number);
+  if (seconds > slowest_seconds) {
+    slowest_seconds = seconds;
+    slowest_number = number;
+  }
   constexpr double least_seconds = 1e-4;  // Shorter times double by chance.
   if (seconds >= least_seconds &&
       std::ranges::all_of(kinds(), [&](const Kind& kind) { return seconds > 2 * kind.tally.mean_seconds(); }))

@@ -153,8 +153,11 @@ class ArgumentWriter {
     const bool is_its_own = whole != nullptr && whole->type == typical->type;
     const std::string name = is_its_own ? whole->name : unused_name(typical->name + "_whole");
     Line line{{"Name", name}};
-    block.image_size.empty() ? describe_vector(line, block, dividing_type(typical->type, unit))
-                             : describe_image(line, block);
+    if (block.image_size.empty()) {
+      describe_vector(line, block, dividing_type(typical->type, unit));
+    } else {
+      describe_image(line, block);
+    }
     blocks_[position] = {name, line["Type"]};
 
     const bool nothing_changed = std::ranges::none_of(record_.blocks, &Block::is_changed);

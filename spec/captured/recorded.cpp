@@ -128,8 +128,11 @@ CapturedArguments RecordedLaunch::write(const std::string& file, const std::vect
 
   // The last writing is undone first, since one file may take the name that another had.
   for (const auto& [first, now] : std::exchange(names_, {})) {
-    if (first == now) std::filesystem::remove(folder_ / now);
-    if (first != now) std::filesystem::rename(folder_ / now, folder_ / first);
+    if (first == now) {
+      std::filesystem::remove(folder_ / now);
+    } else {
+      std::filesystem::rename(folder_ / now, folder_ / first);
+    }
   }
   for (const auto& [first, wanted] : arguments.renamed)
     std::filesystem::rename(folder_ / first, folder_ / (names_[first] = wanted));

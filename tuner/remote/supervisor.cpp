@@ -11,7 +11,8 @@ constexpr Seconds poll_period{0.05};
 
 std::filesystem::path worker_program() {
   const std::string named = os::variable("HNSTUNE_WORKER");
-  return named.empty() ? installed_part("hnstune-worker") : std::filesystem::path(named);
+  return named.empty() ? installed_part("hnstune-worker", ", or name it in HNSTUNE_WORKER")
+                       : std::filesystem::path(named);
 }
 
 /// The two loaders in use read different variables; each ignores the other's.
@@ -23,13 +24,12 @@ std::map<std::string, std::string> variables_for(const Runtime& runtime) {
 
 }  // namespace
 
-std::filesystem::path installed_part(const std::string& name) {
+std::filesystem::path installed_part(const std::string& name, const char* other_remedy) {
   const std::filesystem::path here = os::own_folder();
   for (const char* folder : {"", "hnstune", HNSTUNE_BIN_TO_LIB "/hnstune"}) {
     if (std::error_code absent; std::filesystem::exists(here / folder / name, absent)) return here / folder / name;
   }
-  fail(Status::failed, "There is no {} beside {}; install it{}.", name, here.string(),
-       name == "hnstune-worker" ? ", or name it in HNSTUNE_WORKER" : "");
+  fail(Status::failed, "There is no {} beside {}; install it{}.", name, here.string(), other_remedy);
 }
 
 std::string overdue(Activity activity, Seconds allowed) {

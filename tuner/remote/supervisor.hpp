@@ -8,7 +8,7 @@
 namespace hnstune::remote {
 
 /// A program or folder that lies beside this code in a build or a bundle, and beside the library once installed.
-std::filesystem::path installed_part(const std::string& name);
+std::filesystem::path installed_part(const std::string& name, const char* other_remedy = "");
 
 /// The worker crashed or passed a deadline, and is gone.
 class WorkerLost : public Error {
