@@ -3,16 +3,14 @@
 #include <fmt/ranges.h>
 
 #include <bit>
-#include <set>
 
 #include "core/schedule.hpp"
 #include "core/text.hpp"
+#include "spec/step_scope.hpp"
 #include "spec/words.hpp"
 
 namespace hnstune::spec {
 namespace {
-
-using Kind = hnstune::Argument::Kind;
 
 /// What OpenCL can fill a buffer with.
 constexpr size_t max_pattern_bytes = 128;
@@ -27,7 +25,11 @@ bool has_geometry(const Field& field) {
 class StepReader {
  public:
   StepReader(Field top, const Document& document, const Arguments& arguments, const BuildOptions& options)
-      : top_(std::move(top)), document_(document), arguments_(arguments), options_(options) {}
+      : top_(std::move(top)),
+        document_(document),
+        arguments_(arguments),
+        options_(options),
+        scope_(top_, document, arguments) {}
 
   Kernel read() {
     Plan& plan = kernel_.plan;
@@ -38,10 +40,10 @@ class StepReader {
       const Step& launch = plan.steps.emplace_back(read_launch(top_));
       if (launch.offset.empty()) std::tie(plan.global, plan.local) = std::tie(launch.global, launch.local);
       for (const auto& passed : launch.arguments)
-        plan.local_bytes += passed.kind == Kind::local ? " + " + passed.value : "";
+        plan.local_bytes += passed.kind == hnstune::Argument::Kind::local ? " + " + passed.value : "";
     }
     for (const Argument& argument : arguments_) {
-      if (used_.contains(&argument)) add_needs(argument);
+      if (scope_.is_used(argument)) add_needs(argument);
     }
     return std::move(kernel_);
   }
@@ -63,98 +65,12 @@ class StepReader {
                        .where = argument.where});
   }
 
-  [[nodiscard]] bool is_variable(const std::string& name) const {
-    return document_.has_name(name) || std::count(variables_.begin(), variables_.end(), name) > 0;
-  }
-
-  /// An expression, in which a scalar argument stands for its value. With `named`, a vector or an image stands for its
-  /// name, and is added there.
-  Rule rule(const Field& field, std::vector<const Argument*>* named = nullptr) const {
-    const Rule spelt = document_.spell(field);
-    const std::vector<std::string> free = located(field.where(), [&] { return Expression(spelt).names(); });
-    const Rule replaced = replace_words(spelt, [&](const Word& word) -> std::optional<std::string> {
-      const Argument* argument = find_argument(arguments_, word.name);
-      if (argument == nullptr || is_variable(word.name) || std::count(free.begin(), free.end(), word.name) == 0)
-        return std::nullopt;
-      if (argument->has_rule() && argument->layout.numbers() == 1) {
-        argument->is_fixed = argument->is_fixed || &top_.json() == &document_.kernel().json();
-        return "(" + argument->fill.values[0] + ")";
-      }
-      if (named == nullptr || !argument->is_memory() || word.after.starts_with('[')) {
-        refuse("{}: the steps are laid out before any data is there, so they cannot compute with '{}'; use the sizes.",
-               field.where(), word.name);
-      }
-      named->push_back(argument);
-      return "'" + word.name + "'";
-    });
-    std::vector<std::string> known = names_of(arguments_);
-    known.insert(known.end(), variables_.begin(), variables_.end());
-    return document_.checked(replaced, field, known);
-  }
-
-  struct Entry {
-    hnstune::Argument passed;
-    std::vector<const Argument*> choices;
-  };
-
-  /// NAME[FROM:TO], where the name is a vector's. Either end may be left out.
-  [[nodiscard]] std::optional<Entry> read_slice(const Field& field, std::string_view text) const {
-    const size_t open = text.find('[');
-    const size_t colon = text.find(':', open);
-    const Argument* whole = find_argument(arguments_, std::string(trim(text.substr(0, open))));
-    if (colon == std::string_view::npos || !text.ends_with(']') || whole == nullptr) return std::nullopt;
-    if (whole->memory != Argument::Memory::vector) field.expected("a vector before the slice");
-    const auto end = [&](size_t after, size_t before, const Rule& otherwise) {
-      const std::string_view given = trim(text.substr(after + 1, before - after - 1));
-      if (given.empty() && (otherwise.empty() || reads_data(otherwise))) field.expected("the end of the slice too");
-      return given.empty() ? otherwise : rule(field.with(Json(given)));
-    };
-    const Rule from = end(open, colon, "0");
-    const Rule to = end(colon, text.size() - 1, whole->size);
-    Entry entry{whole->in_plan(), {whole}};
-    entry.passed.slice = {fmt::format("({}) * {}", from, whole->layout.bytes()),
-                          fmt::format("(({}) - ({})) * {}", to, from, whole->layout.bytes())};
-    return entry;
-  }
-
-  Entry read_entry(const Field& field) {
-    // OpenCL takes a pointer's worth of zeros for no buffer.
-    if (field.json().is_null()) return {{Kind::scalar, null_name, "0", {'u', sizeof(void*)}}};
-    Entry entry;
-    const std::string text(trim(field.json().is_object() ? field.at("Name").text() : field.expression()));
-    if (const Argument* named = find_argument(arguments_, text)) {
-      entry = {named->in_plan(), {named}};
-    } else if (field.json().is_object()) {
-      field.expected("a name or an expression; only the Arguments of the spec and of its ReferenceKernel are objects");
-    } else if (const auto slice = read_slice(field, text)) {
-      entry = *slice;
-    } else {
-      const Rule value = rule(field, &entry.choices);
-      entry.passed = {entry.choices.empty() ? Kind::scalar : Kind::buffer, text, value, unknown_type};
-      if (!entry.choices.empty()) entry.passed.type = {'u', 4};
-    }
-    used_.insert(entry.choices.begin(), entry.choices.end());
-    return entry;
-  }
-
-  /// Of a fill or a copy.
-  Entry read_memory(const Field& field, bool is_written) {
-    Entry entry = read_entry(field);
-    if (entry.passed.kind != Kind::buffer) field.expected("a vector or an image");
-    if (entry.passed.slice) field.expected("a whole vector; a Count and an offset take a part of it");
-    for (const Argument* choice : entry.choices) {
-      if (is_written && choice->access == Access::read_only) field.expected("a vector that is not ReadOnly");
-      if (choice->layout.name() != entry.choices[0]->layout.name()) field.expected("a choice of vectors of one Type");
-    }
-    return entry;
-  }
-
   Step read_transfer(const Field& field) {
     const auto filled = field.find("Fill");
     const auto count = field.find("Count");
     Step step{filled ? Step::Kind::fill : Step::Kind::copy};
     const auto add_vector = [&](const Field& named, bool is_written, const char* offset_key) -> const Layout& {
-      const Entry entry = read_memory(named, is_written);
+      const ListEntry entry = scope_.read_memory(named, is_written);
       const Layout& layout = entry.choices[0]->layout;
       const auto offset = field.find(offset_key);
       if (offset && !count) refuse("{}.Count is missing; {} needs it.", field.where(), offset_key);
@@ -162,11 +78,11 @@ class StepReader {
           std::ranges::any_of(entry.choices, [](const Argument* a) { return a->image.has_value(); }))
         refuse("{}: an image can only be copied, and only whole.", field.where());
       step.arguments.push_back(entry.passed);
-      if (count) step.starts.push_back({offset ? rule(*offset) : "0", static_cast<int64_t>(layout.bytes())});
+      if (count) step.starts.push_back({offset ? scope_.rule(*offset) : "0", static_cast<int64_t>(layout.bytes())});
       return layout;
     };
     if (count) {
-      step.value = rule(*count);
+      step.value = scope_.rule(*count);
       step.when = fmt::format("({}) != 0", step.value);
     }
     if (!filled) {
@@ -178,8 +94,8 @@ class StepReader {
     if (!std::has_single_bit(layout.bytes()) || layout.bytes() > max_pattern_bytes)
       filled->expected("a vector whose elements have 1, 2, 4 and so on up to 128 bytes");
     const auto value = field.find("FillValue");
-    const auto values =
-        value ? read_values(*value, layout, [&](const Field& each) { return rule(each); }) : std::vector<Rule>{"0"};
+    const auto values = value ? read_values(*value, layout, [&](const Field& each) { return scope_.rule(each); })
+                              : std::vector<Rule>{"0"};
     if (values.size() > layout.numbers()) value->expected("the value of one element");
     step.arguments.push_back(scalar_argument(pattern_name, layout, values));
     return step;
@@ -189,14 +105,14 @@ class StepReader {
   [[nodiscard]] std::vector<Rule> read_axes(const std::optional<Field>& field, const Rule& left_out = "1") const {
     std::vector<Rule> rules;
     if (field && !field->json().is_object()) {
-      for (const Field& axis : field->elements()) rules.push_back(rule(axis));
+      for (const Field& axis : field->elements()) rules.push_back(scope_.rule(axis));
       if (rules.empty() || rules.size() > 3) field->expected("one to three sizes");
     }
     for (size_t axis = 0; field && field->json().is_object() && axis < 3; ++axis) {
       const auto given = axis == 0 ? field->at("X") : field->find(std::string(1, "XYZ"[axis]));
       if (!given) continue;
       rules.resize(axis, left_out);
-      rules.push_back(rule(*given));
+      rules.push_back(scope_.rule(*given));
     }
     return rules;
   }
@@ -220,7 +136,8 @@ class StepReader {
       Rule& global = step.global[axis];
       const Rule local = step.local.empty() ? "1" : step.local[axis];
       std::vector<Rule> divisors;
-      for (const Field& divisor : field.list(std::string("GridDiv") + "XYZ"[axis])) divisors.push_back(rule(divisor));
+      for (const Field& divisor : field.list(std::string("GridDiv") + "XYZ"[axis]))
+        divisors.push_back(scope_.rule(divisor));
       if (by_problem && !divisors.empty()) {
         global = fmt::format("ceil(({}) / (({}))) * ({})", global, fmt::join(divisors, ") * ("), local);
       } else if (!by_problem && in_groups) {
@@ -281,32 +198,14 @@ class StepReader {
     read_geometry(field, step);
     const auto listed = nearest(field, "Arguments");
     if (listed && &listed->json() != &document_.kernel().at("Arguments").json()) {
-      for (const Field& entry : listed->elements()) step.arguments.push_back(read_entry(entry).passed);
+      for (const Field& entry : listed->elements()) step.arguments.push_back(scope_.read_entry(entry).passed);
       return step;
     }
     for (size_t i = 0; i < document_.kernel().list("Arguments").size(); ++i) {
       step.arguments.push_back(arguments_[i].in_plan());
-      used_.insert(&arguments_[i]);
+      scope_.use(arguments_[i]);
     }
     return step;
-  }
-
-  /// A loop's variable is its own, and one that is Set may be set again.
-  std::string declare(const Field& field, bool again) {
-    std::string name(trim(field.text()));
-    const bool is_known = std::count(variables_.begin(), variables_.end(), name) > 0;
-    if (!can_name_parameter(name) || name.starts_with("CL_DEVICE_") || document_.has_name(name) ||
-        find_argument(arguments_, name) != nullptr || (is_known && !again))
-      field.expected("a C name that no parameter, size, argument or other variable has");
-    if (!is_known) variables_.push_back(name);
-    return name;
-  }
-
-  [[nodiscard]] Rule list_rule(const Field& field) const {
-    if (!field.json().is_array()) return rule(field);
-    std::vector<Rule> items;
-    for (const Field& item : field.elements()) items.push_back(list_rule(item));
-    return fmt::format("[{}]", fmt::join(items, ", "));
   }
 
   /// What a step does each time that it is taken.
@@ -330,8 +229,8 @@ class StepReader {
     if (kind == keys_of.end()) return {read_launch(field)};
     if (kind->first == "Launches") return read_steps(field.at("Launches"), depth + 1);
     if (kind->first != "Set") return {read_transfer(field)};
-    const Rule value = list_rule(field.at("To"));
-    return {set_step(declare(field.at("Set"), true), value)};
+    const Rule value = scope_.list_rule(field.at("To"));
+    return {set_step(scope_.declare(field.at("Set"), true), value)};
   }
 
   Step read_step(const Field& field, size_t depth) {
@@ -343,13 +242,13 @@ class StepReader {
     if (field.find("In") && !variable) refuse("{}.For is missing; add it.", field.where());
     // Steps that are only grouped are a loop of one turn.
     Step step{.kind = condition ? Step::Kind::loop : Step::Kind::each, .name = "_", .value = "range(1)"};
-    if (when || condition) step.when = rule(when ? *when : *condition);
+    if (when || condition) step.when = scope_.rule(when ? *when : *condition);
     if (variable) {
-      step.value = list_rule(field.at("In"));
-      step.name = declare(*variable, false);
+      step.value = scope_.list_rule(field.at("In"));
+      step.name = scope_.declare(*variable, false);
     }
     step.steps = read_body(field, depth);
-    if (variable) std::erase(variables_, step.name);
+    if (variable) scope_.forget(step.name);
     if (condition) step.name = step.value = "";
     if (!variable && !condition && !field.find("Launches")) {
       Rule& own = step.steps[0].when;
@@ -377,9 +276,8 @@ class StepReader {
   const Document& document_;
   const Arguments& arguments_;
   const BuildOptions& options_;
+  StepScope scope_;
   Kernel kernel_;
-  std::vector<std::string> variables_;
-  std::set<const Argument*> used_;
   size_t listed_ = 0;
 };
 

@@ -8,8 +8,6 @@ namespace hnstune::spec {
 
 constexpr size_t max_listed_steps = 1024;
 constexpr size_t max_nesting = 8;
-/// Of the scalar that stands for a null pointer. No argument of a kernel can have it.
-constexpr const char* null_name = "(null)";
 
 /// What a spec's programs have in common.
 struct BuildOptions {

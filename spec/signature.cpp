@@ -5,6 +5,7 @@
 
 #include "opencl/interpreter.hpp"
 #include "spec/launches.hpp"
+#include "spec/step_scope.hpp"
 
 namespace hnstune::spec {
 namespace {
