@@ -22,7 +22,7 @@ void make_private(const std::filesystem::path& folder) {
 SpecMaker::SpecMaker(const Workspace& workspace) : workspace_(workspace), control_(workspace.control) {
   control_.warn = [this](std::string warning) {
     boost::replace_all(warning, draft_file, spec_file);
-    boost::replace_all(warning, "give other inputs", "capture a later launch with --skip, give other inputs");
+    boost::replace_all(warning, "give other inputs", "capture a later launch with --skip, or give other inputs");
     heard_.push_back(warning);
   };
 }

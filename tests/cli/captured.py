@@ -130,10 +130,11 @@ def steady():
 
 
 def moody():
-    """What these write depends on the name of their file, or on their line, and so differs in a spec."""
+    """One changes nothing. What the others write depends on their file's name or their line, so differs in a spec."""
     source = """#define FIRST 1
     kernel void shuffled(global int* out) { out[(get_global_id(0) + sizeof(__FILE__)) % 256] = get_global_id(0); }
     kernel void other(global int* out) { out[get_global_id(0)] = sizeof(__FILE__); }
+    kernel void idle(global int* out) { if (get_global_id(0) == 0) out[0] = 0; }
     kernel void lined(global int* out) { out[get_global_id(0)] = __LINE__; }"""
     for kernel in cl.Program(context, source).build().all_kernels():
         kernel(queue, (256,), (8,), buffer(256)).wait()

@@ -130,6 +130,8 @@ def test_a_spec_is_made_to_pass_where_it_can_be_and_is_else_a_draft(hnstune):
     assert read(hnstune, "shuffled")[2]["out"]["Check"] == {"Compare": "unordered"}
     assert "in any order" in kernels["shuffled"]["captured"][0]["warnings"][-1]
     assert "FIRST" in read(hnstune, "shuffled")[0] and "FIRST" not in read(hnstune, "lined")[0]
+    assert read(hnstune, "idle")[2]["out"]["AccessType"] == "ReadWrite"
+    assert "a later launch with --skip, or give other inputs" in kernels["idle"]["captured"][0]["warnings"][0]
     (launch,) = kernels["other"]["captured"]
     assert (launch["spec"], launch["draft"]) == (None, "out/other/draft.json") and "out[0] is 10" in launch["reason"]
 
