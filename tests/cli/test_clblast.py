@@ -19,7 +19,8 @@ def test_the_guide_hands_a_winner_to_the_library(hnstune):
         r"^    (c\+\+ .*|hnstune .*|python3 .*|\./.*)$", (guide / "README.md").read_text(), re.MULTILINE
     )
     is_gpu = hnstune.json("probe", "--brief")["devices"][0]["type"] == "gpu"
-    script = "\n".join(commands).replace("4096", "2048" if is_gpu else "768").replace("-O2", "-O0")
+    # Below a size that depends on the device's maker, CLBlast launches another kernel. These are above it for all.
+    script = "\n".join(commands).replace("4096", "2048" if is_gpu else "1024").replace("-O2", "-O0")
     script = script.replace("--budget 58", "--max-trials 2 --budget 2")
     hnstune.go_without_ceilings()
     env = {**hnstune.env, "PATH": f"{BUILD}:{hnstune.env['PATH']}"}
