@@ -75,20 +75,21 @@ Result bench(const Instance& instance, const Database& database, const std::shar
   DeviceEvaluator evaluator(device, *workload, shape, scenario, 0);
   evaluator.examine();
   const bool timed = options.rounds > 0;
-  const Bound bound = timed ? evaluator.bound(config) : Bound{};
+  if (timed) evaluator.bounds(config);  // They are measured now, and not between two rounds.
   const Trial trial =
       timed ? evaluator.time_in_rounds(config, options.rounds) : evaluator.evaluate({config, 0, true, 0});
   if (!trial.ok()) fail(Status::no_result, "{} is {}: {}", to_string(config), to_string(trial.outcome), trial.cause);
-  return {.question = question_for(info, *workload, shape, scenario),
-          .work = workload->work(shape),
-          .plan = workload->traits().spec.empty() ? workload->plan(config, shape) : evaluator.inspected_plan(config),
-          .time = timed ? estimate(trial.samples) : Estimate{},
-          .checked = trial.checked,
-          .clock = trial.clock,
-          .weak_check = workload->traits().weak_check,
-          .checked_sizes = {shape},
-          .ceiling = bound.ceiling,
-          .ceiling_share = timed ? bound.seconds / trial.seconds() : 0};
+  Result result{
+      .question = question_for(info, *workload, shape, scenario),
+      .work = workload->work(shape),
+      .plan = workload->traits().spec.empty() ? workload->plan(config, shape) : evaluator.inspected_plan(config),
+      .time = timed ? estimate(trial.samples) : Estimate{},
+      .checked = trial.checked,
+      .clock = trial.clock,
+      .weak_check = workload->traits().weak_check,
+      .checked_sizes = {shape}};
+  if (timed) evaluator.hold_against_ceilings(result);
+  return result;
 }
 
 }  // namespace hnstune

@@ -166,10 +166,15 @@ Trial DeviceEvaluator::time_in_rounds(const Config& config, int rounds) {
   return first;
 }
 
-Bound DeviceEvaluator::bound(const Config& config) {
-  const Demand demand = workload_.demand(config, problem_.shape);
-  if (demand.bytes_in + demand.bytes_out + demand.popcount_bits == 0) return {};
-  return least_time(demand, scenario_, device_.info(), device_.ceilings());
+std::vector<Bound> DeviceEvaluator::bounds(const Config& config) {
+  return device_.ceilings().bounds(workload_.demand(config, problem_.shape), scenario_);
+}
+
+void DeviceEvaluator::hold_against_ceilings(Result& result) {
+  result.set_bounds(bounds(result.plan.config));
+  if (result.beats_ceiling() &&
+      device_.ceilings().doubt(workload_.demand(result.plan.config, problem_.shape), scenario_))
+    result.set_bounds(bounds(result.plan.config));
 }
 
 Plan DeviceEvaluator::inspected_plan(const Config& config) {
@@ -183,13 +188,19 @@ Plan DeviceEvaluator::inspected_plan(const Config& config) {
 }
 
 void DeviceEvaluator::judge_plausibility(Trial& trial) {
-  const auto too_fast = [&] { return bound(trial.config).seconds > beyond_belief * trial.seconds(); };
+  const auto broken_bound = [&]() -> std::optional<Bound> {
+    for (const Bound& bound : bounds(trial.config)) {
+      if (bound.is_firm && bound.seconds() > beyond_belief * trial.seconds()) return bound;
+    }
+    return std::nullopt;
+  };
   if (trial.fastest() <= 0) {
     trial.cause = "the driver reported a time of zero";
     device_.replace_worker();
-  } else if (too_fast() && (!device_.doubt_ceilings() || too_fast())) {
-    const Bound broken = bound(trial.config);
-    trial.cause = fmt::format("{:.1f} times the measured {}", broken.seconds / trial.seconds(), broken.ceiling);
+  } else if (broken_bound()) {
+    device_.ceilings().doubt(workload_.demand(trial.config, problem_.shape), scenario_);
+    if (const auto broken = broken_bound())
+      trial.cause = fmt::format("{:.1f} times the measured {}", broken->seconds() / trial.seconds(), broken->ceiling);
   }
   if (!trial.cause.empty()) trial.outcome = Outcome::implausible;
 }

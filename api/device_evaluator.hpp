@@ -2,7 +2,6 @@
 #pragma once
 
 #include "api/remote_device.hpp"
-#include "probe/ceilings.hpp"
 #include "tuner/search/evaluator.hpp"
 
 namespace hnstune {
@@ -25,8 +24,10 @@ class DeviceEvaluator : public Evaluator {
   /// Checks a configuration, and times it in rounds that take about a second in all. The trial's samples are the
   /// medians of the rounds.
   Trial time_in_rounds(const Config& config, int rounds);
-  /// The ceiling that binds it, measured on first need.
-  Bound bound(const Config& config);
+  /// What the device's ceilings allow it. They are measured on first need.
+  std::vector<Bound> bounds(const Config& config);
+  /// Gives a timed result its bounds. A ceiling that it beats is measured once more.
+  void hold_against_ceilings(Result& result);
   /// A valid configuration's plan, with what the compiler tells of its needs.
   Plan inspected_plan(const Config& config);
 

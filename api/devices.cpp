@@ -16,26 +16,6 @@ bool has_piece(const DeviceInfo& device, const std::string& piece) {
          (piece.size() == 16 && device.model() == piece);
 }
 
-std::vector<Snapshot> survey(const Database& database, const Control& control, Seconds deadline) {
-  std::vector<Snapshot> devices = remote::survey_devices(deadline, control);
-  if (devices.empty())
-    fail(Status::no_device, "No OpenCL device was found; install your GPU's driver, or pocl-opencl-icd for the CPU.");
-  for (Snapshot& now : devices) {
-    for (const DeviceInfo& known : database.devices(now.instance.info.model())) now.instance.info.adopt_units(known);
-  }
-  for (const Snapshot& old : database.probe(os::host_name())) {
-    for (Snapshot& now : devices) {
-      if (now.instance.id() != old.instance.id() || now.instance.info.driver != old.instance.info.driver) continue;
-      now.kernels = old.kernels;
-      now.memory_flags = old.memory_flags;
-      if (now.instance.info.warp > 0) continue;
-      now.instance.info.warp = old.instance.info.warp;
-      now.instance.info.warp_source = old.instance.info.warp_source;
-    }
-  }
-  return devices;
-}
-
 /// Whether the workloads have any use for units.
 bool learn_units(std::vector<Snapshot>& snapshots, const std::string& wanted, const Workloads& workloads,
                  const Control& control) {
@@ -58,8 +38,43 @@ std::vector<DeviceInfo> infos_of(const std::vector<Snapshot>& snapshots) {
   return infos;
 }
 
-std::vector<Snapshot> find_devices(const Database& database, const Control& control, Seconds deadline) {
-  std::vector<Snapshot> snapshots = survey(database, control, deadline);
+HostSurvey survey_host(const Database& database, const Control& control, Seconds deadline) {
+  HostSurvey survey = remote::survey_devices(deadline, control);
+  if (survey.devices.empty()) {
+    std::string idle;
+    for (const IdlePlatform& platform : survey.idle_platforms)
+      idle += (idle.empty() ? " on " : " or ") + platform.title();
+    fail(Status::no_device, "No OpenCL device was found{}; install your GPU's driver, or pocl-opencl-icd for the CPU.",
+         idle);
+  }
+  for (Snapshot& now : survey.devices) {
+    for (const DeviceInfo& known : database.devices(now.instance.info.model())) now.instance.info.adopt_units(known);
+  }
+  for (const Snapshot& old : database.probe(os::host_name())) {
+    for (Snapshot& now : survey.devices) {
+      if (now.instance.id() != old.instance.id() || now.instance.info.driver != old.instance.info.driver) continue;
+      now.kernels = old.kernels;
+      now.memory_flags = old.memory_flags;
+      if (now.instance.info.warp > 0) continue;
+      now.instance.info.warp = old.instance.info.warp;
+      now.instance.info.warp_source = old.instance.info.warp_source;
+    }
+  }
+  return survey;
+}
+
+bool try_to_store_probe(const Workspace& workspace, const std::vector<Snapshot>& snapshots) {
+  try {
+    workspace.write_db().save_probe(os::host_name(), snapshots);
+    return true;
+  } catch (const Error& error) {
+    workspace.control.warn(fmt::format("The probe was not stored. {}", error.what()));
+    return false;
+  }
+}
+
+std::vector<Snapshot> find_devices(const Database& database, const Control& control) {
+  std::vector<Snapshot> snapshots = survey_host(database, control).devices;
   database.save_probe(os::host_name(), snapshots);
   return snapshots;
 }
@@ -114,13 +129,9 @@ std::vector<Instance> usable_devices(const std::vector<Snapshot>& snapshots, con
 }
 
 std::vector<Instance> open_devices(const Workspace& workspace, const std::string& wanted, const Workloads& workloads) {
-  std::vector<Snapshot> snapshots = survey(workspace.read_db(), workspace.control, survey_deadline);
+  std::vector<Snapshot> snapshots = survey_host(workspace.read_db(), workspace.control).devices;
   learn_units(snapshots, wanted, workloads, workspace.control);
-  try {
-    workspace.write_db().save_probe(os::host_name(), snapshots);
-  } catch (const Error& error) {
-    workspace.control.warn(fmt::format("The probe was not stored. {}", error.what()));
-  }
+  try_to_store_probe(workspace, snapshots);
   return usable_devices(snapshots, wanted, workspace.control);
 }
 
@@ -132,7 +143,7 @@ void try_new_units(const Database& database, std::vector<Snapshot>& snapshots, c
 std::vector<DeviceInfo> stored_devices(const Database& database, const std::string& wanted, const Control& control) {
   std::vector<DeviceInfo> devices = infos_of(database.probe(os::host_name()));
   const bool by_index = wanted.size() < 3 && parse_number<size_t>(wanted);
-  if (devices.empty() && by_index) devices = infos_of(remote::survey_devices(survey_deadline, control));
+  if (devices.empty() && by_index) devices = infos_of(remote::survey_devices(survey_deadline, control).devices);
   const bool is_here =
       std::any_of(devices.begin(), devices.end(), [&](const DeviceInfo& d) { return has_piece(d, wanted); });
   if (devices.empty() || lower(wanted) == "all" || (!by_index && !is_here)) {

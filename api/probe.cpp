@@ -11,9 +11,8 @@ namespace {
 void inspect(RemoteDevice& device, Snapshot& snapshot, const ProbeObserver& observer) {
   snapshot.kernels.clear();
   for (const auto& workload : builtin_workloads()) {
-    observer.building(
-        static_cast<double>(snapshot.kernels.size()) / static_cast<double>(builtin_workloads().size() + 1),
-        workload->traits().name);
+    observer.working(static_cast<double>(snapshot.kernels.size()) / static_cast<double>(builtin_workloads().size() + 1),
+                     "building " + workload->traits().name);
     Properties& found = snapshot.kernels[workload->traits().name];
     try {
       found = device.call(remote::InspectKernel{id_of(*workload)});
@@ -39,8 +38,10 @@ void inspect(RemoteDevice& device, Snapshot& snapshot, const ProbeObserver& obse
 
 Status probe(const Workspace& workspace, const ProbeOptions& options, const ProbeObserver& observer) {
   const Control& control = workspace.control;
-  const Database database = workspace.write_db();
-  std::vector<Snapshot> snapshots = find_devices(database, control, options.timeout);
+  HostSurvey survey = survey_host(workspace.read_db(), control, options.timeout);
+  std::vector<Snapshot>& snapshots = survey.devices;
+  const bool stores = try_to_store_probe(workspace, snapshots);
+  const Database database = workspace.read_db();
   Status status = Status::done;
   for (const size_t index : pick_devices(infos_of(snapshots), options.device)) {
     Snapshot& snapshot = snapshots[index];
@@ -52,20 +53,16 @@ Status probe(const Workspace& workspace, const ProbeOptions& options, const Prob
       }
       RemoteDevice device(snapshot.instance, options.timeout, database, control);
       if (!options.brief) inspect(device, snapshot, observer);
-      try {
-        if (options.measure) {
-          const os::HostLock turn = take_turn(snapshot.instance, control);
-          measured = device.measure();
-        }
-      } catch (const Error& error) {
-        control.warn(fmt::format("Device {} could not be measured: {}", index, error.what()));
-        status = Status::failed;
-        measured.reset();
+      if (options.measure) {
+        const os::HostLock turn = take_turn(snapshot.instance, control);
+        if (!device.ceilings().measure_all(observer.working, stores)) status = Status::failed;
+        measured = device.ceilings().measured();
       }
     }
     observer.device(snapshot, measured);
   }
-  database.save_probe(os::host_name(), snapshots);
+  observer.idle(survey.idle_platforms);
+  if (stores) try_to_store_probe(workspace, snapshots);
   return snapshots[0].instance.unusable.empty() ? status : Status::no_device;
 }
 

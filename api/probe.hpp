@@ -14,12 +14,14 @@ struct ProbeOptions {
 };
 
 struct ProbeObserver {
-  std::function<void(double done, const std::string& kernel)> building;
+  std::function<void(double done, const std::string& activity)> working;
   /// With the measurements that are stored, if it was not measured now.
   std::function<void(const Snapshot&, const std::optional<Measured>&)> device;
+  std::function<void(const std::vector<IdlePlatform>&)> idle;
 };
 
-/// Stores what it finds. Returns `failed` if a device could not be measured, and `no_device` if none is usable.
+/// Stores what it finds, if it can. Returns `failed` if a device could not be measured in full, and `no_device` if none
+/// is usable.
 Status probe(const Workspace& workspace, const ProbeOptions& options, const ProbeObserver& observer);
 
 }  // namespace hnstune

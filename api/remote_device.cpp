@@ -1,7 +1,5 @@
 #include "api/remote_device.hpp"
 
-#include "api/units.hpp"
-
 namespace hnstune {
 
 remote::KernelId id_of(const Workload& workload) {
@@ -36,42 +34,6 @@ void RemoteDevice::doubt_group_limit() {
         remote::Supervisor(instance_.runtime, control_).call(instance_, remote::TryLargestGroup{}, {});
   } catch (const Error&) {  // It meant what it said.
   }
-}
-
-const Measured& RemoteDevice::measure() {
-  Measured& measured = measured_.emplace(call(remote::MeasureDevice{}));
-  measured.units = measure_units(instance_, control_);
-  try {
-    database_.save_measured(info(), measured);
-  } catch (const Error& error) {
-    control_.warn(fmt::format("The ceilings were not stored. {}", error.what()));
-  }
-  return measured;
-}
-
-const Measured& RemoteDevice::ceilings() {
-  if (measured_) return *measured_;
-  measured_ = database_.measured(info());
-  const auto is_new = [&](const char* unit) { return info().has(unit) && !measured_->units.contains(unit); };
-  if (measured_ && std::ranges::none_of(special_units, is_new)) return *measured_;
-  try {
-    return measure();
-  } catch (const Error& error) {
-    control_.warn(fmt::format("Going on without the device's ceilings: {}", error.what()));
-    replace_worker();
-    ceilings_doubted_ = true;
-    return measured_.emplace();
-  }
-}
-
-bool RemoteDevice::doubt_ceilings() {
-  if (std::exchange(ceilings_doubted_, true)) return false;
-  try {
-    measure();
-  } catch (const remote::WorkerLost&) {
-    return false;
-  }
-  return true;
 }
 
 }  // namespace hnstune

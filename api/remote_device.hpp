@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/builders.hpp"
-#include "db/database.hpp"
+#include "api/ceilings.hpp"
 #include "opencl/workload.hpp"
 
 namespace hnstune {
@@ -13,7 +13,7 @@ class RemoteDevice {
  public:
   /// `timeout` is for one run of a candidate.
   RemoteDevice(Instance instance, Seconds timeout, const Database& database, const Control& control)
-      : instance_(std::move(instance)), timeout_(timeout), database_(database), control_(control) {}
+      : instance_(std::move(instance)), timeout_(timeout), control_(control), ceilings_(*this, database) {}
 
   [[nodiscard]] const Instance& instance() const { return instance_; }
   [[nodiscard]] const DeviceInfo& info() const { return instance_.info; }
@@ -45,25 +45,18 @@ class RemoteDevice {
   [[nodiscard]] bool group_limit_binds() const { return !understates_group_limit_.value_or(false); }
   void doubt_group_limit();
 
-  /// Measures now, and stores the result.
-  const Measured& measure();
-  /// The stored ceilings, measured on first need; empty where that fails.
-  const Measured& ceilings();
-  /// Measures once more, in case the device was busy the last time. False if that was done already.
-  bool doubt_ceilings();
+  Ceilings& ceilings() { return ceilings_; }
 
  private:
   void with_worker(const std::function<void(remote::Supervisor&)>& use);
 
   Instance instance_;
   Seconds timeout_;
-  const Database& database_;
   const Control& control_;
   std::optional<remote::Supervisor> worker_;
   Builders builders_{instance_, control_};
   std::optional<bool> events_are_true_, understates_group_limit_;
-  std::optional<Measured> measured_;
-  bool ceilings_doubted_ = false;
+  Ceilings ceilings_;
 };
 
 }  // namespace hnstune

@@ -81,7 +81,7 @@ class Tuning {
                              likely_first(brief_));
       evaluator_.examine();
     }
-    evaluator_.bound(usual_);  // Measuring the ceilings on first need is no part of the budget.
+    evaluator_.bounds(usual_);  // Measuring the ceilings on first need is no part of the budget.
     const Stopwatch watch;
     const Verdict verdict = run_policy(watch, observe);
     if (!verdict.winner) return give_up(verdict);
@@ -163,6 +163,11 @@ class Tuning {
       survey_sizes(result, ledger, 0);
       result = save(result);
     }
+    // The ceilings may have been measured since, or the spec may count its arithmetic otherwise.
+    const Json before = result;
+    result.work = workload_.work(question_.shape);
+    if (auto bounds = evaluator_.bounds(result.plan.config); !bounds.empty()) result.set_bounds(std::move(bounds));
+    if (Json(result) != before) database_.amend(result);
     // Once an edit is undone, lookups by name must come back to this winner.
     const Catalog catalog({}, database_.entries({question_.model, question_.kernel}));
     if (!catalog.current_hashes(question_.model, question_.kernel).contains(question_.hash) ||
@@ -273,7 +278,6 @@ class Tuning {
     const Ledger& ledger = verdict.ledger;
     const Shape& shape = question_.shape;
     const Trial& trial = ledger.trials().at(winner);
-    const Bound bound = evaluator_.bound(winner);
     Result result{.question = question_,
                   .work = workload_.work(shape),
                   .plan = {.config = winner},
@@ -286,8 +290,6 @@ class Tuning {
                   .clock = trial.clock,
                   .weak_check = workload_.traits().weak_check,
                   .checked_sizes = workload_.awkward_shapes(winner, shape),
-                  .ceiling = bound.ceiling,
-                  .ceiling_share = bound.seconds / verdict.time.median,
                   .drift = verdict.drift,
                   .trials = count_outcomes(ledger),
                   .worth = verdict.worth,
@@ -298,6 +300,7 @@ class Tuning {
                   .sequence = trial.sequence,
                   .spec = workload_.traits().spec,
                   .device_properties = device_properties()};
+    evaluator_.hold_against_ceilings(result);
     result.checked_sizes.push_back(shape);
     for (const auto& [label, config] : workload_.baselines(device_.info(), shape)) {
       if (ledger.is_valid(config))

@@ -1,6 +1,7 @@
 #include "api/units.hpp"
 
 #include "core/os/host.hpp"
+#include "core/statistics.hpp"
 #include "core/text.hpp"
 #include "tuner/remote/supervisor.hpp"
 
@@ -44,17 +45,15 @@ void try_units(Instance& device, const Control& control) {
   }
 }
 
-std::map<std::string, double> measure_units(const Instance& device, const Control& control) {
-  std::map<std::string, double> rates;
+void measure_units(const Instance& device, Measured& measured, const Control& control) {
   for (const char* unit : special_units) {
-    try {
-      if (device.info.has(unit))
-        rates[unit] = remote::Supervisor(device.runtime, control).call(device, remote::TryUnit{unit, true}, {});
-    } catch (const Error& error) {
-      control.warn(fmt::format("Going on without the ceiling of {}: {}", unit, error.what()));
-    }
+    if (!device.info.has(unit)) continue;
+    const std::vector<double> times =
+        remote::Supervisor(device.runtime, control).call(device, remote::TryUnit{unit, true}, {});
+    if (times.empty()) continue;
+    measured.units[unit] = 1 / std::ranges::min(times);
+    measured.spread[std::string("units.") + unit] = spread_below_best(times);
   }
-  return rates;
 }
 
 }  // namespace hnstune

@@ -1,6 +1,6 @@
 add_executable(hnstune
   bench.cpp best.cpp capture.cpp codes.cpp context.cpp distance.cpp export.cpp family.cpp hamming.cpp hns.cpp init.cpp jobs.cpp link.cpp main.cpp
-  merge.cpp present.cpp probe.cpp progress.cpp replay.cpp report.cpp report/charts.cpp report/page.cpp resident.cpp serve.cpp trials.cpp tune.cpp
+  measured.cpp merge.cpp present.cpp probe.cpp progress.cpp replay.cpp report.cpp report/charts.cpp report/page.cpp resident.cpp serve.cpp trials.cpp tune.cpp
   verify.cpp weights.cpp)
 hnstune_embed(hnstune report/style.css)
 hnstune_own_headers(hnstune)

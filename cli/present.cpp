@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "core/text.hpp"
@@ -11,18 +12,6 @@ namespace hnstune::cli {
 namespace {
 
 void append(std::string& list, const std::string& item) { list += (list.empty() ? "" : ", ") + item; }
-
-/// With long2 before long16.
-std::string rates_by_word(const std::map<std::string, double>& rates, const std::string& suffix) {
-  std::vector<std::pair<std::string, double>> sorted(rates.begin(), rates.end());
-  std::stable_sort(sorted.begin(), sorted.end(),
-                   [](const auto& a, const auto& b) { return a.first.size() < b.first.size(); });
-  std::string list;
-  for (const auto& [word, rate] : sorted) append(list, fmt::format("{} {}{}", word, with_prefix(rate), suffix));
-  return list;
-}
-
-std::string byte_rate(double rate) { return with_prefix(rate) + (rate < 1000 ? " B/s" : "B/s"); }
 
 std::string sizes_text(const Result& result) {
   std::vector<std::string> checked(result.checked_sizes.size());
@@ -40,13 +29,16 @@ std::string sizes_text(const Result& result) {
 
 std::string rate_text(double rate, const std::string& unit) { return fmt::format("{} {}/s", with_prefix(rate), unit); }
 
-std::string bytes_text(int64_t bytes) {
-  const std::array units{"B", "KiB", "MiB", "GiB"};
-  auto amount = static_cast<double>(bytes);
-  size_t unit = 0;
-  for (; amount >= 1024 && unit + 1 < units.size(); ++unit) amount /= 1024;
-  return fmt::format("{:.4g} {}", amount, units[unit]);
+bool natural_less(const std::string& a, const std::string& b) { return strverscmp(a.c_str(), b.c_str()) < 0; }
+
+std::vector<std::string> natural_keys(const std::map<std::string, double>& entries) {
+  std::vector<std::string> keys(entries.size());
+  std::ranges::transform(entries, keys.begin(), [](const auto& entry) { return entry.first; });
+  std::ranges::sort(keys, natural_less);
+  return keys;
 }
+
+std::string byte_rate(double rate) { return with_prefix(rate) + (rate < 1000 ? " B/s" : "B/s"); }
 
 Facts device_facts(const DeviceInfo& device) {
   return {
@@ -61,30 +53,6 @@ Facts device_facts(const DeviceInfo& device) {
       {"64 bits", !device.int64                             ? "no integers"
                   : device.has("cl_khr_int64_base_atomics") ? "integers and atomics"
                                                             : "integers, no atomics"}};
-}
-
-Facts measured_facts(const DeviceInfo& device, const Measured& measured) {
-  Facts facts{
-      {"reads", fmt::format("{}; the driver's preferred long width is {}", rates_by_word(measured.bandwidth, "B/s"),
-                            device.preferred_long_width)},
-      {"a + b stream", byte_rate(measured.stream)},
-      {"cache", measured.cache_bytes > 0 ? fmt::format("speeds up reads up to {}; the driver reports {}",
-                                                       bytes_text(measured.cache_bytes), bytes_text(device.cache_bytes))
-                                         : "no step in the bandwidth curve"},
-      {"popcounts", rates_by_word(measured.popcounts, "/s") + ", counted by lane"},
-      {"atomics", fmt::format("local {}/s, global {}/s", with_prefix(measured.local_atomics),
-                              with_prefix(measured.global_atomics))},
-      {"latency", fmt::format("{} a launch, {} a build", duration_text(measured.launch_seconds),
-                              duration_text(measured.build_seconds))},
-      {"event times", measured.events_trusted ? "agree with the host's clock" : "false; the host's clock stands in"}};
-  for (const auto& [unit, rate] : measured.units)
-    facts.emplace_back(
-        unit, fmt::format("{} bits/s, which is {} pairs/s of 512 bits", with_prefix(rate), with_prefix(rate / 512)));
-  for (const auto& [name, rates] : measured.transfers) {
-    facts.emplace_back(name, fmt::format("up {}, down {}; {}: {}", byte_rate(rates.upload), byte_rate(rates.download),
-                                         rates.verdict, rates.evidence));
-  }
-  return facts;
 }
 
 Facts result_facts(const Result& result) {
@@ -119,7 +87,9 @@ Facts worth_facts(const Result& result) {
     append(facts.back().second,
            fmt::format("{} {}{:.0f}%", value.empty() ? "\"\"" : value, worth.raced ? "" : "~", 100 * worth.share));
   }
-  if (!result.baselines.empty()) facts.emplace_back("baselines", rates_by_word(result.baselines, "/s"));
+  if (!result.baselines.empty()) facts.emplace_back("baselines", "");
+  for (const std::string& label : natural_keys(result.baselines))
+    append(facts.back().second, fmt::format("{} {}/s", label, with_prefix(result.baselines.at(label))));
   return facts;
 }
 

@@ -10,10 +10,12 @@ namespace hnstune::cli {
 using Facts = std::vector<std::pair<std::string, std::string>>;
 
 std::string rate_text(double rate, const std::string& unit);
-std::string bytes_text(int64_t bytes);
+std::string byte_rate(double rate);
+/// Digits count as numbers, so long2 comes before long16.
+bool natural_less(const std::string& a, const std::string& b);
+std::vector<std::string> natural_keys(const std::map<std::string, double>& entries);
 
 Facts device_facts(const DeviceInfo& device);
-Facts measured_facts(const DeviceInfo& device, const Measured& measured);
 /// The winner, its rate and how far to trust it.
 Facts result_facts(const Result& result);
 /// What each parameter was worth, and the rates of the workload's baselines.

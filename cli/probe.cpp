@@ -4,10 +4,12 @@
 #include <fmt/ranges.h>
 
 #include "cli/commands.hpp"
-#include "cli/present.hpp"
+#include "cli/measured.hpp"
 #include "cli/progress.hpp"
 #include "core/text.hpp"
-#include "probe/ceilings.hpp"
+#include "opencl/pipeline.hpp"
+#include "probe/advice.hpp"
+#include "probe/bit_fields.hpp"
 
 namespace hnstune::cli {
 namespace {
@@ -45,9 +47,11 @@ std::string probe_summary(const Snapshot& snapshot, const std::optional<Measured
   add_list("failed queries", snapshot.failed_queries, first_line);
   if (!device.unusable.empty()) facts.emplace_back("unusable", device.unusable);
   std::string summary = fmt::format("Device {}: {}\n{}", device.index, device.info.title(), facts_text(facts));
-  if (measured)
-    summary += fmt::format("Measured:\n{}Advice:\n  {}\n", facts_text(measured_facts(device.info, *measured)),
-                           fmt::join(advice(device.info, *measured), "\n  "));
+  if (!measured || measured_facts(device.info, *measured).empty()) return summary;
+  summary += "Measured (the best of several runs; three in four came within the share in brackets):\n" +
+             facts_text(measured_facts(device.info, *measured));
+  if (const auto lines = advice(device.info, *measured); !lines.empty())
+    summary += fmt::format("Advice:\n  {}\n", fmt::join(lines, "\n  "));
   return summary;
 }
 
@@ -59,25 +63,35 @@ Json probe_json(const Snapshot& snapshot, const std::optional<Measured>& measure
                {"usable", device.unusable.empty()},
                {"unusable", device.unusable},
                {"properties", snapshot.properties},
+               {"decoded", decode_bit_fields(snapshot.properties)},
                {"failed_queries", snapshot.failed_queries},
                {"kernels", snapshot.kernels},
                {"memory_flags", snapshot.memory_flags},
                {"measured", measured ? Json(*measured) : Json::object()},
                {"advice", measured ? Json(advice(device.info, *measured)) : Json::array()}});
+  for (const char* name : transfer_names) json["buffer_flags"][name] = transfer_flags(name);
   return json;
 }
 
 void run_probe(Context& context, const ProbeOptions& options) {
   Json devices = Json::array();
+  std::vector<IdlePlatform> idle;
   ProgressBar bar;
   context.status = probe(context, options,
-                         {[&](double done, const std::string& kernel) { bar.show(done, "building " + kernel); },
+                         {[&](double done, const std::string& activity) { bar.show(done, activity); },
                           [&](const Snapshot& snapshot, const std::optional<Measured>& measured) {
                             if (!context.json) print((devices.empty() ? "" : "\n") + probe_summary(snapshot, measured));
                             devices.push_back(probe_json(snapshot, measured));
                             bar.restart();
-                          }});
-  if (context.json) print_json({{"devices", devices}});
+                          },
+                          [&](const std::vector<IdlePlatform>& found) { idle = found; }});
+  if (context.json) print_json({{"devices", devices}, {"platforms_without_device", idle}});
+  if (!context.json && !idle.empty()) {
+    print("\nWithout a device:\n");
+    for (const IdlePlatform& platform : idle)
+      print(platform.name.empty() ? fmt::format("  {}\n", platform.title())
+                                  : fmt::format("  {}: {}\n", platform.name, platform.version));
+  }
   if (context.status == Status::no_device)
     fail(Status::no_device, "No device is usable; install your GPU's driver, or pocl-opencl-icd for the CPU.");
 }
@@ -88,7 +102,7 @@ void add_probe(CLI::App& app, Context& context) {
   const auto [command, options] =
       add_command(app, context, "probe", "What each device reports, and really does", run_probe);
   add_device_option(*command, options->device);
-  command->add_flag("--measure", options->measure, "Measure bandwidth, popcounts, atomics, latency and transfers");
+  command->add_flag("--measure", options->measure, "Measure the ceilings: arithmetic, memory, caches and transfers");
   command->add_flag("--brief", options->brief, "Only what the drivers report, without building or trying anything");
   add_timeout_option(*command, options->timeout, "Seconds that a runtime may take to list its devices");
 }

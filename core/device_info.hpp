@@ -26,7 +26,7 @@ struct DeviceInfo {
   std::vector<int64_t> max_work_items{1, 1, 1};
   int64_t local_bytes = 0, constant_bytes = 0, global_bytes = 0, max_allocation = 0, cache_bytes = 0;
   int64_t preferred_long_width = 0;
-  int64_t warp = 0;  ///< orders searches; zero where unknown
+  int64_t warp = 0;  ///< as far as the driver tells; it orders searches, and is zero where unknown
   std::string warp_source = "unknown";
   bool int64 = true, unified_memory = false;
   std::vector<std::string> extensions;
@@ -69,6 +69,14 @@ struct Instance {
   [[nodiscard]] std::string id() const;
 };
 
+/// A platform, or a runtime that has none, which offers no device.
+struct IdlePlatform {
+  std::string name, version, library;
+
+  bool operator==(const IdlePlatform&) const = default;
+  [[nodiscard]] std::string title() const { return name.empty() ? library + " (which gives no platform)" : name; }
+};
+
 /// All that a driver says of a device.
 struct Snapshot {
   Instance instance;
@@ -78,25 +86,10 @@ struct Snapshot {
   std::map<std::string, std::string> memory_flags;  ///< "ok", or what went wrong
 };
 
-struct TransferRates {
-  double upload = 0, download = 0;  ///< bytes a second, from and to the application's array
-  std::string verdict, evidence;
-};
-
-/// What a device really does. Rates are a second, and zero or absent where the device lacks the feature.
-struct Measured {
-  std::map<std::string, double> bandwidth;  ///< bytes read, by word type
-  double stream = 0;                        ///< bytes moved by o = a + b on float4
-  std::vector<std::pair<int64_t, double>> cache_curve;
-  int64_t cache_bytes = 0;
-  std::map<std::string, double> popcounts;  ///< XOR-popcounts of one lane, by word type
-  double popcount_bits = 0;
-  std::map<std::string, double> units;  ///< bits compared, by special unit
-  double local_atomics = 0, global_atomics = 0;
-  double launch_seconds = 0, build_seconds = 0;
-  bool events_trusted = false;
-  int64_t preferred_multiple = 0;
-  std::map<std::string, TransferRates> transfers;
+/// What the runtimes of a host offer.
+struct HostSurvey {
+  std::vector<Snapshot> devices;
+  std::vector<IdlePlatform> idle_platforms;
 };
 
 }  // namespace hnstune

@@ -41,9 +41,18 @@ HNSTUNE_DEFINE_JSON(DeviceInfo, name, platform, vendor, driver, board, type, com
 HNSTUNE_DEFINE_JSON(Runtime, file, library)
 HNSTUNE_DEFINE_JSON(Instance, info, index, host, uuid, runtime, ordinal, unusable)
 HNSTUNE_DEFINE_JSON(TransferRates, upload, download, verdict, evidence)
-HNSTUNE_DEFINE_JSON(Measured, bandwidth, stream, cache_curve, cache_bytes, popcounts, popcount_bits, units,
-                    local_atomics, global_atomics, launch_seconds, build_seconds, events_trusted, preferred_multiple,
-                    transfers)
+HNSTUNE_DEFINE_JSON(IdlePlatform, name, version, library)
+HNSTUNE_DEFINE_JSON(HostSurvey, devices, idle_platforms)
+HNSTUNE_DEFINE_JSON(CacheLevel, bytes, latency, bandwidth)
+HNSTUNE_DEFINE_JSON(Measured, suites, spread, events_trusted, bandwidth, stream, cache_curve, update_curve,
+                    latency_curve, caches, cache_bytes, kernel_seconds, peaks, matrix_peaks, warp, popcounts,
+                    popcount_bits, units, local_bandwidth, image_bandwidth, local_atomics, global_atomics,
+                    launch_seconds, build_seconds, preferred_multiple, transfers)
+NLOHMANN_JSON_SERIALIZE_ENUM(Bound::Kind, {{Bound::Kind::memory, "memory"},
+                                           {Bound::Kind::operations, "operations"},
+                                           {Bound::Kind::transfer, "transfer"},
+                                           {Bound::Kind::launch, "launch"}})
+HNSTUNE_DEFINE_JSON(Bound, ceiling, kind, amount, rate)
 HNSTUNE_DEFINE_JSON(Trial, config, outcome, samples, cause, checked, clock, build_seconds, run, sequence)
 HNSTUNE_DEFINE_JSON(Worth, parameter, value, share, alone, raced)
 HNSTUNE_DEFINE_JSON(Effort, seconds, trials)
@@ -65,8 +74,8 @@ void from_json(const Json& in, Snapshot& value) {
 #define HNSTUNE_RESULT_MEMBERS(action)                                                                                \
   NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(                                                                           \
       action, plan, default_plan, default_seconds, tie, uncertain, checked_sizes, fallbacks, rivals, sizes_cut_after, \
-      out_of_time, checked, clock, weak_check, ceiling, ceiling_share, drift, trials, worth, baselines, effort,       \
-      exhaustive, run, sequence, finished, spec, revoked, device_properties))
+      out_of_time, checked, clock, weak_check, ceiling, ceiling_share, bounds, drift, trials, worth, baselines,       \
+      effort, exhaustive, run, sequence, finished, spec, revoked, device_properties))
 
 void to_json(Json& out, const Result& value) {
   const auto& [question, work, time] = std::tie(value.question, value.work, value.time);
@@ -82,6 +91,7 @@ void to_json(Json& out, const Result& value) {
          {"operation", work.operation},
          {"operations", work.operations},
          {"bytes", work.bytes},
+         {"bytes_estimated", work.bytes_are_estimated},
          {"seconds", timed ? Json(time.median) : Json()},
          {"seconds_interval", timed ? Json{time.low, time.high} : Json()},
          {"rate", timed ? Json(value.rate()) : Json()},
@@ -93,7 +103,8 @@ void to_json(Json& out, const Result& value) {
 void from_json(const Json& in, Result& value) {
   value.question = {in.at("model"), in.at("driver"),   in.at("kernel"),      in.at("hash"),
                     in.at("size"),  in.at("scenario"), in.value("setup", "")};
-  value.work = {in.at("unit"), in.at("operation"), in.at("operations"), in.at("bytes")};
+  value.work = {in.at("unit"), in.at("operation"), in.at("operations"), in.at("bytes"),
+                in.value("bytes_estimated", false)};
   value.time = {in.at("seconds"), in.at("seconds_interval").at(0), in.at("seconds_interval").at(1)};
   value.checked_sizes = {value.question.shape};
   HNSTUNE_RESULT_MEMBERS(HNSTUNE_JSON_FROM)

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/control.hpp"
+#include "core/measured.hpp"
 #include "core/result.hpp"
 #include "core/schedule.hpp"
 
@@ -27,6 +28,8 @@ HNSTUNE_DECLARE_JSON(Scenario);
 HNSTUNE_DECLARE_JSON(DeviceInfo);
 HNSTUNE_DECLARE_JSON(Instance);
 HNSTUNE_DECLARE_JSON(Snapshot);
+HNSTUNE_DECLARE_JSON(IdlePlatform);
+HNSTUNE_DECLARE_JSON(HostSurvey);
 HNSTUNE_DECLARE_JSON(Measured);
 HNSTUNE_DECLARE_JSON(Argument);
 HNSTUNE_DECLARE_JSON(Plan);

@@ -12,7 +12,20 @@ struct Work {
   std::string unit;       ///< "additions"
   std::string operation;  ///< what one of them is
   double operations = 1;
-  double bytes = 0;  ///< that must cross the memory bus
+  double bytes = 0;                  ///< that must cross the memory bus
+  bool bytes_are_estimated = false;  ///< as those of the arguments, each counted once
+};
+
+/// What one measured ceiling allows a run.
+struct Bound {
+  enum class Kind { memory, operations, transfer, launch };
+
+  std::string ceiling;
+  Kind kind = Kind::memory;
+  double amount = 0, rate = 0;  ///< of bytes, operations or launches: in one run, and at most in a second
+  bool is_firm = false;         ///< no right run can be far faster; not stored
+
+  [[nodiscard]] double seconds() const { return amount / rate; }
 };
 
 /// The rate with one value of a parameter, as a share of the winner's.
@@ -60,7 +73,8 @@ struct Result {
   double sizes_cut_after = 0;  ///< the seconds that were too few for the checks at other sizes; zero if they ended
   std::string ceiling;         ///< the measured limit that binds; empty where none applies
   double ceiling_share = 0;
-  double drift = 0;  ///< the largest relative change of a control that was timed again during the search
+  std::vector<Bound> bounds;  ///< by every ceiling that applies, from that one on
+  double drift = 0;           ///< the largest relative change of a control that was timed again during the search
   std::map<std::string, int64_t> trials;
   std::vector<Worth> worth;
   std::map<std::string, double> baselines;  ///< rates of the configurations that the workload always times
@@ -75,6 +89,14 @@ struct Result {
   bool revoked = false;                              ///< found wrong since, so in no lookup or export
 
   [[nodiscard]] double rate() const { return work.operations / time.median; }
+  /// Once it has its time.
+  void set_bounds(std::vector<Bound> found) {
+    bounds = std::move(found);
+    ceiling = bounds.empty() ? "" : bounds[0].ceiling;
+    ceiling_share = bounds.empty() ? 0 : bounds[0].seconds() / time.median;
+  }
+  /// Whether even its slowest likely timing beats the ceiling.
+  [[nodiscard]] bool beats_ceiling() const { return ceiling_share * time.median > time.high; }
 };
 
 }  // namespace hnstune

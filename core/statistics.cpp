@@ -66,6 +66,11 @@ double undisturbed(std::vector<double> samples) {
   return std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(samples.size());
 }
 
+double spread_below_best(std::vector<double> samples) {
+  std::sort(samples.begin(), samples.end());
+  return 1 - samples.front() / samples[samples.size() * 3 / 4];
+}
+
 bool has_settled(std::span<const double> times) {
   return times.size() >= 2 && times.back() > (1 - warming) * times[times.size() - 2];
 }

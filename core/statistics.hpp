@@ -19,6 +19,8 @@ Estimate estimate(std::vector<double> samples);
 Estimate forecast(const std::vector<double>& rounds, double elsewhere, double least_margin);
 /// The mean of the fastest quarter. A stall only ever adds time, and one lucky sample should not decide.
 double undisturbed(std::vector<double> samples);
+/// The share by which the rate of a sample at the upper quartile falls short of the fastest one's.
+double spread_below_best(std::vector<double> samples);
 /// Whether warm-up is over: the last time is not clearly below the one before it.
 bool has_settled(std::span<const double> times);
 /// Each value's rank as a quantile of the standard normal distribution; equal values share one.

@@ -113,10 +113,19 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& kn
 }
 
 std::string with_prefix(double amount) {
-  const std::array prefixes{"", "k", "M", "G"};
+  const std::array prefixes{"", "k", "M", "G", "T"};
   size_t step = 0;
-  for (; amount >= 1000 && step + 1 < prefixes.size(); ++step) amount /= 1000;
+  // Rates of a few thousand G are usually written so.
+  for (; amount >= (step == 3 ? 10000 : 1000) && step + 1 < prefixes.size(); ++step) amount /= 1000;
   return std::string(trim(fmt::format("{:.{}f} {}", amount, amount >= 100 ? 0 : amount >= 10 ? 1 : 2, prefixes[step])));
+}
+
+std::string bytes_text(int64_t bytes) {
+  const std::array units{"B", "KiB", "MiB", "GiB"};
+  auto amount = static_cast<double>(bytes);
+  size_t unit = 0;
+  for (; amount >= 1024 && unit + 1 < units.size(); ++unit) amount /= 1024;
+  return fmt::format("{:.4g} {}", amount, units[unit]);
 }
 
 std::string duration_text(double seconds) {
@@ -125,7 +134,8 @@ std::string duration_text(double seconds) {
   for (const auto& [size, name] : units) {
     if (seconds >= size) return fmt::format("{:.3g} {}", seconds / size, name);
   }
-  return fmt::format("{:.3g} us", seconds * 1e6);
+  return seconds > 0 && seconds < 1e-6 ? fmt::format("{:.3g} ns", seconds * 1e9)
+                                       : fmt::format("{:.3g} us", seconds * 1e6);
 }
 
 }  // namespace hnstune

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <charconv>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -30,6 +31,8 @@ std::string source_digest(std::string_view text);
 std::string suggestion(std::string_view word, const std::vector<std::string>& known);
 /// "2.81 G" for 2.81e9.
 std::string with_prefix(double amount);
+/// "1.5 MiB"
+std::string bytes_text(int64_t bytes);
 /// "350 us", "4.2 min", "12 years"
 std::string duration_text(double seconds);
 

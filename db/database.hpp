@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/device_info.hpp"
+#include "core/measured.hpp"
 #include "core/result.hpp"
 #include "db/sqlite.hpp"
 

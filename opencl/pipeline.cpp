@@ -17,6 +17,16 @@ Transfer parse_transfer(const std::string& name) {
   return static_cast<Transfer>(found - transfer_names.begin());
 }
 
+std::string transfer_flags(const std::string& name) {
+  constexpr std::array flags{"no CL_MEM_*_HOST_PTR flag",
+                             "CL_MEM_COPY_HOST_PTR",
+                             "CL_MEM_ALLOC_HOST_PTR, mapped",
+                             "CL_MEM_USE_HOST_PTR, mapped",
+                             "CL_MEM_ALLOC_HOST_PTR, as a staging buffer",
+                             "CL_MEM_USE_HOST_PTR, only to pin the array"};
+  return flags.at(static_cast<size_t>(parse_transfer(name)));
+}
+
 Link::Link(const cl::Context& context, cl::CommandQueue queue, Transfer transfer, Array array)
     : context_(context),
       queue_(std::move(queue)),

@@ -18,6 +18,8 @@ enum class Transfer {
 inline constexpr std::array<const char*, 6> transfer_names{"plain",        "copy_host_ptr", "alloc_host_ptr",
                                                            "use_host_ptr", "pinned",        "registered"};
 Transfer parse_transfer(const std::string& name);
+/// The CL_MEM flag that a strategy rests on, and how it is used.
+std::string transfer_flags(const std::string& name);
 
 /// Ties one host array to a device buffer. Between `receive` and the next `send` the array is the host's.
 class Link {

@@ -30,7 +30,10 @@ class Problem {
 struct Demand {
   double bytes_in = 0, bytes_out = 0;
   double popcounts = 0, popcount_bits = 0;
-  std::string unit;  ///< the special one that counts those bits, if any
+  std::string unit;                          ///< the special one that counts those bits, if any
+  std::map<std::string, double> arithmetic;  ///< operations by type, such as fp32 or matrix_fp16
+  double working_set = 0;                    ///< where some bytes are moved more than once
+  bool bytes_are_estimated = false;
 };
 
 struct Traits {

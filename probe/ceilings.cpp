@@ -4,9 +4,50 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "probe/caches.hpp"
 
 namespace hnstune {
+namespace {
+
+/// Popcounts of any width are counted as words of so many bits, to stand beside other operations.
+constexpr double bits_a_word = 32;
+
+double rate_in(const std::map<std::string, double>& rates, const std::string& name) {
+  return rates.contains(name) ? rates.at(name) : 0;
+}
+
+bool crosses_a_bus(Scenario scenario, const DeviceInfo& device) {
+  return scenario == Scenario::roundtrip && !device.unified_memory;
+}
+
+Bound memory_bound(const Demand& demand, const DeviceInfo& device, const Measured& measured) {
+  const double bytes = demand.bytes_in + demand.bytes_out;
+  const double working_set = demand.working_set > 0 ? std::min(demand.working_set, bytes) : bytes;
+  const double both_ways = most_from(measured.update_curve, working_set);
+  const double reads = std::max({most_from(measured.cache_curve, working_set), measured.stream, both_ways / 2});
+  // Writes may ride along with reads, so whichever of the two limits is the tighter holds.
+  const double seconds = std::max(demand.bytes_in / reads, bytes / std::max(reads, both_ways));
+  const auto level = std::ranges::find_if(
+      measured.caches, [&](const CacheLevel& cache) { return working_set <= static_cast<double>(cache.bytes); });
+  // The curve steps by factors of two, and a driver may report too little, so take the larger with room to spare.
+  const int64_t cache = std::max({device.cache_bytes, 2 * measured.cache_bytes, int64_t{16} << 20});
+  const bool streams = bytes >= static_cast<double>(std::min(4 * cache, device.streaming_bytes())) * 0.99;
+  return {level == measured.caches.end() ? "memory bandwidth"
+                                         : fmt::format("L{} bandwidth", level - measured.caches.begin() + 1),
+          Bound::Kind::memory, bytes, reads > 0 ? bytes / seconds : 0, streams && !demand.bytes_are_estimated};
+}
+
+Bound popcount_bound(const Demand& demand, const Measured& measured) {
+  const double words = demand.popcount_bits / bits_a_word;
+  if (!demand.unit.empty())
+    return {demand.unit + " rate", Bound::Kind::operations, words, rate_in(measured.units, demand.unit) / bits_a_word,
+            true};
+  const double by_lanes = highest(measured.popcounts).second * words / std::max(demand.popcounts, 1.0);
+  return {"popcount rate", Bound::Kind::operations, words, std::min(by_lanes, measured.popcount_bits / bits_a_word),
+          true};
+}
+
+}  // namespace
 
 std::pair<std::string, double> highest(const std::map<std::string, double>& rates) {
   std::pair<std::string, double> best;
@@ -16,57 +57,38 @@ std::pair<std::string, double> highest(const std::map<std::string, double>& rate
   return best;
 }
 
-Bound least_time(const Demand& demand, Scenario scenario, const DeviceInfo& device, const Measured& measured) {
-  Bound bound;
-  const auto consider = [&](const std::string& ceiling, double amount, double rate) {
-    if (rate > 0 && amount / rate > bound.seconds) bound = {ceiling, amount / rate};
-  };
-  const double bytes = demand.bytes_in + demand.bytes_out;
-  // The curve steps by factors of two, and a driver may report too little, so take the larger with room to spare.
-  const int64_t cache = std::max({device.cache_bytes, 2 * measured.cache_bytes, int64_t{16} << 20});
-  const bool streams = bytes >= static_cast<double>(std::min(4 * cache, device.streaming_bytes())) * 0.99;
-  if (streams) consider("memory bandwidth", bytes, std::max(measured.stream, highest(measured.bandwidth).second));
-  if (demand.unit.empty()) {
-    consider("popcount rate", demand.popcounts, highest(measured.popcounts).second);
-    consider("popcount rate", demand.popcount_bits, measured.popcount_bits);
-  } else if (measured.units.contains(demand.unit)) {
-    consider(demand.unit + " rate", demand.popcount_bits, measured.units.at(demand.unit));
+std::vector<Suite> suites_for(const Demand& demand, Scenario scenario, const DeviceInfo& device) {
+  std::set<Suite> suites;
+  if (demand.bytes_in + demand.bytes_out > 0) suites.insert(Suite::memory);
+  if (suites.contains(Suite::memory) && crosses_a_bus(scenario, device)) suites.insert(Suite::transfers);
+  if (demand.popcount_bits > 0) suites.insert(demand.unit.empty() ? Suite::popcounts : Suite::units);
+  for (const auto& [type, count] : demand.arithmetic)
+    suites.insert(type.starts_with(matrix_prefix) ? Suite::matrix : Suite::peaks);
+  return {suites.begin(), suites.end()};
+}
+
+std::vector<Bound> bounds_of(const Demand& demand, Scenario scenario, const DeviceInfo& device,
+                             const Measured& measured) {
+  std::vector<Bound> bounds{memory_bound(demand, device, measured), popcount_bound(demand, measured)};
+  for (const auto& [type, count] : demand.arithmetic) {
+    bounds.push_back({type + " peak", Bound::Kind::operations, count,
+                      type.starts_with(matrix_prefix)
+                          ? rate_in(measured.matrix_peaks, type.substr(matrix_prefix.size()))
+                          : rate_in(measured.peaks, type)});
   }
-  if (scenario == Scenario::roundtrip && !device.unified_memory) {
+  if (crosses_a_bus(scenario, device)) {
     TransferRates best;
     for (const auto& [name, rates] : measured.transfers)
       best = {std::max(best.upload, rates.upload), std::max(best.download, rates.download)};
-    consider("upload rate", demand.bytes_in, best.upload);
-    consider("download rate", demand.bytes_out, best.download);
+    bounds.push_back({"upload rate", Bound::Kind::transfer, demand.bytes_in, best.upload, !demand.bytes_are_estimated});
+    bounds.push_back(
+        {"download rate", Bound::Kind::transfer, demand.bytes_out, best.download, !demand.bytes_are_estimated});
   }
-  return bound;
-}
-
-std::vector<std::string> advice(const DeviceInfo& device, const Measured& measured) {
-  std::vector<std::string> lines;
-  const auto [word, rate] = highest(measured.bandwidth);
-  const std::string preferred =
-      device.preferred_long_width > 1 ? fmt::format("long{}", device.preferred_long_width) : "long";
-  lines.push_back(fmt::format("Load {} for bandwidth", word));
-  if (measured.bandwidth.contains(preferred)) {
-    lines.back() += fmt::format("; the driver prefers {}, which reaches {:.0f}% of it", preferred,
-                                100 * measured.bandwidth.at(preferred) / rate);
-  }
-  lines.back() += '.';
-  std::map<std::string, double> round_trips;
-  for (const auto& [name, rates] : measured.transfers) round_trips[name] = std::min(rates.upload, rates.download);
-  if (const std::string best = highest(round_trips).first; !best.empty()) {
-    lines.push_back(fmt::format("Move data with {} buffers, which are {}.", best, measured.transfers.at(best).verdict));
-  }
-  lines.push_back(fmt::format("Make work-groups a multiple of {}, and give a launch at least {} of work.",
-                              device.warp > 0 ? device.warp : measured.preferred_multiple,
-                              duration_text(20 * measured.launch_seconds)));
-  if (measured.cache_bytes > 0) {
-    lines.push_back(fmt::format("Time streaming kernels on over {} MiB: the cache speeds up reads up to {} KiB.",
-                                std::max<int64_t>(measured.cache_bytes >> 18, 1), measured.cache_bytes >> 10));
-  }
-  if (!measured.events_trusted) lines.emplace_back("Time with the host's clock: this driver's event times are false.");
-  return lines;
+  std::erase_if(bounds, [](const Bound& bound) { return bound.amount <= 0 || bound.rate <= 0; });
+  if (!bounds.empty() && measured.kernel_seconds > 0)
+    bounds.push_back({"launch rate", Bound::Kind::launch, 1, 1 / measured.kernel_seconds});
+  std::ranges::stable_sort(bounds, std::greater{}, &Bound::seconds);
+  return bounds;
 }
 
 }  // namespace hnstune

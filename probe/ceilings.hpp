@@ -1,19 +1,17 @@
-// What measurements imply: the least time that a run can take, and advice for a device.
+// What measurements imply for a run: the least time that each ceiling allows it.
 #pragma once
 
+#include "core/measured.hpp"
 #include "opencl/workload.hpp"
 
 namespace hnstune {
 
-struct Bound {
-  std::string ceiling;  ///< empty where none applies
-  double seconds = 0;
-};
-
-/// The ceiling that binds. Memory bandwidth applies only to data well beyond the cache.
-Bound least_time(const Demand& demand, Scenario scenario, const DeviceInfo& device, const Measured& measured);
+/// The suites whose figures `bounds_of` looks at, in the order in which they must run.
+std::vector<Suite> suites_for(const Demand& demand, Scenario scenario, const DeviceInfo& device);
+/// One for each ceiling that applies and is measured, from the one that binds on.
+std::vector<Bound> bounds_of(const Demand& demand, Scenario scenario, const DeviceInfo& device,
+                             const Measured& measured);
 /// The name and the rate of the highest entry.
 std::pair<std::string, double> highest(const std::map<std::string, double>& rates);
-std::vector<std::string> advice(const DeviceInfo& device, const Measured& measured);
 
 }  // namespace hnstune

@@ -42,6 +42,9 @@ void find_warp(const Properties& properties, DeviceInfo& info) {
   }
   const auto sub_groups = integer_list(properties, "CL_DEVICE_SUB_GROUP_SIZES_INTEL");
   if (!sub_groups.empty()) take(sub_groups.back(), "vendor query CL_DEVICE_SUB_GROUP_SIZES_INTEL");
+  if (const auto lanes = property<int64_t>(properties, "CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT");
+      info.is_cpu() && lanes > 1)
+    take(lanes, "the native width of float vectors");
   take(property<int64_t>(properties, "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"), preferred_multiple_hint);
 }
 
@@ -86,21 +89,44 @@ std::string why_unusable(const Properties& properties, const DeviceInfo& info) {
   return {};
 }
 
+std::vector<cl::Platform> loaded_platforms() {
+  cl_uint count = 0;
+  std::vector<cl::Platform> platforms;
+  if (clGetPlatformIDs(0, nullptr, &count) == CL_SUCCESS && count > 0) cl::Platform::get(&platforms);
+  return platforms;
+}
+
+std::vector<cl::Device> devices_of(const cl::Platform& platform) {
+  cl_uint count = 0;
+  std::vector<cl::Device> devices;
+  if (clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 0, nullptr, &count) == CL_SUCCESS && count > 0)
+    platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+  return devices;
+}
+
 }  // namespace
 
 std::vector<cl::Device> loaded_devices() {
-  cl_uint count = 0;
-  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
-  std::vector<cl::Platform> platforms;
-  cl::Platform::get(&platforms);
   std::vector<cl::Device> all;
-  for (const cl::Platform& platform : platforms) {
-    if (clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS || count == 0) continue;
-    std::vector<cl::Device> devices;
-    platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
-    all.insert(all.end(), devices.begin(), devices.end());
-  }
+  for (const cl::Platform& platform : loaded_platforms())
+    std::ranges::copy(devices_of(platform), std::back_inserter(all));
   return all;
+}
+
+HostSurvey survey_loaded() {
+  HostSurvey survey;
+  for (const cl::Platform& platform : loaded_platforms()) {
+    const std::vector<cl::Device> devices = devices_of(platform);
+    if (devices.empty()) {
+      survey.idle_platforms.push_back({std::string(trim(platform.getInfo<CL_PLATFORM_NAME>())),
+                                       std::string(trim(platform.getInfo<CL_PLATFORM_VERSION>()))});
+    }
+    for (const cl::Device& device : devices) {
+      survey.devices.push_back(describe_device(device()));
+      survey.devices.back().instance.ordinal = static_cast<int>(survey.devices.size() - 1);
+    }
+  }
+  return survey;
 }
 
 Snapshot describe_device(cl_device_id device) {

@@ -8,6 +8,8 @@ namespace hnstune {
 
 /// In the loader's order, which gives the ordinals.
 std::vector<cl::Device> loaded_devices();
+/// All of them described, and the platforms that have none.
+HostSurvey survey_loaded();
 /// Leaves the host, the index and the runtime for the caller.
 Snapshot describe_device(cl_device_id device);
 

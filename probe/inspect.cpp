@@ -3,23 +3,17 @@
 #include <numeric>
 
 #include "opencl/host_array.hpp"
+#include "probe/measure.hpp"
 
 namespace hnstune {
 namespace {
-
-Program probe_program(const Session& session) {
-  static const auto source = std::make_shared<const Source>(Source{
-#include "measure.cl.inc"
-  });
-  return {session.info().int64 ? "-DHAS_INT64" : "", {}, source};
-}
 
 std::string try_round_trip(Session& session, Transfer transfer, bool in_place) {
   constexpr uint32_t count = 4096;
   const HostArray<uint32_t> in(count);
   const HostArray<uint32_t> out(count);
   try {
-    Part part{{.programs = {probe_program(session)}, .entry = "complement", .global = {std::to_string(count)}},
+    Part part{{.programs = {memory_program(session.info())}, .entry = "complement", .global = {std::to_string(count)}},
               {},
               {{"in", in.bytes(), in_place ? out.bytes() : std::span<std::byte>{}}}};
     if (!in_place) part.arrays.push_back({"out", {}, out.bytes()});
@@ -43,11 +37,6 @@ std::string try_round_trip(Session& session, Transfer transfer, bool in_place) {
 }
 
 }  // namespace
-
-cl::Kernel probe_kernel(Session& session, const std::string& name) {
-  const Program program = probe_program(session);
-  return session.kernel(*program.source, program.options, name);
-}
 
 bool understates_group_limit(Session& session) {
   const cl::Kernel kernel =

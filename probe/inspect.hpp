@@ -12,7 +12,5 @@ Properties inspect_kernel(Session& session, const Workload& workload);
 std::map<std::string, std::string> try_memory_flags(Session& session);
 /// Whether the driver runs, correctly, a work-group that CL_KERNEL_WORK_GROUP_SIZE forbids. It may abort instead.
 bool understates_group_limit(Session& session);
-/// A kernel of measure.cl.
-cl::Kernel probe_kernel(Session& session, const std::string& name);
 
 }  // namespace hnstune

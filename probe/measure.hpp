@@ -1,13 +1,25 @@
 // Measures what a device really does.
 #pragma once
 
-#include "opencl/session.hpp"
+#include "probe/meter.hpp"
 
 namespace hnstune {
 
-/// Throws if a microbenchmark's result is wrong.
-Measured measure_device(Session& session);
-/// The transfer part of it, with `size` bytes. `memory_rate` is the device's own bandwidth.
-std::map<std::string, TransferRates> measure_transfers(Session& session, size_t size, double memory_rate);
+/// Adds one suite's figures to those that are known. Throws if a microbenchmark's result is wrong. The special units
+/// belong to the kernels, and are measured there.
+void measure_suite(Session& session, Suite suite, Measured& measured);
+
+// The suites, each in a file of its name.
+void measure_memory(Meter& meter, Measured& measured);
+void measure_peaks(Meter& meter, Measured& measured);
+void measure_matrix(Meter& meter, Measured& measured);
+void measure_popcounts(Meter& meter, Measured& measured);
+void measure_access(Meter& meter, Measured& measured);
+/// Its verdicts need the figures of the memory.
+void measure_transfers(Meter& meter, Measured& measured);
+
+/// A kernel of memory.cl.
+cl::Kernel memory_kernel(Session& session, const std::string& name);
+Program memory_program(const DeviceInfo& device);
 
 }  // namespace hnstune

@@ -1,9 +1,11 @@
 // Transfer rates of each buffer strategy, and what they say about the driver.
 #include "core/clock.hpp"
 #include "core/error.hpp"
+#include "core/statistics.hpp"
 #include "core/text.hpp"
 #include "opencl/host_array.hpp"
-#include "probe/inspect.hpp"
+#include "opencl/pipeline.hpp"
+#include "probe/ceilings.hpp"
 #include "probe/measure.hpp"
 
 namespace hnstune {
@@ -13,16 +15,18 @@ namespace {
 struct OneWay {
   double whole = 0;   ///< from or to the application's array
   double driver = 0;  ///< without the host's own copy into or out of a mapping
+  double spread = 0;  ///< of the former
 };
 
 OneWay time_one_way(Session& session, Transfer transfer, const HostArray<uint32_t>& array, bool upload) {
   const cl::CommandQueue queue = session.queue();
-  const cl::Kernel kernel = probe_kernel(session, "copy_word");
+  const cl::Kernel kernel = memory_kernel(session, "copy_word");
   const cl::Buffer word(session.context(), CL_MEM_READ_WRITE, 4);
   const auto last = static_cast<cl_uint>(array.size() - 1);
   Link link(session.context(), queue, transfer, upload ? Array{"", array.bytes(), {}} : Array{"", {}, array.bytes()});
   OneWay best;
-  for (uint32_t mark = 1; mark <= 4; ++mark) {
+  std::vector<double> times;
+  for (uint32_t mark = 1; mark <= 5; ++mark) {
     uint32_t on_device = upload ? 0 : mark;
     array[last] = upload ? mark : 0;
     queue.enqueueWriteBuffer(word, CL_TRUE, 0, 4, &on_device);
@@ -42,23 +46,29 @@ OneWay time_one_way(Session& session, Transfer transfer, const HostArray<uint32_
     const auto size = static_cast<double>(array.bytes().size());
     best = {std::max(best.whole, size / seconds),
             std::max(best.driver, size / (seconds - link.copy_seconds() + copied_before))};
+    if (mark > 1) times.push_back(seconds);  // The first also makes the buffer.
   }
+  best.spread = spread_below_best(times);
   return best;
 }
 
 }  // namespace
 
-std::map<std::string, TransferRates> measure_transfers(Session& session, size_t size, double memory_rate) {
-  const HostArray<uint32_t> array(size / 4);
+void measure_transfers(Meter& meter, Measured& measured) {
+  constexpr int64_t most_bytes = 32 << 20;
+  Session& session = meter.session();
+  const double memory_rate = highest(measured.bandwidth).second;
+  const HostArray<uint32_t> array(std::min(measured.cache_curve.back().first / 4, most_bytes) / 4);
   for (size_t i = 0; i < array.size(); ++i) array[i] = static_cast<uint32_t>(i * i);
   const bool unified = session.info().unified_memory;
-  std::map<std::string, TransferRates> rates;
+  std::map<std::string, TransferRates>& rates = measured.transfers;
   double plain = 0;
   for (const char* name : transfer_names) {
     try {
       const OneWay up = time_one_way(session, parse_transfer(name), array, true);
       const OneWay down = time_one_way(session, parse_transfer(name), array, false);
       const double driver = std::min(up.driver, down.driver);
+      measured.spread[std::string("transfers.") + name] = (up.whole < down.whole ? up : down).spread;
       if (plain == 0) plain = driver;
       // Nothing that copies can beat the device's own memory, or a plain copy within one memory, by this much.
       const bool in_place = driver > 3 * memory_rate || (unified && driver > 4 * plain);
@@ -72,7 +82,6 @@ std::map<std::string, TransferRates> measure_transfers(Session& session, size_t 
       rates[name] = {0, 0, "fails", describe(error)};
     }
   }
-  return rates;
 }
 
 }  // namespace hnstune

@@ -1,5 +1,5 @@
 hnstune_library(spec
-  argument.cpp check.cpp compiler.cpp dataset.cpp document.cpp field.cpp fill.cpp keys.cpp launches.cpp layout.cpp
+  argument.cpp check.cpp compiler.cpp dataset.cpp demand.cpp document.cpp field.cpp fill.cpp keys.cpp launches.cpp layout.cpp
   macros.cpp needs.cpp problem.cpp signature.cpp source.cpp spec.cpp step_scope.cpp words.cpp workload.cpp
   captured/arguments.cpp captured/constants.cpp captured/recorded.cpp
   draft/draft.cpp draft/macros.cpp draft/outline.cpp draft/text.cpp draft/tokens.cpp draft/types.cpp)

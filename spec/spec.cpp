@@ -104,12 +104,26 @@ void read_extensions(Spec& spec) {
     if (!spec.buffer_flags.empty() && argument.image)
       kernel.at("BufferFlags").expected("no image among the arguments, since they move only vectors");
   }
+}
+
+void read_counts(Spec& spec) {
+  const Document& document = spec.document;
+  const Field kernel = document.kernel();
   if (const auto field = kernel.find("Operations")) {
     spec.operations = document.rule(*field);
     spec.unit = "operations";
   }
   if (const auto field = kernel.find("Unit")) spec.unit = field->text();
   if (const auto field = kernel.find("Bytes")) spec.bytes = document.rule(*field);
+  if (const auto field = kernel.find("Arithmetic")) {
+    if (!field->json().is_object()) field->expected(R"(counts by type, such as {"fp32": "2 * n"})");
+    std::vector<std::string> types(arithmetic_types.begin(), arithmetic_types.end());
+    for (const char* type : matrix_types) types.push_back(std::string(matrix_prefix) + type);
+    for (const auto& [type, count] : field->members()) {
+      const Json name = type;
+      spec.arithmetic[types[count.with(name).choice(types)]] = document.rule(count);
+    }
+  }
 }
 
 void read_search(Spec& spec) {
@@ -161,6 +175,10 @@ std::string spec_hash(const Spec& spec) {
   const Document& document = spec.document;
   // A size that joins a family leaves the results of the others as they are.
   Json kernel = document.kernel().json();
+  // So does a count that only says which ceiling they are held against.
+  for (const auto& [key, member] : document.kernel().members()) {
+    if (lower(key) == "arithmetic") kernel.erase(key);
+  }
   for (auto& [key, value] : kernel.items()) {
     if (lower(key) != "sizes" || document.family.empty()) continue;
     value = Json::array();
@@ -217,6 +235,7 @@ void read_kernels(Spec& spec) {
   spec.kernel.plan.conditions = document.size_conditions;
   settle_checks(spec);
   read_extensions(spec);
+  read_counts(spec);
   choose_macros(spec);
   read_search(spec);
 }

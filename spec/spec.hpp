@@ -15,7 +15,8 @@ struct Spec {
   std::optional<Kernel> reference;
   std::vector<Shape> check_sizes;
   std::vector<Value> buffer_flags;
-  Rule operations = "1", bytes = "0";
+  Rule operations = "1", bytes;
+  std::map<std::string, Rule> arithmetic;  ///< operations by type
   std::string unit = "runs";
   Traits traits;
 };

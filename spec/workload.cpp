@@ -80,22 +80,4 @@ Plan SpecWorkload::plan(const Config& config, const Shape& /*shape*/) const {
   return plan;
 }
 
-Work SpecWorkload::work(const Shape& shape) const {
-  const auto amount = [&](const Rule& rule, const std::string& key) {
-    const std::string where = spec_.document.kernel().where() + "." + key;
-    const Value value = DataScope{spec_.document.defaults, shape}.evaluate(spec_.document.over_all_values(rule), where);
-    return located(where, [&] { return as_real(value); });
-  };
-  return {spec_.unit,
-          spec_.operations == "1" ? "one run of " + traits().name
-                                  : fmt::format("one of the {} {} of a run", spec_.operations, spec_.unit),
-          amount(spec_.operations, "Operations"), amount(spec_.bytes, "Bytes")};
-}
-
-Demand SpecWorkload::demand(const Config& /*config*/, const Shape& shape) const {
-  // The spec does not say which way its bytes go. Half each way is the least that a bus could have to do.
-  const double half = work(shape).bytes / 2;
-  return {half, half};
-}
-
 }  // namespace hnstune::spec

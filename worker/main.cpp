@@ -42,22 +42,18 @@ class Worker {
     fail(Status::failed, "The worker does not know the task '{}'.", envelope_.task);
   }
 
-  static std::vector<Snapshot> answer(Enumerate /*request*/) {
-    std::vector<Snapshot> snapshots;
-    for (const cl::Device& device : loaded_devices()) {
-      snapshots.push_back(describe_device(device()));
-      snapshots.back().instance.ordinal = static_cast<int>(snapshots.size() - 1);
-    }
-    return snapshots;
-  }
-
+  static HostSurvey answer(Enumerate /*request*/) { return survey_loaded(); }
   TryMemoryFlags::Reply answer(TryMemoryFlags /*request*/) { return try_memory_flags(session()); }
-  Measured answer(MeasureDevice /*request*/) { return measure_device(timing_session()); }
   bool answer(TryEvents /*request*/) { return events_are_true(session()); }
   bool answer(TryLargestGroup /*request*/) { return understates_group_limit(session()); }
-  double answer(const TryUnit& request) { return try_unit(timing_session(), request.unit, request.timed); }
+  TryUnit::Reply answer(const TryUnit& request) { return try_unit(timing_session(), request.unit, request.timed); }
   Properties answer(const InspectKernel& request) { return inspect_kernel(session(), *workload(request.kernel)); }
   Evaluation answer(const Evaluate& request) { return examiner().evaluate(workload(request.problem.kernel), request); }
+
+  Measured answer(MeasureDevice request) {
+    measure_suite(timing_session(), request.suite, request.known);
+    return request.known;
+  }
 
   std::vector<std::string> answer(const Examine& request) {
     return examiner().problem(workload(request.problem.kernel), request.problem).examine();

@@ -4,9 +4,10 @@
 
 #include <set>
 
+#include "cli/measured.hpp"
 #include "cli/report/charts.hpp"
 #include "core/text.hpp"
-#include "probe/ceilings.hpp"
+#include "probe/advice.hpp"
 
 namespace hnstune::cli {
 namespace {

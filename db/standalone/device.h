@@ -91,7 +91,7 @@ static inline void hnstune_tuned_add_lineage(char* lineage, const char* text) {
   *strchr(lineage, 0) = '\n';
 }
 
-static inline uint64_t hnstune_tuned_warp(cl_device_id device, const hnstune_tuned_host_device* host,
+static inline uint64_t hnstune_tuned_warp(cl_device_id device, const hnstune_tuned_host_device* host, int is_cpu,
                                           const char* version) {
   enum { warp_size_nv = 0x4003, wavefront_width_amd = 0x4043, sub_group_sizes_intel = 0x4108, multiple = 0x1067 };
   uint64_t warp = 0;
@@ -104,6 +104,8 @@ static inline uint64_t hnstune_tuned_warp(cl_device_id device, const hnstune_tun
       clGetDeviceInfo(device, sub_group_sizes_intel, sizeof sub_groups, sub_groups, &bytes) == CL_SUCCESS &&
       bytes >= sizeof *sub_groups)
     warp = sub_groups[bytes / sizeof *sub_groups - 1];
+  if (!warp && is_cpu && hnstune_tuned_ask(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT) > 1)
+    warp = hnstune_tuned_ask(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
   return !warp && version[strcspn(version, "0123456789")] >= '3' ? hnstune_tuned_ask(device, multiple) : warp;
 }
 
@@ -155,7 +157,7 @@ static inline hnstune_tuned_status hnstune_tuned_describe(hnstune_tuned_block** 
   const cl_device_type type = hnstune_tuned_ask(device, CL_DEVICE_TYPE) & ~(cl_device_type)CL_DEVICE_TYPE_DEFAULT;
   if (type == CL_DEVICE_TYPE_GPU || type == CL_DEVICE_TYPE_CPU || type == CL_DEVICE_TYPE_ACCELERATOR)
     identity->type = type;
-  identity->warp = hnstune_tuned_warp(device, host, version);
+  identity->warp = hnstune_tuned_warp(device, host, type == CL_DEVICE_TYPE_CPU, version);
   identity->compute_units = hnstune_tuned_ask(device, CL_DEVICE_MAX_COMPUTE_UNITS);
   if (identity->compute_units == 0) identity->compute_units = 1;
   const hnstune_tuned_catalog* catalog = hnstune_tuned_stored();

@@ -43,8 +43,8 @@ bool Pairs::is_special() const { return std::ranges::count(special_units, unit) 
 int64_t Pairs::lanes() const { return unit == "lanes8" ? 8 : unit == "lanes16" || unit == "vpopcnt" ? 16 : 1; }
 
 Demand Pairs::demand(double pairs, int64_t bits) const {
-  // Portable lanes count with no instruction for it, so that no measured ceiling binds them.
-  if (lanes() > 1 && !is_special()) return {};
+  // Portable lanes count with no instruction for it. Each word takes at least an XOR and an addition.
+  if (lanes() > 1 && !is_special()) return {.arithmetic = {{"int32", 2 * pairs * static_cast<double>(bits) / 32}}};
   return {.popcounts = pairs,
           .popcount_bits = pairs * static_cast<double>(carry_save ? bits / 2 : bits),
           .unit = is_special() ? unit : ""};

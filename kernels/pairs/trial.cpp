@@ -11,7 +11,7 @@
 
 namespace hnstune {
 
-double try_unit(Session& session, const std::string& unit, bool timed) {
+std::vector<double> try_unit(Session& session, const std::string& unit, bool timed) {
   constexpr int64_t count = 64, bits = 1024, words = bits / 64;
   const Pairs pairs({{"unit", unit}, {"tile", 4}});
   Plan plan;
@@ -46,15 +46,15 @@ double try_unit(Session& session, const std::string& unit, bool timed) {
     for (size_t i = 0; i < vectors.size(); ++i) shared += std::popcount(vectors[i] & vectors[held * words + i % words]);
     if (sums[held] != static_cast<uint32_t>(shared * teams * turns)) fail(Status::no_result, "its result is wrong");
   }
-  if (!timed) return 0;
+  if (!timed) return {};
 
   const Timer timer(session, events_are_true(session));
-  double rate = 0;
+  std::vector<double> times;
   for (int run = 0; run < 12; ++run) {
     if (const double seconds = timer.time(launch, true); seconds > 0)
-      rate = std::max(rate, static_cast<double>(teams * turns * count * count * bits) / seconds);
+      times.push_back(seconds / static_cast<double>(teams * turns * count * count * bits));
   }
-  return rate;
+  return times;
 }
 
 }  // namespace hnstune

@@ -6,7 +6,7 @@
 namespace hnstune {
 
 /// Throws `no_result` if it does not build or is wrong, unless the driver ends the process.
-/// If `timed`, returns the bits compared in a second.
-double try_unit(Session& session, const std::string& unit, bool timed);
+/// If `timed`, returns several runs' seconds for one bit compared.
+std::vector<double> try_unit(Session& session, const std::string& unit, bool timed);
 
 }  // namespace hnstune

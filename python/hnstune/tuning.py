@@ -42,6 +42,7 @@ class KernelOptions(TypedDict, total=False):
     operations: int | float | str | None
     unit: str | None
     bytes: int | str | None
+    arithmetic: Mapping[str, int | str] | None
 
 
 class CheckOptions(TypedDict, total=False):
@@ -75,7 +76,7 @@ class Options(KernelOptions, CheckOptions, SearchOptions, total=False):
 
 _SPEC_KEYS = {
     **{"global_size": "GlobalSize", "local_size": "LocalSize", "launches": "Launches", "defines": "Defines"},
-    **{"operations": "Operations", "unit": "Unit", "bytes": "Bytes"},
+    **{"operations": "Operations", "unit": "Unit", "bytes": "Bytes", "arithmetic": "Arithmetic"},
 }
 
 
@@ -99,7 +100,8 @@ def tune(
     `source` is the kernel's text or its file. `args` is a list or a dict of NumPy arrays and scalars, or a function
     that makes one from the `sizes`, of which a list is tuned as a family.
 
-    What runs: global_size, local_size, launches, conditions, default, defines, options, name, operations, unit, bytes.
+    What runs: global_size, local_size, launches, conditions, default, defines, options, name.
+    What it does: operations, unit, bytes, arithmetic.
     What is right: expected, reference, check, atol, rtol, equal_nan.
     The search: device, budget, max_trials, strategy, seed, timeout, samples, force, db, progress.
     """

@@ -18,6 +18,7 @@ namespace remote {
 
 HNSTUNE_DEFINE_JSON(KernelId, name, spec, hash)
 HNSTUNE_DEFINE_JSON(ProblemId, kernel, shape, seed)
+HNSTUNE_DEFINE_JSON(MeasureDevice, suite, known)
 HNSTUNE_DEFINE_JSON(TryUnit, unit, timed)
 HNSTUNE_DEFINE_JSON(InspectKernel, kernel)
 HNSTUNE_DEFINE_JSON(Examine, problem)

@@ -26,7 +26,7 @@ inline ProblemId fresh_problem(const ProblemId& usual, const Shape& shape) {
 
 struct Enumerate {
   static constexpr const char* task = "enumerate";
-  using Reply = std::vector<Snapshot>;
+  using Reply = HostSurvey;
 };
 
 struct TryMemoryFlags {
@@ -34,9 +34,12 @@ struct TryMemoryFlags {
   using Reply = std::map<std::string, std::string>;
 };
 
+/// Answers with what is known, and one suite's figures.
 struct MeasureDevice {
   static constexpr const char* task = "measure";
   using Reply = Measured;
+  Suite suite = Suite::memory;
+  Measured known;
 };
 
 /// Whether the driver's event times are true.
@@ -51,10 +54,10 @@ struct TryLargestGroup {
   using Reply = bool;
 };
 
-/// Fails if a special unit does not work. If `timed`, answers with the bits that it compares in a second.
+/// Fails if a special unit does not work. If `timed`, answers with several runs' seconds for one bit.
 struct TryUnit {
   static constexpr const char* task = "unit";
-  using Reply = double;
+  using Reply = std::vector<double>;
   std::string unit;
   bool timed = false;
 };
@@ -143,6 +146,7 @@ struct Note {
   std::string text;  ///< the activity's culprit, or the error's sentence
 };
 
+HNSTUNE_DECLARE_JSON(MeasureDevice);
 HNSTUNE_DECLARE_JSON(TryUnit);
 HNSTUNE_DECLARE_JSON(InspectKernel);
 HNSTUNE_DECLARE_JSON(Examine);

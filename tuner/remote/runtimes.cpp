@@ -11,7 +11,8 @@
 namespace hnstune::remote {
 namespace {
 
-/// What the loader would load. Where that cannot be told, one nameless runtime leaves it to the loader.
+/// What the loader would load. Where that cannot be told, one nameless runtime leaves it to the loader. Not every
+/// loader reads OCL_ICD_FILENAMES, but each of its libraries gets a worker whose loader is pointed at it.
 std::vector<Runtime> installed_runtimes() {
   namespace fs = std::filesystem;
   std::set<fs::path> files;
@@ -25,7 +26,7 @@ std::vector<Runtime> installed_runtimes() {
     std::getline(std::ifstream(file), library);
     if (!trim(library).empty()) runtimes.push_back({fs::absolute(file), std::string(trim(library))});
   }
-  if (runtimes.empty()) return {Runtime{}};
+  if (runtimes.empty()) runtimes.emplace_back();
   const std::string libraries = os::variable("OCL_ICD_FILENAMES");
   for (const std::string_view library : split(libraries, ":")) runtimes.push_back({"", std::string(library)});
   return runtimes;
@@ -44,15 +45,23 @@ auto order_key(const Snapshot& snapshot) {
 
 }  // namespace
 
-std::vector<Snapshot> survey_devices(Seconds deadline, const Control& control) {
+HostSurvey survey_devices(Seconds deadline, const Control& control) {
   const std::vector<Runtime> runtimes = installed_runtimes();
   std::list<Supervisor> workers;
   for (const Runtime& runtime : runtimes) workers.emplace_back(runtime, control).send({}, Enumerate{});
-  std::vector<Snapshot> devices;
+  HostSurvey survey;
+  std::vector<Snapshot>& devices = survey.devices;
   const Stopwatch watch;
   for (const Runtime& runtime : runtimes) {
     try {
-      for (Snapshot& found : workers.front().await<Enumerate>({deadline - Seconds(std::floor(watch.seconds()))})) {
+      HostSurvey own = workers.front().await<Enumerate>({deadline - Seconds(std::floor(watch.seconds()))});
+      if (own.devices.empty() && own.idle_platforms.empty() && !runtime.library.empty())
+        own.idle_platforms.emplace_back();
+      for (IdlePlatform& idle : own.idle_platforms) {
+        idle.library = runtime.library;
+        if (std::ranges::count(survey.idle_platforms, idle) == 0) survey.idle_platforms.push_back(std::move(idle));
+      }
+      for (Snapshot& found : own.devices) {
         found.instance.host = os::host_name();
         found.instance.runtime = runtime;
         devices.push_back(std::move(found));
@@ -69,7 +78,7 @@ std::vector<Snapshot> survey_devices(Seconds deadline, const Control& control) {
                             [](const auto& a, const auto& b) { return order_key(a) == order_key(b); }),
                 devices.end());
   for (size_t i = 0; i < devices.size(); ++i) devices[i].instance.index = static_cast<int>(i);
-  return devices;
+  return survey;
 }
 
 }  // namespace hnstune::remote

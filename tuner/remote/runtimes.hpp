@@ -8,6 +8,6 @@
 namespace hnstune::remote {
 
 /// Usable ones first, GPUs first among them, then in a stable order. Warns of each runtime that crashes or hangs.
-std::vector<Snapshot> survey_devices(Seconds deadline, const Control& control);
+HostSurvey survey_devices(Seconds deadline, const Control& control);
 
 }  // namespace hnstune::remote

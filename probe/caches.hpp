@@ -1,0 +1,13 @@
+// The cache levels that curves of latency and bandwidth show.
+#pragma once
+
+#include "core/measured.hpp"
+
+namespace hnstune {
+
+/// One for each plateau of the latency but the last, which is the memory's.
+std::vector<CacheLevel> cache_levels(const Curve& latency, const Curve& bandwidth);
+/// The highest figure from the last point at or below `bytes` on, since more data is never served faster.
+double most_from(const Curve& curve, double bytes);
+
+}  // namespace hnstune
