@@ -5,6 +5,7 @@
 #include "api/device_evaluator.hpp"
 #include "api/devices.hpp"
 #include "core/text.hpp"
+#include "tuner/search/policy.hpp"
 
 namespace hnstune {
 namespace {
@@ -32,10 +33,9 @@ Config parse_settings(const std::vector<std::string>& settings, const std::vecto
 
 }  // namespace
 
-Result bench(const Instance& instance, const Database& database, const std::shared_ptr<const Workload>& any_workload,
-             const BenchOptions& options, const Control& control) {
-  const DeviceInfo& info = instance.info;
-  const auto workload = on_device(any_workload, info);
+BenchSubject bench_subject(const DeviceInfo& info, const Database& database,
+                           const std::shared_ptr<const Workload>& workload, const BenchOptions& options,
+                           const Notify& warn) {
   const Shape asked = parse_shape(options.selection.size);
   std::vector<Parameter> parameters = workload->space(info, workload->shapes(info, asked).back()).parameters;
   const std::vector<Parameter> transfers = workload->transfers();
@@ -51,10 +51,6 @@ Result bench(const Instance& instance, const Database& database, const std::shar
   const auto answer =
       look_up(load_catalog(database, workload->traits().name), info, KernelRef(workload), asked, scenario);
   const bool tuned = answer && answer->match != Match::only_default;
-  if (!tuned && changes.empty() && !options.use_default) {
-    fail(Status::no_result, "No winner is stored for {}; run 'hnstune tune', or give --set or --default.",
-         workload->traits().name);
-  }
   const Shape shape = tuned && answer->match == Match::exact ? answer->shape : workload->shapes(info, asked).front();
   const Space space = space_for(*workload, info, shape);
   const Config usual = with(workload->default_config(info, shape), changes);
@@ -62,34 +58,50 @@ Result bench(const Instance& instance, const Database& database, const std::shar
   Config config = tuned && !options.use_default ? with(usual, with(answer->result.plan.config, changes)) : usual;
   // Settings of one variant of a built-in kernel may not go with the winner of another.
   if (workload->traits().spec.empty() && !changes.empty() && !space.allows(config) && space.allows(usual)) {
-    control.warn("These settings do not go with the winner's others, so they change the default.");
+    warn("These settings do not go with the winner's others, so they change the default.");
     config = usual;
   }
   if (scenario == Scenario::roundtrip) config = with_transfers(*workload, config);
   if (!changes.empty() && space.point(config) && !space.allows(config))
     refuse("{} is not in the space: {}.", to_string(config), why_excluded(*workload, info, config, shape));
   workload->require_runnable(info, shape);
+  return {config, shape, scenario, tuned && !options.use_default};
+}
 
-  const os::HostLock turn = take_turn(instance, control);
-  RemoteDevice device(instance, options.timeout, database, control);
-  DeviceEvaluator evaluator(device, *workload, shape, scenario, 0);
+Result time_subject(RemoteDevice& device, const Workload& workload, const BenchSubject& subject, int rounds,
+                    double seconds) {
+  const auto& [config, shape, scenario, is_tuned] = subject;
+  DeviceEvaluator evaluator(device, workload, shape, scenario, 0);
   evaluator.examine();
-  const bool timed = options.rounds > 0;
+  const bool timed = rounds > 0;
   if (timed) evaluator.bounds(config);  // They are measured now, and not between two rounds.
   const Trial trial =
-      timed ? evaluator.time_in_rounds(config, options.rounds) : evaluator.evaluate({config, 0, true, 0});
+      timed ? evaluator.time_in_rounds(config, rounds, seconds) : evaluator.evaluate({config, 0, true, 0});
   if (!trial.ok()) fail(Status::no_result, "{} is {}: {}", to_string(config), to_string(trial.outcome), trial.cause);
   Result result{
-      .question = question_for(info, *workload, shape, scenario),
-      .work = workload->work(shape),
-      .plan = workload->traits().spec.empty() ? workload->plan(config, shape) : evaluator.inspected_plan(config),
+      .question = question_for(device.info(), workload, shape, scenario),
+      .work = workload.work(shape),
+      .plan = workload.traits().spec.empty() ? workload.plan(config, shape) : evaluator.inspected_plan(config),
       .time = timed ? estimate(trial.samples) : Estimate{},
       .checked = trial.checked,
       .clock = trial.clock,
-      .weak_check = workload->traits().weak_check,
+      .weak_check = workload.traits().weak_check,
       .checked_sizes = {shape}};
   if (timed) evaluator.hold_against_ceilings(result);
   return result;
+}
+
+Result bench(const Instance& instance, const Database& database, const std::shared_ptr<const Workload>& any_workload,
+             const BenchOptions& options, const Control& control) {
+  const auto workload = on_device(any_workload, instance.info);
+  const BenchSubject subject = bench_subject(instance.info, database, workload, options, control.warn);
+  if (!subject.is_tuned && options.settings.empty() && !options.use_default) {
+    fail(Status::no_result, "No winner is stored for {}; run 'hnstune tune', or give --set or --default.",
+         workload->traits().name);
+  }
+  const os::HostLock turn = take_turn(instance, control);
+  RemoteDevice device(instance, options.timeout, database, control);
+  return time_subject(device, *workload, subject, options.rounds, telling_seconds);
 }
 
 }  // namespace hnstune

@@ -14,6 +14,23 @@ struct BenchOptions {
   Seconds timeout = remote::Deadlines{}.run;
 };
 
+/// What is to be timed.
+struct BenchSubject {
+  Config config;
+  Shape shape;
+  Scenario scenario = Scenario::resident;
+  bool is_tuned = false;  ///< it started from a stored winner, and not from the default
+};
+
+/// Needs no driver. Refuses settings and sizes that cannot run. The workload must be `on_device`.
+BenchSubject bench_subject(const DeviceInfo& info, const Database& database,
+                           const std::shared_ptr<const Workload>& workload, const BenchOptions& options,
+                           const Notify& warn);
+/// Spreads its rounds over about `seconds`. Throws `no_result` if it is not right.
+Result time_subject(RemoteDevice& device, const Workload& workload, const BenchSubject& subject, int rounds,
+                    double seconds);
+
+/// Both, with the device's turn taken. Without a winner it wants settings, or to be told to take the default.
 Result bench(const Instance& instance, const Database& database, const std::shared_ptr<const Workload>& any_workload,
              const BenchOptions& options, const Control& control);
 

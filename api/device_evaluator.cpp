@@ -149,14 +149,13 @@ bool DeviceEvaluator::prepare(const Config& config, const std::optional<Shape>& 
   return builders.is_built(key);
 }
 
-Trial DeviceEvaluator::time_in_rounds(const Config& config, int rounds) {
+Trial DeviceEvaluator::time_in_rounds(const Config& config, int rounds, double seconds) {
   Trial first = evaluate({config});
   std::vector<double> timings{first.seconds()};
   first.samples.clear();
   while (first.ok() && std::ssize(first.samples) < rounds) {
     const Stopwatch watch;
-    while (timings.empty() ||
-           (watch.seconds() < telling_seconds / rounds && timings.size() < most_watched_rounds / rounds)) {
+    while (timings.empty() || (watch.seconds() < seconds / rounds && timings.size() < most_watched_rounds / rounds)) {
       Trial again = evaluate({config, 0, false});
       if (!again.ok()) return again;
       timings.push_back(again.seconds());

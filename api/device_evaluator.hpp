@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/remote_device.hpp"
-#include "tuner/search/evaluator.hpp"
+#include "tuner/search/policy.hpp"
 
 namespace hnstune {
 
@@ -21,9 +21,9 @@ class DeviceEvaluator : public Evaluator {
   bool prepare(const Config& config, const std::optional<Shape>& fresh) override;
   void wait() override { device_.builders().wait(); }
 
-  /// Checks a configuration, and times it in rounds that take about a second in all. The trial's samples are the
+  /// Checks a configuration, and times it in rounds that take about `seconds` in all. The trial's samples are the
   /// medians of the rounds.
-  Trial time_in_rounds(const Config& config, int rounds);
+  Trial time_in_rounds(const Config& config, int rounds, double seconds = telling_seconds);
   /// What the device's ceilings allow it. They are measured on first need.
   std::vector<Bound> bounds(const Config& config);
   /// Gives a timed result its bounds. A ceiling that it beats is measured once more.

@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "api/budget.hpp"
+#include "api/complaints.hpp"
 #include "api/disproof.hpp"
 #include "api/lookup.hpp"
 #include "api/other_sizes.hpp"
-#include "core/text.hpp"
 #include "kernels/pairs/pairs.hpp"
 
 namespace hnstune {
@@ -18,9 +18,6 @@ constexpr size_t most_relatives = 3;
 constexpr size_t leaders_lent = 8;
 /// Timings on a CPU, which it shares with the host, vary by about this much.
 constexpr double noise_on_cpu = 0.07;
-constexpr double notable_drift = 0.25;
-/// So few are all timed again in turns, which drift cannot bias.
-constexpr size_t few_candidates = 5;
 
 /// The same kernel on other drivers, sizes and devices, likest first.
 std::vector<Question> relatives_of(const Database& database, const Question& question) {
@@ -33,12 +30,6 @@ std::vector<Question> relatives_of(const Database& database, const Question& que
                    [&](const Question& a, const Question& b) { return remoteness(a) < remoteness(b); });
   others.resize(std::min(others.size(), most_relatives));
   return others;
-}
-
-std::map<std::string, int64_t> count_outcomes(const Ledger& ledger) {
-  std::map<std::string, int64_t> counts;
-  for (const auto& [config, trial] : ledger.trials()) ++counts[to_string(trial.outcome)];
-  return counts;
 }
 
 class Tuning {
@@ -88,7 +79,7 @@ class Tuning {
     Result result = make_result(verdict, *verdict.winner, watch.seconds());
     if (stands) std::tie(result.effort, result.out_of_time) = std::tie(stored_->effort, stored_->out_of_time);
     result = save(result);
-    warn_of(verdict);
+    warn_of_search(verdict, result, device_.control().warn);
     const std::vector<Candidate> others = others_than(*verdict.winner, verdict.ledger);
     return {question_, result, false, "", others.empty() ? std::nullopt : std::optional(others[0].config)};
   }
@@ -348,43 +339,9 @@ class Tuning {
   }
 
   Tuned give_up(const Verdict& verdict) {
-    const auto& trials = verdict.ledger.trials();
     confine();
-    const auto telling = trials.contains(usual_) ? trials.find(usual_) : trials.begin();
-    const std::string cause = trials.empty() ? "none fits the device" : telling->second.cause;
     const std::string where = fmt::format("{} on {}", heading(question_), device_.info().title());
-    return {
-        .question = question_,
-        .failure = verdict.nothing_builds
-                       ? fmt::format("None of {} unlike configurations of {} builds, so the search is given up; mend "
-                                     "the source, or give a Default that builds. The compiler says: {}",
-                                     trials.size(), where, cause)
-                       : fmt::format("No configuration of {} is valid ({}); 'hnstune trials' has the causes, of which "
-                                     "one is: {}",
-                                     where, outcome_counts(count_outcomes(verdict.ledger)), cause)};
-  }
-
-  void warn_of(const Verdict& verdict) const {
-    const Notify& warn = device_.control().warn;
-    std::vector<const Trial*> wrong;
-    std::vector<const Trial*> failed;
-    for (const auto& [config, trial] : verdict.ledger.trials()) {
-      if (!trial.ok() && !trial.cause.starts_with(given_up) && trial.cause.find(stopped_early) == std::string::npos)
-        (trial.outcome == Outcome::wrong ? wrong : failed).push_back(&trial);
-    }
-    const size_t all = verdict.ledger.trials().size();
-    const auto tell = [&](const std::vector<const Trial*>& some, const char* what) {
-      warn(fmt::format("{} of {} candidates for {} {}, such as {}: {}. 'hnstune trials' has them all.", some.size(),
-                       all, question_.kernel, what, to_string(some[0]->config), first_line(some[0]->cause)));
-    };
-    if (!wrong.empty()) tell(wrong, "gave a wrong result");
-    if (2 * failed.size() > all) tell(failed, "failed to build or run");
-    if (std::abs(verdict.drift) > notable_drift && verdict.ledger.ranked().size() > few_candidates) {
-      warn(
-          fmt::format("The device's speed drifted while {} was searched: a control's time changed by {:+.0f}%. "
-                      "If it was throttling or busy, tune again with --force.",
-                      question_.kernel, 100 * verdict.drift));
-    }
+    return {.question = question_, .failure = why_no_winner(verdict, usual_, where)};
   }
 
   RemoteDevice& device_;

@@ -1,6 +1,8 @@
 add_executable(hnstune
   bench.cpp best.cpp capture.cpp codes.cpp context.cpp distance.cpp export.cpp family.cpp hamming.cpp hns.cpp init.cpp jobs.cpp link.cpp main.cpp
-  measured.cpp merge.cpp present.cpp probe.cpp progress.cpp replay.cpp report.cpp report/charts.cpp report/page.cpp resident.cpp serve.cpp trials.cpp tune.cpp
+  measured.cpp merge.cpp present.cpp probe.cpp progress.cpp replay.cpp report.cpp 
+  report/charts.cpp report/comparison.cpp report/contents.cpp report/html.cpp report/page.cpp report/plot.cpp report/roofline.cpp
+  resident.cpp serve.cpp summary.cpp sweep.cpp table.cpp trials.cpp tune.cpp tune_output.cpp
   verify.cpp weights.cpp)
 hnstune_embed(hnstune report/style.css)
 hnstune_own_headers(hnstune)

@@ -5,6 +5,20 @@
 #include "tuner/search/cover.hpp"
 
 namespace hnstune::cli {
+namespace {
+
+std::string cover_words(const std::vector<Pick>& picks) {
+  return fmt::format(
+      "{} every size within {:.0f}% of its best",
+      picks.size() == 1 ? "One configuration keeps" : fmt::format("{} configurations keep", picks.size()),
+      100 * cover_margin);
+}
+
+}  // namespace
+
+std::string family_line(const std::vector<Result>& family) {
+  return fmt::format("  {}; --details says which.\n", cover_words(cover_sizes(family)));
+}
 
 std::string family_text(const std::vector<Result>& family, const DeviceInfo& device) {
   const std::vector<Pick> picks = cover_sizes(family);
@@ -35,10 +49,7 @@ std::string family_text(const std::vector<Result>& family, const DeviceInfo& dev
     }
   }
   for (const Config& config : columns) text += fmt::format("\n  {} {}", number_of(config), to_string(config));
-  text +=
-      fmt::format("\n  {} every size within {:.0f}% of its best:\n",
-                  picks.size() == 1 ? "One configuration keeps" : fmt::format("{} configurations keep", picks.size()),
-                  100 * cover_margin);
+  text += fmt::format("\n  {}:\n", cover_words(picks));
   for (const Pick& pick : picks) {
     std::vector<std::string> sizes(pick.sizes.size());
     std::transform(pick.sizes.begin(), pick.sizes.end(), sizes.begin(),

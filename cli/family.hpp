@@ -5,6 +5,8 @@
 
 namespace hnstune::cli {
 
+/// How few configurations serve all its sizes.
+std::string family_line(const std::vector<Result>& family);
 std::string family_text(const std::vector<Result>& family, const DeviceInfo& device);
 Json family_json(const std::vector<Result>& family, const DeviceInfo& device);
 

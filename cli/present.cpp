@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "cli/summary.hpp"
 #include "core/text.hpp"
 
 namespace hnstune::cli {
@@ -22,6 +23,18 @@ std::string sizes_text(const Result& result) {
     text += fmt::format(". Offered only where ({})", fmt::join(result.plan.conditions, ") and ("));
   for (const Fallback& fallback : result.fallbacks)
     text += fmt::format(". Else {} where that is safe", to_string(fallback.plan.config));
+  return text;
+}
+
+/// The one that binds, and then the others.
+std::string ceiling_text(const Result& result) {
+  if (result.ceiling.empty()) return "not measured; 'hnstune probe --measure' and then 'hnstune tune' add it";
+  std::string text = fmt::format("{} of the measured {}", share_text(result), result.ceiling);
+  for (size_t i = 1; i < result.bounds.size(); ++i) {
+    const Bound& other = result.bounds[i];
+    if (other.kind != Bound::Kind::launch)
+      append(text, fmt::format("{:.0f}% of the {}", 100 * other.seconds() / result.time.median, other.ceiling));
+  }
   return text;
 }
 
@@ -68,12 +81,13 @@ Facts result_facts(const Result& result) {
                   duration_text(result.time.median), result.clock == "events" ? "device's" : "host's"));
   if (result.uncertain) facts.emplace_back("noise", "high: the rate is rough, and another configuration may be faster");
   facts.emplace_back("operation", work.operation);
+  if (work.bytes > 0)
+    facts.emplace_back("bandwidth", byte_rate(result.bytes_per_second()) +
+                                        (work.bytes_are_estimated ? ", with each argument counted once" : ""));
   if (result.default_seconds > 0)
     facts.emplace_back("speed-up",
                        fmt::format("{:.2f} times the default", result.default_seconds / result.time.median));
-  facts.emplace_back("ceiling", result.ceiling.empty() ? "none of the measured ones applies"
-                                                       : fmt::format("{:.0f}% of the measured {}",
-                                                                     100 * result.ceiling_share, result.ceiling));
+  facts.emplace_back("ceiling", ceiling_text(result));
   if (!result.trials.empty())
     facts.emplace_back("trials", outcome_counts(result.trials) + (result.exhaustive ? " (the whole space)" : ""));
   return facts;

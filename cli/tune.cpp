@@ -2,10 +2,9 @@
 #include "api/tune.hpp"
 
 #include "cli/commands.hpp"
-#include "cli/family.hpp"
 #include "cli/link.hpp"
-#include "cli/present.hpp"
 #include "cli/progress.hpp"
+#include "cli/tune_output.hpp"
 #include "core/text.hpp"
 #include "kernels/table.hpp"
 #include "spec/document.hpp"
@@ -18,7 +17,7 @@ struct TuneOptions {
   std::string device = "0";
   std::vector<std::string> kernels, specs, sizes;
   TuningOptions tuning;
-  bool dry_run = false;
+  bool dry_run = false, details = false;
 
   [[nodiscard]] std::vector<Shape> asked() const {
     std::vector<Shape> shapes(sizes.size());
@@ -110,21 +109,6 @@ void count_spaces(const Context& context, const TuneOptions& options) {
   print(fmt::format("{}{} configurations\n", qualifier, dump(amount)));
 }
 
-/// Prints one answer, or for --json adds it to `results`.
-void show_tuned(const Context& context, const Tuned& tuned, const DeviceInfo& device, Json& results) {
-  if (!tuned.result) return complain(tuned.failure);
-  results.push_back(result_json(*tuned.result, device.title(), tuned.question.shape));
-  results.back()["reused"] = tuned.was_stored;
-  if (context.json) return;
-  print(fmt::format("{} on {}{}\n{}", heading(tuned.question), device.title(),
-                    tuned.was_stored ? " (stored, and still current)" : "", facts_text(result_facts(*tuned.result))));
-  const Facts worth = worth_facts(*tuned.result);
-  if (!worth.empty())
-    print("  Each value's rate, as a share of the winner's (~: not raced against it, so perhaps too low):\n" +
-          facts_text(worth));
-  print("\n");
-}
-
 void run_tune(Context& context, const TuneOptions& options) {
   if (options.dry_run) return count_spaces(context, options);
   const std::vector<Shape> asked = options.asked();
@@ -134,8 +118,7 @@ void run_tune(Context& context, const TuneOptions& options) {
   try_new_units(database, snapshots, options.device, workloads, context.control);
   const auto devices = usable_devices(snapshots, options.device, context.control);
   ProgressBar bar;
-  Json results = Json::array();
-  Json families = Json::array();
+  TuneOutput output(context.json, options.details);
   const TuneObserver observer{
       [&](const Question& question, const Trial& trial, double done) {
         spdlog::debug("{} {}: {} {} (built in {:.2f} s)", question.kernel, printable(to_string(trial.config)),
@@ -147,12 +130,9 @@ void run_tune(Context& context, const TuneOptions& options) {
         send_event("trial", {{"trial", row}});
         bar.show(done, heading(question));
       },
-      [&](const Tuned& tuned, const DeviceInfo& device) { show_tuned(context, tuned, device, results); },
-      [&](const std::vector<Result>& family, const DeviceInfo& device) {
-        context.json ? families.push_back(family_json(family, device)) : print(family_text(family, device));
-      }};
+      std::bind_front(&TuneOutput::add, &output), std::bind_front(&TuneOutput::add_family, &output)};
   context.status = tune(database, devices, workloads, asked, options.tuning, context.control, observer);
-  if (context.json) print_json({{"results", results}, {"families", families}});
+  output.finish();
 }
 
 }  // namespace
@@ -179,6 +159,7 @@ void add_tune(CLI::App& app, Context& context) {
   command->add_option("--strategy", options->tuning.strategy, "How to search; model unless a spec says otherwise")
       ->check(CLI::IsMember(std::vector<std::string>(strategy_names.begin(), strategy_names.end())));
   command->add_flag("--force", options->tuning.force, "Search afresh, whatever is stored");
+  command->add_flag("--details", options->details, "Print each result's checks, timing and what each value is worth");
   command->add_flag("--dry-run", options->dry_run, "Only count the configurations");
 }
 

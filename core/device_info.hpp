@@ -26,7 +26,8 @@ struct DeviceInfo {
   std::vector<int64_t> max_work_items{1, 1, 1};
   int64_t local_bytes = 0, constant_bytes = 0, global_bytes = 0, max_allocation = 0, cache_bytes = 0;
   int64_t preferred_long_width = 0;
-  int64_t warp = 0;  ///< as far as the driver tells; it orders searches, and is zero where unknown
+  int64_t warp = 0;            ///< as far as the driver tells; zero where unknown
+  int64_t group_multiple = 0;  ///< what it suggests for work-groups, which but for a CPU is the same
   std::string warp_source = "unknown";
   bool int64 = true, unified_memory = false;
   std::vector<std::string> extensions;

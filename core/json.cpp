@@ -37,7 +37,7 @@ void from_json(const Json& in, Scenario& value) { value = parse_scenario(in.get<
 
 HNSTUNE_DEFINE_JSON(DeviceInfo, name, platform, vendor, driver, board, type, compute_units, max_work_group,
                     max_work_items, local_bytes, constant_bytes, global_bytes, max_allocation, cache_bytes,
-                    preferred_long_width, warp, warp_source, int64, unified_memory, extensions, units)
+                    preferred_long_width, warp, warp_source, group_multiple, int64, unified_memory, extensions, units)
 HNSTUNE_DEFINE_JSON(Runtime, file, library)
 HNSTUNE_DEFINE_JSON(Instance, info, index, host, uuid, runtime, ordinal, unusable)
 HNSTUNE_DEFINE_JSON(TransferRates, upload, download, verdict, evidence)
@@ -54,7 +54,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Bound::Kind, {{Bound::Kind::memory, "memory"},
                                            {Bound::Kind::launch, "launch"}})
 HNSTUNE_DEFINE_JSON(Bound, ceiling, kind, amount, rate)
 HNSTUNE_DEFINE_JSON(Trial, config, outcome, samples, cause, checked, clock, build_seconds, run, sequence)
-HNSTUNE_DEFINE_JSON(Worth, parameter, value, share, alone, raced)
+HNSTUNE_DEFINE_JSON(Worth, parameter, value, share, alone, raced, low, high)
 HNSTUNE_DEFINE_JSON(Effort, seconds, trials)
 HNSTUNE_DEFINE_JSON(Fallback, plan, seconds, checked_sizes)
 HNSTUNE_DEFINE_JSON(Outputs, config, size, outputs)
@@ -95,6 +95,7 @@ void to_json(Json& out, const Result& value) {
          {"seconds", timed ? Json(time.median) : Json()},
          {"seconds_interval", timed ? Json{time.low, time.high} : Json()},
          {"rate", timed ? Json(value.rate()) : Json()},
+         {"bytes_per_second", timed && work.bytes > 0 ? Json(value.bytes_per_second()) : Json()},
          {"speedup", timed && value.default_seconds > 0 ? Json(value.default_seconds / time.median) : Json()}};
   if (!question.setup.empty()) out["setup"] = question.setup;
   HNSTUNE_RESULT_MEMBERS(HNSTUNE_JSON_TO)

@@ -18,8 +18,8 @@ class Random {
   int64_t between(int64_t low, int64_t high) { return low + static_cast<int64_t>(below(high - low + 1)); }
   double uniform() { return static_cast<double>(next() >> 11) * 0x1p-53; }
 
-  template <class T>
-  void shuffle(std::vector<T>& items) {
+  template <class Items>
+  void shuffle(Items& items) {
     for (size_t left = items.size(); left > 1; --left) std::swap(items[left - 1], items[below(left)]);
   }
 

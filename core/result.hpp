@@ -1,6 +1,8 @@
 // The answer to a question: its winner, and the facts that make the figure trustworthy.
 #pragma once
 
+#include <cmath>
+
 #include "core/plan.hpp"
 #include "core/statistics.hpp"
 #include "core/trial.hpp"
@@ -14,6 +16,8 @@ struct Work {
   double operations = 1;
   double bytes = 0;                  ///< that must cross the memory bus
   bool bytes_are_estimated = false;  ///< as those of the arguments, each counted once
+
+  [[nodiscard]] bool counts_only_runs() const { return unit == "runs" && operations == 1; }
 };
 
 /// What one measured ceiling allows a run.
@@ -32,9 +36,10 @@ struct Bound {
 struct Worth {
   std::string parameter;
   Value value;
-  double share = 0;    ///< one where the timings cannot tell it from the winner
-  bool alone = false;  ///< every other setting was the winner's
-  bool raced = false;  ///< timed in turns with the winner; otherwise the share is only a lower bound
+  double share = 0;          ///< one where the timings cannot tell it from the winner
+  bool alone = false;        ///< every other setting was the winner's
+  bool raced = false;        ///< timed in turns with the winner; otherwise the share is only a lower bound
+  double low = 0, high = 0;  ///< the 95% interval of the share, where it met the winner
 };
 
 /// How much searching was asked for; zero is no limit.
@@ -89,6 +94,17 @@ struct Result {
   bool revoked = false;                              ///< found wrong since, so in no lookup or export
 
   [[nodiscard]] double rate() const { return work.operations / time.median; }
+  [[nodiscard]] double bytes_per_second() const { return work.bytes / time.median; }
+  [[nodiscard]] int64_t count(Outcome outcome) const {
+    const auto found = trials.find(to_string(outcome));
+    return found == trials.end() ? 0 : found->second;
+  }
+  /// Whether the drift is large, among more candidates than are all timed again in turns, which it cannot bias.
+  [[nodiscard]] bool has_drifted() const {
+    constexpr double notable_drift = 0.25;
+    constexpr int64_t few_candidates = 5;
+    return std::abs(drift) > notable_drift && count(Outcome::ok) > few_candidates;
+  }
   /// Once it has its time.
   void set_bounds(std::vector<Bound> found) {
     bounds = std::move(found);

@@ -34,10 +34,7 @@ Parameter work_group_parameter(const DeviceInfo& device, bool driver_may_choose)
   const int64_t widest = device.widest_group();
   std::set<int64_t> sizes{widest};
   for (int64_t size = 1; size < widest; size *= 2) sizes.insert(size);
-  // A CPU's warp is its vector, which says nothing of work-groups.
-  const int64_t step = device.is_cpu()
-                           ? device.property("CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE").value_or(device.warp)
-                           : device.warp;
+  const int64_t step = device.group_multiple > 0 ? device.group_multiple : device.warp;
   if (step > 0 && 3 * step <= widest) sizes.insert(3 * step);
   if (driver_may_choose) sizes.insert(0);
   return {"work_group", std::vector<Value>(sizes.begin(), sizes.end()), false};

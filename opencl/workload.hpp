@@ -24,6 +24,8 @@ class Problem {
   [[nodiscard]] virtual std::optional<std::string> check_the_rest() const { return check(); }
   /// What `check` compares with.
   [[nodiscard]] virtual std::string reference() const = 0;
+  /// Does the work, or the share of it that it returns, in plain C++ on all cores. Zero where there is no such code.
+  virtual double run_on_host() { return 0; }
 };
 
 /// The least that one run must do, to be set against a device's ceilings.

@@ -37,6 +37,7 @@ void advise_on_words(const DeviceInfo& device, const Measured& measured, std::ve
   if (leaders.size() == words.size()) return;
   std::vector<std::string> names(leaders.size());
   std::ranges::transform(leaders, names.begin(), &Choice::name);
+  std::ranges::sort(names, {}, [](const std::string& name) { return std::pair(name.size(), name); });
   const auto preferred = std::ranges::find(
       words, device.preferred_long_width > 1 ? fmt::format("long{}", device.preferred_long_width) : "long",
       &Choice::name);

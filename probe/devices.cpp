@@ -42,10 +42,12 @@ void find_warp(const Properties& properties, DeviceInfo& info) {
   }
   const auto sub_groups = integer_list(properties, "CL_DEVICE_SUB_GROUP_SIZES_INTEL");
   if (!sub_groups.empty()) take(sub_groups.back(), "vendor query CL_DEVICE_SUB_GROUP_SIZES_INTEL");
+  take(property<int64_t>(properties, "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"), preferred_multiple_hint);
+  info.group_multiple = info.warp;
+  // A CPU's runtime makes sub-groups of any size out of loops.
   if (const auto lanes = property<int64_t>(properties, "CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT");
       info.is_cpu() && lanes > 1)
-    take(lanes, "the native width of float vectors");
-  take(property<int64_t>(properties, "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"), preferred_multiple_hint);
+    std::tie(info.warp, info.warp_source) = std::pair(lanes, "the native width of float vectors");
 }
 
 DeviceInfo summarize(const Properties& properties) {

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <numeric>
+#include <span>
 
 #include "core/random.hpp"
 #include "opencl/word.hpp"
@@ -16,7 +17,7 @@ namespace {
 /// As in memory.cl.
 constexpr uint32_t word_factor = 2654435761;
 constexpr int64_t line_bytes = 128, loads_a_turn = 8;
-constexpr int64_t smallest_ring = 4 << 10, largest_ring = 512 << 20;
+constexpr int64_t smallest_ring = 4 << 10, largest_ring = 512 << 20, window_bytes = 2 << 20;
 /// Some runtimes cut longer loops short.
 constexpr int64_t most_chase_turns = 1 << 15;
 constexpr int64_t smallest_read = 16 << 10, smallest_update = 256 << 10;
@@ -160,7 +161,13 @@ class Memory {
   [[nodiscard]] std::vector<uint32_t> make_ring(int64_t lines) const {
     std::vector<uint32_t> order(lines), next(lines);
     std::iota(order.begin(), order.end(), 0);
-    Random(0).shuffle(order);
+    // A CPU translates small pages. All of a window's stay in its table, whose misses would look like another level.
+    const int64_t window = device_.is_cpu() ? window_bytes / line_bytes : lines;
+    Random random(0);
+    for (int64_t first = 0; first < lines; first += window) {
+      std::span some = std::span(order).subspan(first, std::min(window, lines - first));
+      random.shuffle(some);
+    }
     for (int64_t i = 0; i < lines; ++i) next[order[i]] = order[(i + 1) % lines];
     const cl::Buffer links = meter_.buffer_of(std::move(next));
     meter_.once([&](Launcher& l) {
@@ -190,6 +197,7 @@ class Memory {
     const Benchmark whole = meter_.grow(most_chase_turns / fewest_turns, [&](int64_t scale) {
       return walk(fmt::format("latency_curve.{}", bytes), turns = scale * fewest_turns + 1);
     });
+    if (warmed == 0) return 1 / meter_.rate(whole) / static_cast<double>(turns * loads_a_turn);
     const std::vector<double> rates = meter_.rates({whole, walk("", 1)});
     // However the latter was stalled, it is the smaller part.
     return std::max(1 / rates[0] - 1 / rates[1], 0.25 / rates[0]) / static_cast<double>((turns - 1) * loads_a_turn);

@@ -12,8 +12,11 @@ namespace {
 
 /// Of which the start and the end of a launch are under a hundredth.
 constexpr double long_run = 4e-3;
-/// Each benchmark runs at least the former number of times, and on while its runs have taken less than `patience`.
-constexpr int fewest_runs = 5, most_runs = 20;
+/// So many runs are enough if they are within `steady` of each other.
+constexpr size_t fewest_runs = 3;
+constexpr double steady = 0.01;
+/// Otherwise there are the usual number, and more while they have taken less than `patience`.
+constexpr size_t usual_runs = 5, most_runs = 20;
 constexpr double patience = 0.025;
 /// Work-groups for each compute unit at which a benchmark stops growing.
 constexpr int64_t most_groups = 256;
@@ -69,7 +72,12 @@ std::vector<double> Meter::rates(const std::vector<Benchmark>& benchmarks) {
   std::vector<std::vector<double>> times(benchmarks.size());
   const Stopwatch watch;
   const double enough = patience * static_cast<double>(benchmarks.size());
-  for (int run = 0; run < fewest_runs || (run < most_runs && watch.seconds() < enough); ++run) {
+  const auto is_steady = [](const std::vector<double>& some) {
+    return some.size() >= fewest_runs && spread_below_best(some) < steady;
+  };
+  for (size_t run = 0; run < usual_runs || (run < most_runs && watch.seconds() < enough); ++run) {
+    // A CPU that is shared may be steadily slow.
+    if (!device().is_cpu() && std::ranges::all_of(times, is_steady)) break;
     for (size_t i = 0; i < benchmarks.size(); ++i) {
       if (const double seconds = timer_.time(benchmarks[i].launches, true); seconds > 0) times[i].push_back(seconds);
     }

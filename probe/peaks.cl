@@ -2,6 +2,7 @@
 //
 // Twelve independent chains hide the latency of a CPU's multiplier, and still fit in its registers. The factor is -1, which
 // the compiler cannot know, so two steps cancel and each turn adds exactly 1 to each chain, even in half precision.
+// For floats it is the addend too, since a GPU cannot read three different doubles at full speed. Integers would be factored.
 
 #define CHAINS(do) do(0) do(1) do(2) do(3) do(4) do(5) do(6) do(7) do(8) do(9) do(10) do(11)
 #define FIVE(steps) steps steps steps steps steps
@@ -13,7 +14,8 @@
 
 #define PEAK(name, Scalar, Type)                                                                             \
   kernel void name(global const Type* starts, global Type* totals, int minus_one, int addend, uint turns) {  \
-    const Type factor = (Scalar)minus_one, low = (Scalar)addend, high = (Scalar)(addend + 1);                \
+    const int added = (Scalar)0.5f != 0 ? minus_one : addend;                                                \
+    const Type factor = (Scalar)minus_one, low = (Scalar)added, high = (Scalar)(added + 1);                  \
     Type CHAINS(START) total = 0;                                                                            \
     for (uint turn = 0; turn < turns; ++turn) {                                                              \
       FIVE(CHAINS(STEP) CHAINS(STEP) CHAINS(STEP))                                                           \

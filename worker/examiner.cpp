@@ -49,6 +49,21 @@ std::optional<std::string> fault_with_other_poisons(Resident& resident, const Pr
 
 }  // namespace
 
+double Examiner::time_host(const std::shared_ptr<const Workload>& workload, const remote::ProblemId& id) {
+  constexpr int most_runs = 9;
+  constexpr double patience = 0.1;
+  Problem& work = problem(workload, id);
+  resident_.reset();  // The host writes where its results go.
+  std::vector<double> times;
+  for (const Stopwatch all; times.empty() || (times.size() < most_runs && all.seconds() < patience);) {
+    const Stopwatch watch;
+    const double share = work.run_on_host();
+    if (share == 0) return 0;
+    times.push_back(watch.seconds() / share);
+  }
+  return median(times);
+}
+
 Problem& Examiner::problem(const std::shared_ptr<const Workload>& workload, const remote::ProblemId& id) {
   if (std::string key = fmt::format("{} {} {}", id.kernel.hash, to_string(id.shape), id.seed); key != key_) {
     key_.clear();

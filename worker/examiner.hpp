@@ -14,6 +14,8 @@ class Examiner {
   /// The problem that the search uses, made on first need.
   Problem& problem(const std::shared_ptr<const Workload>& workload, const remote::ProblemId& id);
   remote::Evaluation evaluate(const std::shared_ptr<const Workload>& workload, const remote::Evaluate& order);
+  /// The median of a few runs; zero where the host has no code for it.
+  double time_host(const std::shared_ptr<const Workload>& workload, const remote::ProblemId& id);
 
  private:
   /// Each returns what was wrong with the output, or else fills in the trial.

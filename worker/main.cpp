@@ -26,7 +26,7 @@ class Worker {
   Json serve(Envelope envelope) {
     envelope_ = std::move(envelope);
     return dispatch<Enumerate, TryMemoryFlags, MeasureDevice, TryEvents, TryLargestGroup, TryUnit, InspectKernel,
-                    Examine, Evaluate, Build, InspectPlan, DraftSpec, TypeArguments, RunJob<hns::Job>,
+                    Examine, TimeHost, Evaluate, Build, InspectPlan, DraftSpec, TypeArguments, RunJob<hns::Job>,
                     RunJob<hamming::Job>, RunJob<weights::Job>, RunJob<min_distance::Job>>();
   }
 
@@ -57,6 +57,10 @@ class Worker {
 
   std::vector<std::string> answer(const Examine& request) {
     return examiner().problem(workload(request.problem.kernel), request.problem).examine();
+  }
+
+  double answer(const TimeHost& request) {
+    return examiner().time_host(workload(request.problem.kernel), request.problem);
   }
 
   bool answer(const Build& request) {

@@ -1,26 +1,19 @@
-// The report's figures, as HTML and inline SVG. Text is escaped here.
+// The figures of searches and of a device's curves. Each is nothing where it would be mostly empty.
 #pragma once
 
-#include "cli/present.hpp"
+#include "cli/report/contents.hpp"
 
 namespace hnstune::cli {
 
-std::string html(const std::string& text);
-std::string facts_html(const Facts& facts);
-/// Nothing where `body` is empty.
-std::string figure(const std::string& caption, const std::string& body);
-
-struct Bar {
-  std::string label;
-  double value = 0;
-  std::string text;
-  std::string kind;  ///< a CSS class: best, limit or none
-};
-
-std::string bar_chart(const std::vector<Bar>& bars);
-/// The best rate of each pair of values, as a share of the best of all.
-std::string heat_map(const std::vector<Trial>& trials, const std::string& rows, const std::string& columns);
-/// Each trial's rate in order, the best so far as a line, and failures along the bottom.
-std::string progress_chart(const std::vector<Trial>& trials, const Work& work);
+/// The current results of one kernel on one device, in the order of their sizes.
+std::string rate_against_size(const std::vector<const Result*>& results);
+/// Each valid trial's rate in order, and the best so far.
+std::string search_progress(const Searched& searched);
+/// The rate with each value of each parameter as a share of the winner's, with its interval.
+std::string parameter_effects(const Result& result);
+/// The best rate of each pair of values of two parameters, as a share of the best of all.
+std::string heat_map(const Searched& searched);
+/// Bandwidth and latency against the working set.
+std::string memory_curves(const Measured& measured);
 
 }  // namespace hnstune::cli

@@ -94,6 +94,8 @@ static inline void hnstune_tuned_add_lineage(char* lineage, const char* text) {
 static inline uint64_t hnstune_tuned_warp(cl_device_id device, const hnstune_tuned_host_device* host, int is_cpu,
                                           const char* version) {
   enum { warp_size_nv = 0x4003, wavefront_width_amd = 0x4043, sub_group_sizes_intel = 0x4108, multiple = 0x1067 };
+  const uint64_t lanes = hnstune_tuned_ask(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
+  if (is_cpu && lanes > 1) return lanes;
   uint64_t warp = 0;
   size_t sub_groups[16];
   size_t bytes = 0;
@@ -104,8 +106,6 @@ static inline uint64_t hnstune_tuned_warp(cl_device_id device, const hnstune_tun
       clGetDeviceInfo(device, sub_group_sizes_intel, sizeof sub_groups, sub_groups, &bytes) == CL_SUCCESS &&
       bytes >= sizeof *sub_groups)
     warp = sub_groups[bytes / sizeof *sub_groups - 1];
-  if (!warp && is_cpu && hnstune_tuned_ask(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT) > 1)
-    warp = hnstune_tuned_ask(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
   return !warp && version[strcspn(version, "0123456789")] >= '3' ? hnstune_tuned_ask(device, multiple) : warp;
 }
 

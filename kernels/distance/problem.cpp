@@ -1,6 +1,7 @@
 // Blocks with too many sums for the host, whose light ones are known all the same. Held vectors and others differ in
 // some guard columns, as many as the limit, except for a few planted others: only their sums can be light.
 #include "core/error.hpp"
+#include "core/parallel.hpp"
 #include "core/random.hpp"
 #include "kernels/distance/blocks.hpp"
 #include "kernels/distance/workload.hpp"
@@ -63,6 +64,14 @@ class DistanceProblem : public Problem {
   }
 
   [[nodiscard]] std::string reference() const override { return "planted light sums, weighed on the host"; }
+
+  double run_on_host() override {
+    const size_t some = std::min(blocks_.size(), host_threads());
+    parallel_blocks(some, 1, [&](size_t b, size_t /*end*/) {
+      lightest_sum(form_, form_.weighed - 1, vectors_.data(), blocks_[b], &middles_[b * form_.stride()], limit_);
+    });
+    return static_cast<double>(some) / static_cast<double>(blocks_.size());
+  }
 
  private:
   /// Blocks start at different vectors, so that the planted ones fall in every place of a step.

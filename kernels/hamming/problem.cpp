@@ -37,32 +37,21 @@ class HammingProblem : public Problem {
         n_(shape_["n"]),
         queries_(shape_["queries"]),
         top_(shape_.contains("top") ? shape_["top"] : 0) {
-    const size_t stride = stride_for({}, shape_["bits"]);
-    const Inputs& in = inputs_at(stride);
-    const auto distance = [&](size_t q, size_t i) {
-      return host_distance(metric, &in.queries[q * stride], &in.vectors[i * stride], stride);
-    };
     if (top_ == 0) {
       expected_ = HostArray<uint32_t>(n_ * queries_);
       distances_ = HostArray<uint32_t>(n_ * queries_);
-      parallel_blocks(n_, 1 << 14, [&](size_t begin, size_t end) {
-        for (size_t q = 0; q < queries_; ++q) {
-          for (size_t i = begin; i < end; ++i) expected_[q * n_ + i] = distance(q, i).part;
-        }
-      });
-      return;
     }
     // Each vector's own limit is its distance to the first query.
-    for (size_t i = 0; i < n_ && shape_.contains("mutual"); ++i) {
+    for (size_t i = 0; i < n_ && top_ > 0 && shape_.contains("mutual"); ++i) {
       limits_[queries_ + i] = distance(0, i).word(metric);
       for (size_t q = 0; q < queries_; ++q) mutual_hits_ += distance(q, i) < distance(0, i) ? 1 : 0;
     }
-    nearest_.assign(queries_, Nearest(top_));
-    parallel_blocks(queries_, 32, [&](size_t begin, size_t end) {
-      for (size_t i = 0; i < n_; ++i) {
-        for (size_t q = begin; q < end; ++q) nearest_[q].offer({i, distance(q, i)});
-      }
-    });
+    compare_every_pair();
+  }
+
+  double run_on_host() override {
+    compare_every_pair();
+    return 1;
   }
 
   std::vector<Part> prepare(const Config& config) override {
@@ -106,6 +95,26 @@ class HammingProblem : public Problem {
     return entry->second;
   }
 
+  [[nodiscard]] Distance distance(size_t query, size_t i) const {
+    return host_distance(metric_, &plain_.queries[query * stride_], &plain_.vectors[i * stride_], stride_);
+  }
+
+  void compare_every_pair() {
+    if (top_ == 0) {
+      return parallel_blocks(n_, 1 << 14, [&](size_t begin, size_t end) {
+        for (size_t q = 0; q < queries_; ++q) {
+          for (size_t i = begin; i < end; ++i) expected_[q * n_ + i] = distance(q, i).part;
+        }
+      });
+    }
+    nearest_.assign(queries_, Nearest(top_));
+    parallel_blocks(queries_, 32, [&](size_t begin, size_t end) {
+      for (size_t i = 0; i < n_; ++i) {
+        for (size_t q = begin; q < end; ++q) nearest_[q].offer({i, distance(q, i)});
+      }
+    });
+  }
+
   [[nodiscard]] std::optional<std::string> check_distances() const {
     const uint32_t* got = distances_.data();
     const size_t at = std::mismatch(expected_.data(), expected_.data() + expected_.size(), got).second - got;
@@ -138,6 +147,8 @@ class HammingProblem : public Problem {
   uint64_t seed_;
   size_t n_, queries_, top_;
   std::map<size_t, Inputs> inputs_;  ///< by stride
+  size_t stride_ = stride_for({}, shape_["bits"]);
+  const Inputs& plain_ = inputs_at(stride_);
   HostArray<uint32_t> expected_, distances_, none_{1}, found_{1};
   HostArray<uint32_t> limits_{queries_ + (shape_.contains("mutual") ? n_ : 0)}, last_limits_{limits_.size()};
   size_t mutual_hits_ = 0;

@@ -27,15 +27,15 @@ class HnsProblem : public Problem {
         operation_(workload.operation()),
         factor_(Random(seed).between(-4000 * factor_unit, 4000 * factor_unit)),
         batch_(operation_, count, factor_),
-        expected_(batch_.out.size()) {
-    std::vector<Wide> totals(ceil_div(count, numbers_in_a_task));
+        expected_(batch_.out.size()),
+        totals_(ceil_div(count, numbers_in_a_task)) {
     parallel_blocks(count, numbers_in_a_task, [&](size_t begin, size_t end) {
       Random random(seed, begin);
       Wide total = 0;
       for (size_t i = begin; i < end; ++i) total += generate(random, i);
-      totals[begin / numbers_in_a_task] = total;
+      totals_[begin / numbers_in_a_task] = total;
     });
-    for (const Wide total : totals) total_ += total;
+    for (const Wide total : totals_) total_ += total;
     if (count > 1) plant_fault(count / 2 + Random(seed).below(count - count / 2), seed % 2 == 0);
   }
 
@@ -69,6 +69,20 @@ class HnsProblem : public Problem {
   }
 
   [[nodiscard]] std::string reference() const override { return "128-bit integers on the host"; }
+
+  double run_on_host() override {
+    parallel_blocks(batch_.a.size(), numbers_in_a_task, [&](size_t begin, size_t end) {
+      Wide total = 0;
+      for (size_t i = begin; i < end; ++i) {
+        const auto result =
+            evaluate(operation_, batch_.a[i], has_second_array(operation_) ? batch_.b[i] : Number{}, factor_);
+        total += result.value_or(0);
+        if (operation_ != Operation::sum) batch_.out[i] = encode(result.value_or(0)).value_or(Number{});
+      }
+      totals_[begin / numbers_in_a_task] = total;
+    });
+    return 1;
+  }
 
  private:
   /// Fills element i so that its result fits, and returns that result.
@@ -107,6 +121,7 @@ class HnsProblem : public Problem {
   Wide factor_;
   Batch batch_;
   HostArray<Number> expected_;
+  std::vector<Wide> totals_;  ///< of each task
   Wide total_ = 0;
   std::optional<size_t> planted_;
 };

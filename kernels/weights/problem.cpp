@@ -1,4 +1,5 @@
 // A code too large for the host to enumerate whose distribution is known all the same: a disguised direct sum.
+#include <cmath>
 #include <numeric>
 
 #include "core/error.hpp"
@@ -36,6 +37,7 @@ class WeightsProblem : public Problem {
       for (size_t j = 0; left[i] != 0 && j <= length - border; ++j) expected_[i + j] += left[i] * right[j];
     }
     basis_ = arrange(code);
+    rows_ = code.rows;
   }
 
   std::vector<Part> prepare(const Config& asked) override {
@@ -60,9 +62,17 @@ class WeightsProblem : public Problem {
 
   [[nodiscard]] std::string reference() const override { return "the known distribution of a direct sum of two codes"; }
 
+  double run_on_host() override {
+    constexpr size_t most_rows = 24;  // Some hundredths of a second.
+    const std::span<const Row> rows = std::span(rows_).first(std::min(rows_.size(), most_rows));
+    count_coset(rows, zero_row(basis_.length), basis_.length);
+    return std::exp2(static_cast<double>(rows.size()) - static_cast<double>(rows_.size()));
+  }
+
  private:
   Session& session_;
   const Workload& workload_;
+  std::vector<Row> rows_;
   Basis basis_;
   std::map<std::pair<std::string, int64_t>, Table> tables_;
   HostArray<uint64_t> zeros_, totals_;

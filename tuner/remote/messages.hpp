@@ -75,6 +75,13 @@ struct Examine {
   ProblemId problem;
 };
 
+/// Answers with the seconds that the host takes for the problem; zero where it has no code for it.
+struct TimeHost {
+  static constexpr const char* task = "host";
+  using Reply = double;
+  ProblemId problem;
+};
+
 struct Evaluation {
   Trial trial;
   bool damaged = false;           ///< the candidate may have harmed the worker
@@ -150,6 +157,7 @@ HNSTUNE_DECLARE_JSON(MeasureDevice);
 HNSTUNE_DECLARE_JSON(TryUnit);
 HNSTUNE_DECLARE_JSON(InspectKernel);
 HNSTUNE_DECLARE_JSON(Examine);
+HNSTUNE_DECLARE_JSON(TimeHost);
 HNSTUNE_DECLARE_JSON(Evaluation);
 HNSTUNE_DECLARE_JSON(Evaluate);
 HNSTUNE_DECLARE_JSON(Build);

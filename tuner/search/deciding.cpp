@@ -143,6 +143,8 @@ void race_for_worth(Search& search, const Config& winner, const std::map<Config,
     const double by_fastest = search.ledger.seconds(runners[i].config) / search.ledger.seconds(winner);
     worth.share = level ? 1 : 1 / std::max(std::min({gap.ratio, gap.paired.median, by_fastest}), 1.0);
     worth.raced = slower || level;
+    worth.low = std::min(1 / gap.paired.high, worth.share);
+    worth.high = std::max(1 / gap.paired.low, worth.share);
   }
 }
 

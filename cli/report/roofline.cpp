@@ -1,0 +1,168 @@
+#include "cli/report/roofline.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "cli/report/html.hpp"
+#include "cli/report/plot.hpp"
+#include "cli/summary.hpp"
+#include "probe/ceilings.hpp"
+
+namespace hnstune::cli {
+namespace {
+
+/// A kernel that counts no operations is drawn as if it did one for each word of so many bytes.
+constexpr double bytes_an_operation = 4;
+/// The factor of room around what is drawn.
+constexpr double roofline_margin = 2.5;
+/// Labels nearer than this, in the drawing's units, would touch.
+constexpr double label_height = 11;
+
+using Roofs = std::map<std::string, double>;
+
+struct Mark {
+  Spot spot;  ///< operations a byte, which is infinite where it moves none, and a second
+  bool counts_arithmetic = false;
+  const Result* result = nullptr;
+};
+
+const Bound* bound_of_kind(const Result& result, Bound::Kind kind) {
+  const auto found = std::ranges::find(result.bounds, kind, &Bound::kind);
+  return found == result.bounds.end() ? nullptr : &*found;
+}
+
+Mark mark_of(const Result& result) {
+  const Bound* arithmetic = bound_of_kind(result, Bound::Kind::operations);
+  const Work& work = result.work;
+  const double operations = arithmetic != nullptr                       ? arithmetic->amount
+                            : work.counts_only_runs() && work.bytes > 0 ? work.bytes / bytes_an_operation
+                                                                        : work.operations;
+  return {{operations / work.bytes, operations / result.time.median}, arithmetic != nullptr, &result};
+}
+
+/// In bytes a second.
+Roofs slopes_of(const Measured& measured) {
+  Roofs slopes{{"memory", std::max({highest(measured.bandwidth).second, measured.stream,
+                                    measured.update_curve.empty() ? 0 : measured.update_curve.back().second})}};
+  for (size_t level = 0; level < measured.caches.size(); ++level)
+    slopes[fmt::format("L{}", level + 1)] = measured.caches[level].bandwidth;
+  std::erase_if(slopes, [](const auto& slope) { return slope.second <= 0; });
+  return slopes;
+}
+
+/// Single precision, and the peaks that the marks are held against.
+Roofs flats_of(const Measured& measured, const std::vector<Mark>& marks) {
+  Roofs flats;
+  if (measured.peaks.contains("fp32")) flats["fp32"] = measured.peaks.at("fp32");
+  for (const Mark& mark : marks) {
+    if (const Bound* bound = bound_of_kind(*mark.result, Bound::Kind::operations)) {
+      double& rate = flats[ceiling_word(bound->ceiling)];
+      rate = std::max(rate, bound->rate);
+    }
+  }
+  return flats;
+}
+
+/// From the highest down, so that a label which would touch the one before can join it.
+std::vector<std::pair<std::string, double>> from_the_top(const Roofs& roofs, const Plot& plot, const Axis& x) {
+  std::vector<std::pair<std::string, double>> sorted(roofs.begin(), roofs.end());
+  std::ranges::stable_sort(sorted, std::greater{}, [](const auto& roof) { return roof.second; });
+  for (size_t i = 1, labelled = 0; i < sorted.size(); ++i) {
+    if (plot.place({x.low, sorted[i].second}).y - plot.place({x.low, sorted[labelled].second}).y < label_height) {
+      sorted[labelled].first += ", " + std::exchange(sorted[i].first, "");
+    } else {
+      labelled = i;
+    }
+  }
+  return sorted;
+}
+
+void draw_roofs(Plot& plot, const Axis& x, const Axis& y, const Roofs& slopes, const Roofs& flats) {
+  const double top = flats.empty() ? y.high : highest(flats).second;
+  for (const auto& [name, rate] : from_the_top(slopes, plot, x)) {
+    const double from = std::max(x.low, y.low / rate), to = std::min(x.high, top / rate);
+    if (from >= to) continue;
+    plot.line({{from, from * rate}, {to, to * rate}}, "roof");
+    const Spot a = plot.place({from, from * rate}), b = plot.place({to, to * rate});
+    plot.text({0.45 * a.x + 0.55 * b.x - 2, 0.45 * a.y + 0.55 * b.y - 3}, name, "middle", "",
+              std::atan2(b.y - a.y, b.x - a.x) * 180 / std::numbers::pi);
+  }
+  for (const auto& [name, rate] : from_the_top(flats, plot, x)) {
+    plot.line({{slopes.empty() ? x.low : std::max(x.low, rate / highest(slopes).second), rate}, {x.high, rate}},
+              "roof");
+    const Spot end = plot.place({x.high, rate});
+    plot.text({end.x - 30, end.y - 3}, name, "end");
+  }
+}
+
+void draw_marks(Plot& plot, const std::vector<Mark>& marks) {
+  std::vector<std::pair<Spot, std::string>> labels;
+  for (size_t i = 0; i < marks.size(); ++i) {
+    const auto& [spot, counts_arithmetic, result] = marks[i];
+    plot.line({spot, {spot.x, spot.y / result->ceiling_share}}, "limit");
+    plot.dot(spot, counts_arithmetic ? "winner" : "hollow",
+             fmt::format("{}: {} of the {}", heading(result->question), share_text(*result), result->ceiling));
+    const Spot at = plot.place(spot);
+    const auto near = std::ranges::find_if(labels, [&](const auto& label) {
+      return std::abs(label.first.x - at.x) < 2 * label_height && std::abs(label.first.y - at.y) < label_height;
+    });
+    if (near == labels.end()) {
+      labels.emplace_back(at, std::to_string(i + 1));
+    } else {
+      near->second += fmt::format(",{}", i + 1);
+    }
+  }
+  for (const auto& [at, numbers] : labels) plot.text({at.x, at.y + 14}, numbers, "middle", "strong");
+}
+
+}  // namespace
+
+bool is_on_roofline(const Searched& searched) {
+  return searched.is_current() && searched.question.scenario == Scenario::resident && !searched.result->bounds.empty();
+}
+
+std::string roofline(const DeviceReport& report) {
+  std::vector<Mark> marks;
+  for (const Searched& searched : report.searches) {
+    if (is_on_roofline(searched)) marks.push_back(mark_of(*searched.result));
+  }
+  if (marks.empty() || !report.measured) return "";
+  const Roofs slopes = slopes_of(*report.measured), flats = flats_of(*report.measured, marks);
+
+  // The frame takes in every mark with its ceiling, and the ridge of each flat roof.
+  std::vector<double> xs, ys;
+  for (const auto& [name, rate] : flats) {
+    ys.push_back(rate);
+    xs.push_back(slopes.contains("memory") ? rate / slopes.at("memory") : 1);
+  }
+  for (const Mark& mark : marks) {
+    ys.insert(ys.end(), {mark.spot.y, mark.spot.y / mark.result->ceiling_share});
+    if (std::isfinite(mark.spot.x)) xs.push_back(mark.spot.x);
+  }
+  const auto [least, most] = xs.empty() ? std::ranges::minmax({1.0}) : std::ranges::minmax(xs);
+  bool has_unbounded = false;
+  for (Mark& mark : marks) {
+    if (std::isfinite(mark.spot.x)) continue;
+    mark.spot.x = most * roofline_margin;
+    has_unbounded = true;
+  }
+  const Axis x = logarithmic_axis("operations a byte", least / roofline_margin,
+                                  most * roofline_margin * (has_unbounded ? roofline_margin : 1));
+  const Axis y = logarithmic_axis("operations a second", std::ranges::min(ys) / roofline_margin,
+                                  std::ranges::max(ys) * roofline_margin);
+  Plot plot(x, y, 320);
+  draw_roofs(plot, x, y, slopes, flats);
+  draw_marks(plot, marks);
+  const bool has_hollow = !std::ranges::all_of(marks, &Mark::counts_arithmetic);
+  return figure(
+      "Roofline",
+      plot.svg() +
+          fmt::format(
+              R"(<p class="note">The numbers are the table's. A dashed line leads to each result's own ceiling.{}{}</p>)",
+              has_hollow ? " A hollow mark counts no arithmetic, so only the slopes apply to it." : "",
+              has_unbounded ? " A kernel that moves no data stands at the right." : ""));
+}
+
+}  // namespace hnstune::cli
