@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Starts a private one-node Slurm on loopback, runs the job scripts on it, and checks their results. Run it as root.
+# Starts a private Slurm of five nodes on loopback, runs the job scripts on it, and checks their results. Run it as root.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 "$root/scripts/install-packages.sh" slurmctld slurmd slurm-client munge
@@ -14,17 +14,20 @@ cat >"$SLURM_CONF" <<CONF
 ClusterName=trial
 SlurmctldHost=localhost(127.0.0.1)
 SlurmctldPort=16817
-SlurmdPort=16818
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 AuthInfo=socket=$work/munge.socket
 StateSaveLocation=$work/state
-SlurmdSpoolDir=$work/spool
+SlurmdSpoolDir=$work/spool-%n
 SlurmctldPidFile=$work/slurmctld.pid
-SlurmdPidFile=$work/slurmd.pid
+SlurmdPidFile=$work/slurmd-%n.pid
 ProctrackType=proctrack/linuxproc
 SchedulerParameters=sched_interval=1,batch_sched_delay=0
-NodeName=node0 NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=$(nproc)
-PartitionName=all Nodes=node0 Default=YES State=UP
+MaxArraySize=4
+MaxJobCount=50
+NodeName=node[0-4] NodeHostname=localhost NodeAddr=127.0.0.1 Port=[16818-16822] CPUs=$(nproc)
+PartitionName=main Nodes=node[0-1] Default=YES State=UP
+PartitionName=extra Nodes=node[1-2] State=UP
+PartitionName=spare Nodes=node[3-4] State=UP
 CONF
 mungekey --create --keyfile="$work/munge.key"
 munged --foreground --force --key-file="$work/munge.key" --socket="$work/munge.socket" --pid-file="$work/munge.pid" \
@@ -32,18 +35,38 @@ munged --foreground --force --key-file="$work/munge.key" --socket="$work/munge.s
 daemons+=($!)
 sleep 1
 # The daemons listen on whatever the host's name resolves to, so in their own namespace the host is localhost.
-for daemon in 'slurmctld -D' 'slurmd -D -N node0'; do
+for daemon in 'slurmctld -D' 'slurmd -D -N node'{0..4}; do
   unshare --uts sh -c "hostname localhost; exec $daemon" >>slurm.log 2>&1 &
   daemons+=($!)
 done
-for _ in $(seq 60); do [ "$(sinfo --noheader --format=%T 2>/dev/null)" = idle ] || sleep 1; done
-[ "$(sinfo --noheader --format=%T)" = idle ] || { cat munged.log slurm.log; exit 1; }
+all_idle() { [ "$(sinfo --noheader --format=%T 2>/dev/null | sort -u)" = idle ]; }
+for _ in $(seq 60); do all_idle || sleep 1; done
+all_idle || { cat munged.log slurm.log; exit 1; }
 
-"$root/scripts/slurm/tune-fleet.sh" fleet.db --kernel xor-weights --size n=100,k=20 --max-trials 3
+tune_fleet() { timeout 300 "$root/scripts/slurm/tune-fleet.sh" "$1" --kernel xor-weights --size n=100,k=20 --max-trials 3; }
+tuned_on() { diff <(cd "$1.nodes" && printf '%s\n' *.db) <(printf '%s.db\n' "${@:2}"); }
+
+# node1 is in two partitions and node2 outside the default one. node3 is drained, and node4 once its job waits.
+scontrol update NodeName=node3 State=DRAIN Reason=trial
+blocker=$(sbatch --parsable --partition=spare --nodelist=node4 --exclusive --wrap 'sleep 600')
+until [ "$(squeue --noheader --jobs="$blocker" --format=%T)" = RUNNING ]; do sleep 1; done
+tune_fleet fleet.db &
+fleet=$!
+until squeue --noheader --name=hnstune-tune --format=%n | grep -x node4 >/dev/null; do kill -0 $fleet && sleep 1 || exit 1; done
+scontrol update NodeName=node4 State=DRAIN Reason=trial
+wait $fleet
+scancel "$blocker"
+tuned_on fleet.db node0 node1 node2
+
+scontrol update NodeName=node3 State=DOWN Reason=trial
+SBATCH_PARTITION=spare,extra tune_fleet listed.db
+tuned_on listed.db node1 node2
+
 "$HNSTUNE" best --device all --kernel xor-weights
 python3 -c 'import random; random.seed(1); [print(f"{random.getrandbits(100):0100b}") for _ in range(26)]' >code.txt
-"$root/scripts/slurm/weights-array.sh" code.txt 3 parts --engine device >sharded.txt
+# There are more shards than fit in one array.
+"$root/scripts/slurm/weights-array.sh" code.txt 9 parts --engine device >sharded.txt
 "$HNSTUNE" weights code.txt --engine host | cmp - sharded.txt
 name=$("$HNSTUNE" weights code.txt 2>&1 | grep '^\[')
-"$root/scripts/slurm/distance-array.sh" code.txt 3 parts | grep -F "$name"
+"$root/scripts/slurm/distance-array.sh" code.txt 6 parts | grep -F "$name"
 echo "The job scripts gave the right results."
