@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 namespace hnstune {
 namespace {
@@ -29,29 +30,38 @@ uint32_t page_checksum(std::string_view page, uint32_t nonce) {
 
 }  // namespace
 
-void roll_back(std::vector<unsigned char>& database, std::string_view journal) {
-  const auto starts_segment = [&](size_t at) {
-    return at + journal_header_bytes <= journal.size() && journal.substr(at).starts_with(journal_magic);
+size_t roll_back(std::istream& journal, size_t size,
+                 const std::function<void(size_t offset, std::string_view page)>& restore) {
+  const size_t length = std::max<std::streamoff>(journal.seekg(0, std::ios::end).tellg(), 0);
+  std::string bytes;
+  const auto read = [&](size_t at, size_t count) {
+    if (at + count > length) return false;
+    bytes.resize(count);
+    return journal.seekg(static_cast<std::streamoff>(at)).read(bytes.data(), std::ssize(bytes)).good();
   };
-  if (!starts_segment(0)) return;
-  const size_t pages = journal_number(journal, 16);
-  const size_t sector = journal_number(journal, 20);
-  const size_t page_bytes = journal_number(journal, 24);
-  if (!std::has_single_bit(sector) || sector < journal_header_bytes || !std::has_single_bit(page_bytes)) return;
+  const auto read_header = [&](size_t at) {
+    return read(at, journal_header_bytes) && bytes.starts_with(journal_magic);
+  };
+  if (!read_header(0)) return size;
+  const size_t pages = journal_number(bytes, 16);
+  const size_t sector = journal_number(bytes, 20);
+  const size_t page_bytes = journal_number(bytes, 24);
+  if (!std::has_single_bit(sector) || sector < journal_header_bytes || !std::has_single_bit(page_bytes)) return size;
   // Pages that the transaction cut off are in the journal, so no honest size is larger than both files.
-  database.resize(std::min(pages * page_bytes, database.size() + journal.size()));
-  for (size_t at = 0; starts_segment(at); at = (at + sector - 1) / sector * sector) {
-    uint32_t records = journal_number(journal, at + 8);
-    const uint32_t nonce = journal_number(journal, at + 12);
+  size = std::min(pages * page_bytes, size + length);
+  for (size_t at = 0; read_header(at); at = (at + sector - 1) / sector * sector) {
+    uint32_t records = journal_number(bytes, 8);
+    const uint32_t nonce = journal_number(bytes, 12);
     for (at += sector; records > 0; --records, at += page_bytes + 8) {
       // A record that was cut short ends the journal: its page cannot have been overwritten yet.
-      if (at + page_bytes + 8 > journal.size()) return;
-      const size_t number = journal_number(journal, at);
-      const std::string_view page = journal.substr(at + 4, page_bytes);
-      if (number == 0 || page_checksum(page, nonce) != journal_number(journal, at + 4 + page_bytes)) return;
-      if (number * page_bytes <= database.size()) std::ranges::copy(page, &database[(number - 1) * page_bytes]);
+      if (!read(at, page_bytes + 8)) return size;
+      const size_t number = journal_number(bytes, 0);
+      const std::string_view page = std::string_view(bytes).substr(4, page_bytes);
+      if (number == 0 || page_checksum(page, nonce) != journal_number(bytes, 4 + page_bytes)) return size;
+      if (number * page_bytes <= size) restore((number - 1) * page_bytes, page);
     }
   }
+  return size;
 }
 
 }  // namespace hnstune

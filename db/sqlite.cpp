@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/files.hpp"
+#include "core/os/host.hpp"
 #include "db/journal.hpp"
 
 namespace hnstune {
@@ -24,14 +25,45 @@ bool may_change_database(const std::filesystem::path& path, bool is_writer) {
          (is_writer || !is_write_protected(journal_of(file)));
 }
 
-int read_database_file(sqlite3_file* file, std::vector<unsigned char>& bytes) {
+/// A small copy needs no writable folder, and a large one must not fill the memory.
+constexpr sqlite3_int64 largest_copy_in_memory = 8 << 20;
+
+/// Through SQLite's own descriptor, because closing another would drop all of this process's locks on the file.
+sqlite3_file* file_of(sqlite3* handle) {
+  sqlite3_file* file = nullptr;
+  sqlite3_file_control(handle, "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file));
+  return file;
+}
+
+/// An empty database with room for `size` bytes, which has no name on disk.
+sqlite3* open_for_copy(sqlite3_int64 size) {
+  const bool in_memory = size <= largest_copy_in_memory;
+  std::filesystem::path folder;
+  if (!in_memory && make_private_folder(os::variable("TMPDIR", "/var/tmp"), "hnstune-", folder)) return nullptr;
+  sqlite3* opened = nullptr;
+  const int code = sqlite3_open_v2((folder / "copy").c_str(), &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,
+                                   in_memory ? "memdb" : nullptr);
+  if (!in_memory) std::filesystem::remove_all(folder);
+  if (code == SQLITE_OK) return opened;
+  sqlite3_close(opened);
+  return nullptr;
+}
+
+bool copy_last_commit(sqlite3_file* from, sqlite3_int64 size, std::istream& journal, sqlite3_file* to) {
+  bool copied = true;
+  const auto put = [&](size_t offset, std::string_view bytes) {
+    copied = copied && to->pMethods->xWrite(to, bytes.data(), static_cast<int>(bytes.size()),
+                                            static_cast<sqlite3_int64>(offset)) == SQLITE_OK;
+  };
   constexpr sqlite3_int64 largest_page = 1 << 16;  // SQLite's own reads are never longer.
-  sqlite3_int64 size = 0;
-  int code = file->pMethods->xFileSize(file, &size);
-  bytes.resize(size);
-  for (sqlite3_int64 at = 0; code == SQLITE_OK && at < size; at += largest_page)
-    code = file->pMethods->xRead(file, &bytes[at], static_cast<int>(std::min(largest_page, size - at)), at);
-  return code;
+  std::string block;
+  for (sqlite3_int64 at = 0; copied && at < size; at += largest_page) {
+    block.resize(std::min(largest_page, size - at));
+    copied = from->pMethods->xRead(from, block.data(), static_cast<int>(block.size()), at) == SQLITE_OK;
+    put(at, block);
+  }
+  const auto committed = static_cast<sqlite3_int64>(roll_back(journal, size, put));
+  return copied && (committed >= size || to->pMethods->xTruncate(to, committed) == SQLITE_OK);
 }
 
 }  // namespace
@@ -49,10 +81,7 @@ Connection::Connection(std::filesystem::path path, bool create)
   // An absolute path is never taken for a URI or for ":memory:".
   const std::string name = path_.empty() ? "" : std::filesystem::absolute(path_).string();
   const int writing = SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0);
-  open(name, may_change_database(name, create) ? writing : SQLITE_OPEN_READONLY);
-}
-
-void Connection::open(const std::string& name, int flags) const {
+  const int flags = may_change_database(name, create) ? writing : SQLITE_OPEN_READONLY;
   sqlite3* opened = nullptr;
   const int code = sqlite3_open_v2(name.c_str(), &opened, flags, nullptr);
   handle_.reset(opened);
@@ -61,23 +90,29 @@ void Connection::open(const std::string& name, int flags) const {
 }
 
 void Connection::switch_to_recovered_copy() const {
+  decltype(handle_) copy(nullptr, sqlite3_close);
   {
-    // Through SQLite's own descriptor, because closing another would drop all of this process's locks on the file.
-    sqlite3_file* file = nullptr;
-    check(sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file)));
+    sqlite3_file* file = file_of(handle_.get());
     const int locked = file->pMethods->xLock(file, SQLITE_LOCK_SHARED);
     if (locked == SQLITE_BUSY) return;  // A writer is rolling the journal back, and the next try waits for it.
     check(locked);
     const auto unlock = [](sqlite3_file* held) { held->pMethods->xUnlock(held, SQLITE_LOCK_NONE); };
     const std::unique_ptr<sqlite3_file, decltype(unlock)> lock(file, unlock);
-    const std::filesystem::path journal = journal_of(sqlite3_db_filename(handle_.get(), "main"));
-    if (!std::filesystem::exists(journal)) return;
-    check(read_database_file(file, recovered_));
-    roll_back(recovered_, read_file(journal, SIZE_MAX));
+    const std::filesystem::path journal_path = journal_of(sqlite3_db_filename(handle_.get(), "main"));
+    if (!std::filesystem::exists(journal_path)) return;
+    std::ifstream journal = open_input(journal_path);
+    sqlite3_int64 size = 0;
+    check(file->pMethods->xFileSize(file, &size));
+    copy.reset(open_for_copy(size));
+    if (!copy || !copy_last_commit(file, size, journal, file_of(copy.get()))) {
+      fail(Status::failed,
+           "A writer of {} was killed, and no copy can be made to undo its work in; set TMPDIR to a folder with room, "
+           "or open it once as a user who may write to it.",
+           path_.string());
+    }
   }
-  open(":memory:", SQLITE_OPEN_READWRITE);
-  const auto size = std::ssize(recovered_);
-  check(sqlite3_deserialize(handle_.get(), "main", recovered_.data(), size, size, SQLITE_DESERIALIZE_READONLY));
+  handle_ = std::move(copy);
+  script("PRAGMA query_only = ON");
 }
 
 void Connection::check(int code) const {

@@ -45,7 +45,6 @@ class Connection {
   void attach_copy(const Connection& source) const;
 
  private:
-  void open(const std::string& name, int flags) const;
   void check(int code) const;
   /// Returns SQLite's code, and does not throw for it.
   [[nodiscard]] int try_run(const std::string& sql, const SqlValues& values,
@@ -54,7 +53,6 @@ class Connection {
 
   std::filesystem::path path_;
   // A writer can be killed at any time, so any query may have to switch to a recovered copy.
-  mutable std::vector<unsigned char> recovered_;
   mutable std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
 };
 
