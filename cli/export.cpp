@@ -15,23 +15,49 @@ struct ExportOptions {
   std::string folder = "configs", format = "json";
 };
 
+void warn_of_no_winner(const Catalog& own, const DeviceInfo& device) {
+  if (!own.entries_of(device.model()).empty())
+    warn(fmt::format("{} has no current winner of that kind.", device.title()));
+}
+
 /// The selected winners of a device.
+template <class Winners>
 struct Selected {
-  DeviceResults results;
+  Winners winners;
   bool has_winner = false;  ///< a current one, selected or not
 };
 
-Selected select_winners(const Database& database, const DeviceInfo& device, const RowFilter& filter) {
-  const Catalog own({device}, database.entries({device.model(), ""}));
+Selected<DeviceResults> select_winners(const Catalog& own, const DeviceInfo& device, const RowFilter& filter) {
   DeviceResults results =
       results_for_export(own, device, [&](const Result& result) { return filter.kernel_of(result.question, result); });
   const bool has_winner = !results.current.empty();
   for (auto* list : {&results.current, &results.other_drivers}) {
     std::erase_if(*list, [&](const Result& result) { return !filter.admits(result.question, result); });
   }
-  if (results.current.empty() && !own.entries_of(device.model()).empty())
-    warn(fmt::format("{} has no current winner of that kind.", device.title()));
+  if (results.current.empty()) warn_of_no_winner(own, device);
   return {std::move(results), has_winner};
+}
+
+Selected<std::vector<T4Search>> select_searches(const Catalog& own, const DeviceInfo& device, const RowFilter& filter) {
+  bool has_winner = false;
+  std::vector<T4Search> searches = current_searches(
+      own, device, [&](const Result& result) { return filter.kernel_of(result.question, result); },
+      [&](const Result& result) {
+        has_winner = true;
+        return filter.admits(result.question, result);
+      });
+  if (searches.empty()) warn_of_no_winner(own, device);
+  return {std::move(searches), has_winner};
+}
+
+Exported whole_text(std::string file_name, std::string text) {
+  return {std::move(file_name), [text = std::move(text)](const TextSink& sink) { sink(text); }};
+}
+
+void write_export(const std::filesystem::path& path, const Exported& exported) {
+  OutputFile file(path);
+  exported.write([&](std::string_view piece) { write_all(file.fd(), piece); });
+  file.commit();
 }
 
 void run_export(Context& context, const ExportOptions& options) {
@@ -43,10 +69,10 @@ void run_export(Context& context, const ExportOptions& options) {
     if (!is_empty) {
       std::error_code reported_by_write;
       std::filesystem::create_directories(options.folder, reported_by_write);
-      write_file(files.emplace_back(file), exported.text);
+      write_export(files.emplace_back(file), exported);
     } else if (!has_winner && std::filesystem::exists(file)) {
       // An earlier export must not go on passing stale or withdrawn winners off as current.
-      write_file(file, exported.text);
+      write_export(file, exported);
       warn(fmt::format("The earlier winners were taken out of {}.", file.string()));
     }
   };
@@ -54,32 +80,62 @@ void run_export(Context& context, const ExportOptions& options) {
   std::vector<DeviceResults> all;
   bool any_has_winner = false;
   for (const DeviceInfo& device : stored_devices(database, options.selection.device, context.control)) {
-    auto [results, has_winner] = select_winners(database, device, filter);
+    const Catalog own({device}, database.entries({device.model(), ""}));
+    if (options.format == "t4") {
+      const auto [searches, has_winner] = select_searches(own, device, filter);
+      deliver(render_t4(database, device, searches), searches.empty(), has_winner);
+      continue;
+    }
+    auto [results, has_winner] = select_winners(own, device, filter);
     any_has_winner = any_has_winner || has_winner;
     if (!is_one_file) {
-      deliver(render_export(options.format, results, database), results.current.empty(), has_winner);
+      deliver(render_export(options.format, results), results.current.empty(), has_winner);
     } else if (!results.current.empty() || !results.other_drivers.empty()) {
       all.push_back(std::move(results));
     }
   }
   if (is_one_file)
-    deliver({standalone::header_name, export_standalone(all, context.control.warn)}, all.empty(), any_has_winner);
+    deliver(whole_text(standalone::header_name, export_standalone(all, context.control.warn)), all.empty(),
+            any_has_winner);
   if (files.empty()) fail(Status::no_result, "There is no current winner to export; run 'hnstune tune'.");
   context.json ? print_json({{"files", files}}) : print(fmt::format("{}\n", fmt::join(files, "\n")));
 }
 
 }  // namespace
 
-Exported render_export(const std::string& format, const DeviceResults& results, const Database& database) {
+Exported render_export(const std::string& format, const DeviceResults& results) {
   const std::string stem = file_stem(results.device);
-  if (format == "json") return {stem + ".json", export_json(results)};
-  if (format == "header") return {stem + ".h", export_header(results)};
-  if (format == "flags") return {stem + ".mk", export_flags(results)};
-  if (format != "t4") refuse("The format {} is none of json, header, flags, t4.", excerpt(format));
-  std::vector<std::pair<Result, std::vector<Trial>>> searches;
-  searches.reserve(results.current.size());
-  for (const Result& result : results.current) searches.emplace_back(result, database.trials(result.question));
-  return {stem + ".t4.json", export_t4(results.device, searches)};
+  if (format == "json") return whole_text(stem + ".json", export_json(results));
+  if (format == "header") return whole_text(stem + ".h", export_header(results));
+  if (format == "flags") return whole_text(stem + ".mk", export_flags(results));
+  refuse("The format {} is none of json, header, flags, t4.", excerpt(format));
+}
+
+std::vector<T4Search> current_searches(const Catalog& catalog, const DeviceInfo& device,
+                                       const std::function<KernelRef(const Result&)>& kernel_of,
+                                       const std::function<bool(const Result&)>& is_wanted) {
+  std::vector<T4Search> searches;
+  std::map<std::array<std::string, 3>, bool> is_current;  // Each spec is read once, however many sizes it has.
+  for (const Entry* entry : catalog.entries_of(device.model())) {
+    const Result result = entry->result();
+    if (result.revoked) continue;
+    const Question& question = entry->question;
+    const auto [known, added] = is_current.try_emplace({question.kernel, question.version(), result.spec});
+    if (added) {
+      KernelRef kernel = kernel_of(result);
+      if (kernel.workload) kernel.workload = on_device(kernel.workload, device);
+      known->second = kernel.is_current(question, catalog, device);
+    }
+    if (known->second && question.driver == device.driver && is_wanted(result))
+      searches.push_back({result.question, result.weak_check});
+  }
+  return searches;
+}
+
+Exported render_t4(const Database& database, const DeviceInfo& device, std::vector<T4Search> searches) {
+  return {file_stem(device) + ".t4.json", [&database, device, searches = std::move(searches)](const TextSink& sink) {
+            export_t4(database, device, searches, sink);
+          }};
 }
 
 void add_export(CLI::App& app, Context& context) {

@@ -1,6 +1,7 @@
 // hnstune trials: every stored candidate.
 #include "cli/commands.hpp"
 #include "cli/present.hpp"
+#include "core/json_list.hpp"
 #include "core/text.hpp"
 
 namespace hnstune::cli {
@@ -11,12 +12,40 @@ struct TrialsOptions {
   std::string outcome;
 };
 
+/// What every trial of a question has in common.
+Json question_keys(const Question& question, const DeviceInfo& device, bool stale) {
+  Json keys{{"kernel", question.kernel},
+            {"device", device.title()},
+            {"driver", question.driver},
+            {"hash", question.hash},
+            {"size", question.shape},
+            {"scenario", question.scenario},
+            {"stale", stale}};
+  if (!question.setup.empty()) keys["setup"] = question.setup;
+  return keys;
+}
+
+Json trial_row(const Trial& trial, const Json& common) {
+  Json row = trial;
+  row.update(common);
+  row["seconds"] = trial.ok() ? Json(trial.seconds()) : Json();
+  return row;
+}
+
+std::string trial_lines(const Trial& trial) {
+  std::string text = fmt::format("  {:<13} {:>9}  {}\n", to_string(trial.outcome),
+                                 trial.ok() ? duration_text(trial.seconds()) : "", to_string(trial.config));
+  for (const std::string_view line : split(trial.cause, "\n")) text += fmt::format("{:27}{}\n", "", line);
+  return text;
+}
+
 void run_trials(Context& context, const TrialsOptions& options) {
   const Selection& selection = options.selection;
   const std::string outcome = options.outcome.empty() ? "" : to_string(parse_outcome(options.outcome));
   const RowFilter filter(selection, context.control);
   const Database database = context.read_db();
-  Json rows = Json::array();
+  JsonList rows(Json::object(), "trials", 2, [](std::string_view piece) { print(std::string(piece)); });
+  bool found = false;
   for (const DeviceInfo& device : stored_devices(database, selection.device, context.control)) {
     const Catalog own({device}, database.entries({device.model(), ""}));
     for (const Question& question : database.questions({device.model(), ""})) {
@@ -25,30 +54,19 @@ void run_trials(Context& context, const TrialsOptions& options) {
       const KernelRef kernel = filter.kernel_of(question, result);
       const bool stale = question.driver != device.driver || (result && own.has_superseded(question)) ||
                          ((result || kernel.workload) && !kernel.is_current(question, own, device));
-      std::string text;
-      for (const Trial& trial : database.trials(question)) {
-        if (!outcome.empty() && outcome != to_string(trial.outcome)) continue;
-        Json& row = rows.emplace_back(trial);
-        row.update({{"kernel", question.kernel},
-                    {"device", device.title()},
-                    {"driver", question.driver},
-                    {"hash", question.hash},
-                    {"size", question.shape},
-                    {"scenario", question.scenario},
-                    {"stale", stale},
-                    {"seconds", trial.ok() ? Json(trial.seconds()) : Json()}});
-        if (!question.setup.empty()) row["setup"] = question.setup;
-        text += fmt::format("  {:<13} {:>9}  {}\n", to_string(trial.outcome),
-                            trial.ok() ? duration_text(trial.seconds()) : "", to_string(trial.config));
-        for (const std::string_view line : split(trial.cause, "\n")) text += fmt::format("{:27}{}\n", "", line);
-      }
-      if (context.json || text.empty()) continue;
-      print(fmt::format("{} on {}{}{}\n{}", heading(question), device.title(), stale ? " (stale)" : "",
-                        result && result->weak_check ? " (weaker check: against the default's output)" : "", text));
+      const Json common = question_keys(question, device, stale);
+      std::string title =
+          fmt::format("{} on {}{}{}\n", heading(question), device.title(), stale ? " (stale)" : "",
+                      result && result->weak_check ? " (weaker check: against the default's output)" : "");
+      database.each_trial(question, [&](const Trial& trial) {
+        if (!outcome.empty() && outcome != to_string(trial.outcome)) return;
+        found = true;
+        context.json ? rows.add(trial_row(trial, common)) : print(std::exchange(title, "") + trial_lines(trial));
+      });
     }
   }
-  if (context.json) print_json({{"trials", rows}});
-  if (rows.empty()) fail(Status::no_result, "No such trials are stored; run 'hnstune tune'.");
+  if (context.json) rows.finish();
+  if (!found) fail(Status::no_result, "No such trials are stored; run 'hnstune tune'.");
 }
 
 }  // namespace

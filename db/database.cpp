@@ -1,7 +1,11 @@
 #include "db/database.hpp"
 
+#include <fmt/ranges.h>
+
+#include <mutex>
 #include <random>
 #include <set>
+#include <span>
 
 #include "core/clock.hpp"
 #include "core/error.hpp"
@@ -63,6 +67,13 @@ std::string filter_clause(const Filter& filter) {
   return fmt::format(" WHERE {} = ?1 AND {} = ?2 ORDER BY {}", filter.model.empty() ? "''" : "model",
                      filter.kernel.empty() ? "''" : "kernel", question_columns);
 }
+
+/// A process has one read lock on a file, however many connections it has, and a writer waits until that is free. So
+/// threads whose reads overlapped could keep it out for ever.
+std::mutex reading_trials;
+
+/// Few enough that a reader which has stalled holds little, and enough that locking costs little.
+constexpr size_t trials_a_read = 128;
 
 }  // namespace
 
@@ -166,16 +177,47 @@ std::vector<Question> Database::questions(const Filter& filter) const {
 
 std::vector<Trial> Database::trials(const Question& question) const {
   std::vector<Trial> found;
-  connection_.run(
-      "SELECT config, outcome, samples, cause, checked, clock, build_seconds, run, sequence, finished FROM trials "
-      "WHERE question = ? ORDER BY finished, run, sequence",
-      {question.id()}, [&](const SqlRow& row) {
-        found.push_back({from_column<Config>(row.text(0)), parse_outcome(row.text(1)),
-                         from_column<std::vector<double>>(row.text(2)), row.text(3), row.text(4), row.text(5),
-                         row.real(6), row.text(7), row.integer(8)});
-        found.back().finished = row.integer(9);
-      });
+  each_trial(question, [&](const Trial& trial) { found.push_back(trial); });
   return found;
+}
+
+std::shared_ptr<const Database::RowIds> Database::trial_order(const Question& question) const {
+  const std::lock_guard turn(reading_trials);
+  const std::string id = question.id();
+  int64_t last = 0;
+  connection_.run("SELECT max(rowid) FROM trials WHERE question = ?", {id},
+                  [&](const SqlRow& row) { last = row.integer(0); });
+  std::erase_if(trial_orders_, [](const auto& known) { return known.second.expired(); });
+  // Trials are only ever added, so the last stands for all before it.
+  if (auto shared = trial_orders_[last].lock()) return shared;
+  auto order = std::make_shared<RowIds>();
+  connection_.run("SELECT rowid FROM trials WHERE question = ? AND rowid <= ? ORDER BY finished, run, sequence",
+                  {id, last}, [&](const SqlRow& row) { order->push_back(row.integer(0)); });
+  trial_orders_[last] = order;
+  return order;
+}
+
+void Database::each_trial(const Question& question, const std::function<void(const Trial&)>& visit) const {
+  const std::shared_ptr<const RowIds> order = trial_order(question);
+  for (std::span<const int64_t> left = *order; !left.empty();) {
+    const auto rows = left.first(std::min(left.size(), trials_a_read));
+    left = left.subspan(rows.size());
+    std::vector<Trial> batch;
+    std::unique_lock turn(reading_trials);
+    // A CROSS JOIN keeps the order of the list.
+    connection_.run(
+        "SELECT config, outcome, samples, cause, checked, clock, build_seconds, run, sequence, finished "
+        "FROM json_each(?) CROSS JOIN trials ON trials.rowid = value WHERE question = ?",
+        {fmt::format("[{}]", fmt::join(rows, ",")), question.id()}, [&](const SqlRow& row) {
+          batch.push_back({from_column<Config>(row.text(0)), parse_outcome(row.text(1)),
+                           from_column<std::vector<double>>(row.text(2)), row.text(3), row.text(4), row.text(5),
+                           row.real(6), row.text(7), row.integer(8), row.integer(9)});
+        });
+    turn.unlock();
+    if (batch.size() != rows.size())
+      fail(Status::failed, "Trials were taken out of {} while they were read; try again.", connection_.path().string());
+    for (const Trial& trial : batch) visit(trial);
+  }
 }
 
 void Database::save_result(const Result& result) const {
@@ -219,6 +261,11 @@ std::string Database::revision() const {
       "FROM (SELECT finished AS t FROM winners UNION ALL SELECT seen FROM devices)",
       {}, [&](const SqlRow& row) { revision = row.text(0); });
   return revision;
+}
+
+bool Database::is_intact() const {
+  return connection_.integer("SELECT quick_check = 'ok' FROM pragma_quick_check LIMIT 1") != 0 &&
+         connection_.integer("SELECT count(*) FROM winners WHERE NOT json_valid(result)") == 0;
 }
 
 void Database::merge(const std::vector<std::filesystem::path>& files) const { merge_files(connection_, files); }

@@ -3,6 +3,9 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -39,6 +42,9 @@ class Database {
   /// Refuses a file that hnstune has never written to.
   static Database existing(const std::filesystem::path& path);
 
+  /// Empty for what stands in for a missing file.
+  [[nodiscard]] const std::filesystem::path& path() const { return connection_.path(); }
+
   void save_probe(const std::string& host, const std::vector<Snapshot>& snapshots) const;
   [[nodiscard]] std::vector<Snapshot> probe(const std::string& host) const;
   /// By name, then model. With `name`, those whose name holds it or whose model it is.
@@ -54,6 +60,9 @@ class Database {
   [[nodiscard]] std::vector<Question> questions(const Filter& filter) const;
   /// Oldest first.
   [[nodiscard]] std::vector<Trial> trials(const Question& question) const;
+  /// The same one by one, at eight bytes of memory each. No lock is held while `visit` runs, so it may wait for as long
+  /// as it likes; trials that are stored meanwhile are left out. Several threads may call this at once.
+  void each_trial(const Question& question, const std::function<void(const Trial&)>& visit) const;
 
   void save_result(const Result& result) const;
   /// Makes the question's winner the latest of its kernel, as if it had just been stored.
@@ -65,13 +74,20 @@ class Database {
   [[nodiscard]] std::vector<Entry> entries(const Filter& filter) const;
   /// Changes when a winner or a device does.
   [[nodiscard]] std::string revision() const;
+  /// Reads the whole file, and writers wait meanwhile. Some damage makes it fail instead.
+  [[nodiscard]] bool is_intact() const;
 
   void merge(const std::vector<std::filesystem::path>& files) const;
 
  private:
   explicit Database(Connection connection);
 
+  using RowIds = std::vector<int64_t>;
+  [[nodiscard]] std::shared_ptr<const RowIds> trial_order(const Question& question) const;
+
   Connection connection_;
+  /// Those in use, by their last row, so that any number of readers of one question sort it once.
+  mutable std::map<int64_t, std::weak_ptr<const RowIds>> trial_orders_;
 };
 
 }  // namespace hnstune

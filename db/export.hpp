@@ -1,7 +1,7 @@
 // One device's winners as text. The same results always give the same bytes.
 #pragma once
 
-#include "core/json.hpp"
+#include "core/json_list.hpp"
 #include "db/catalog.hpp"
 
 namespace hnstune {
@@ -26,8 +26,14 @@ std::string file_stem(const DeviceInfo& device);
 std::string export_json(const DeviceResults& results);
 std::string export_header(const DeviceResults& results);
 std::string export_flags(const DeviceResults& results);
-/// The trials behind some results, in the T4 format.
-std::string export_t4(const DeviceInfo& device, const std::vector<std::pair<Result, std::vector<Trial>>>& searches);
+
+/// What the T4 format tells of a winner, besides the trials behind it.
+struct T4Search {
+  Question question;
+  bool weak_check = false;
+};
+void export_t4(const Database& database, const DeviceInfo& device, const std::vector<T4Search>& searches,
+               const TextSink& sink);
 
 /// Reads an exported JSON file, or all of them in a folder.
 Catalog read_exports(const std::filesystem::path& path);

@@ -45,33 +45,34 @@ Json t4_measured_time(const Trial& trial) {
 
 }  // namespace
 
-std::string export_t4(const DeviceInfo& device, const std::vector<std::pair<Result, std::vector<Trial>>>& searches) {
+void export_t4(const Database& database, const DeviceInfo& device, const std::vector<T4Search>& searches,
+               const TextSink& sink) {
   const std::array invalidity{"correct", "correctness", "compile", "runtime", "runtime", "timeout", "runtime"};
-  Json rows = Json::array();
-  for (const auto& [result, trials] : searches) {
+  const Json metadata{{"timeunit", "milliseconds"}, {"device", device.title()}, {"driver", device.driver}};
+  JsonList rows({{"schema_version", "1.0.0"}, {"metadata", metadata}}, "results", 1, sink);
+  for (const T4Search& search : searches) {
     std::map<std::string, int64_t> finished_by_run;
-    for (const Trial& trial : trials) {
+    database.each_trial(search.question, [&](const Trial& trial) {
       int64_t& previous_finished = finished_by_run.try_emplace(trial.run, trial.finished).first->second;
       const Json time{{"name", "time"}, {"value", t4_measured_time(trial)}, {"unit", "ms"}};
-      rows.push_back({{"timestamp", t4_timestamp(trial.finished)},
-                      {"configuration", trial.config},
-                      {"objectives", {"time"}},
-                      {"times", t4_times(trial, previous_finished)},
-                      {"invalidity", invalidity.at(static_cast<size_t>(trial.outcome))},
-                      {"correctness", trial.ok() ? 1 : 0},
-                      {"measurements", Json::array({time})},
-                      {"outcome", trial.outcome},
-                      {"clock", trial.clock},
-                      {"kernel", result.question.kernel},
-                      {"size", result.question.shape},
-                      {"scenario", result.question.scenario},
-                      {"checked", trial.checked},
-                      {"weak_check", result.weak_check}});
+      rows.add({{"timestamp", t4_timestamp(trial.finished)},
+                {"configuration", trial.config},
+                {"objectives", {"time"}},
+                {"times", t4_times(trial, previous_finished)},
+                {"invalidity", invalidity.at(static_cast<size_t>(trial.outcome))},
+                {"correctness", trial.ok() ? 1 : 0},
+                {"measurements", Json::array({time})},
+                {"outcome", trial.outcome},
+                {"clock", trial.clock},
+                {"kernel", search.question.kernel},
+                {"size", search.question.shape},
+                {"scenario", search.question.scenario},
+                {"checked", trial.checked},
+                {"weak_check", search.weak_check}});
       previous_finished = trial.finished;
-    }
+    });
   }
-  const Json metadata{{"timeunit", "milliseconds"}, {"device", device.title()}, {"driver", device.driver}};
-  return dump({{"schema_version", "1.0.0"}, {"metadata", metadata}, {"results", rows}}, 1) + '\n';
+  rows.finish();
 }
 
 }  // namespace hnstune

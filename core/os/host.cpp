@@ -83,6 +83,8 @@ std::array<int64_t, 4> file_stamp(const std::filesystem::path& path) {
   return {static_cast<int64_t>(file.st_ino), file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec};
 }
 
+bool is_readable(const std::filesystem::path& path) { return faccessat(AT_FDCWD, path.c_str(), R_OK, AT_EACCESS) == 0; }
+
 HostLock::HostLock(const std::string& name) {
   // Not under TMPDIR, which schedulers set for each job.
   const std::string path = fmt::format("{}/hnstune-{}.lock", variable("HNSTUNE_LOCK_DIR", "/tmp"), name);

@@ -31,6 +31,8 @@ std::filesystem::path vendors_folder();
 std::optional<std::filesystem::path> full_scratch_folder();
 /// Changes when the file is written or replaced.
 std::array<int64_t, 4> file_stamp(const std::filesystem::path& path);
+/// Does not open the file, since closing it would drop this process's locks on it.
+bool is_readable(const std::filesystem::path& path);
 
 /// A lock that all users of this host share. It ends with the object, or with the process.
 class HostLock {

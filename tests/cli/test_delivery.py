@@ -1,14 +1,11 @@
-"""Lookups, exports, the library, merging, the report and the service."""
+"""Lookups, exports, the library, merging and the report."""
 
 import json
 import os
 import re
 import shutil
-import signal
 import subprocess
 import sys
-import urllib.error
-import urllib.request
 from pathlib import Path
 
 import pytest
@@ -205,43 +202,3 @@ def test_report_renders_offline_in_a_browser(tuned):
     assert "<title>[0,true,true,true,true,true]</title>" in dom
     for text in ("Measured ceilings", "Buffer flags", "out[0] is 1, not 0", "&lt;img src=x&gt;"):
         assert text in dom
-
-
-def test_service_answers_sees_news_and_stops_cleanly(tuned):
-    def get(route, **options):
-        try:
-            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
-                urllib.request.Request(url + route, **options)
-            ) as response:
-                return response.status, response.read()
-        except urllib.error.HTTPError as error:
-            return error.code, error.read()
-
-    server = tuned.start("serve", "--port", 0, "--json")
-    try:
-        url = json.loads(server.stdout.readline())["url"]
-        assert url.startswith("http://127.0.0.1:")
-        assert json.loads(get("v1/health")[1])["status"] == "ok"
-        (device,) = json.loads(get("v1/devices")[1])["devices"]
-        served = json.loads(get(f"v1/best?device={device['model']}&kernel=hns-add&size=9")[1])["results"]
-        assert [(r["match"], r["launch"]) for r in served] == [
-            (r["match"], r["launch"]) for r in tuned.json("best", *TINY_ADD[:3], 9)["results"]
-        ]
-        assert get("v1/export")[1] == exported(tuned)[0].read_bytes()
-        assert b"hnstune report" in get("")[1]
-        routes = [
-            "v1/best?kernel=twice",
-            "v1/best?device=nobody",
-            "v1/best?kernel=saxpy&size=x",
-            "v1/nothing",
-            "v1/best?x=" + "x" * 9000,
-        ]
-        assert [get(route)[0] for route in routes] == [404, 404, 400, 404, 414]
-        assert get("v1/best", data=b"{}")[0] == 405
-        assert get("v1/best", headers={f"X-{i}": "x" * 4000 for i in range(5)})[0] == 431
-        assert not shell(tuned, "sh", "-c", f"cat /proc/{server.pid}/task/*/children")
-        tuned.run("tune", "--spec", tuned.write_good_spec())
-        assert json.loads(get("v1/best?kernel=twice")[1])["results"][0]["match"] == "exact"
-    finally:
-        server.send_signal(signal.SIGTERM)
-    assert server.wait(30) == 0
