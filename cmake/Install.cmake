@@ -27,7 +27,7 @@ install(FILES ${PROJECT_BINARY_DIR}/hnstune.pc DESTINATION ${CMAKE_INSTALL_LIBDI
 install(FILES packaging/hnstune.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES packaging/hnstune.service DESTINATION lib/systemd/system)
 install(FILES README.md LICENSE TYPE DOC)
-install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY scripts/slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/hnstune USE_SOURCE_PERMISSIONS)
 
 set(CPACK_GENERATOR DEB)

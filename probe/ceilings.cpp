@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "probe/caches.hpp"
 
@@ -20,21 +21,32 @@ bool crosses_a_bus(Scenario scenario, const DeviceInfo& device) {
   return scenario == Scenario::roundtrip && !device.unified_memory;
 }
 
-Bound memory_bound(const Demand& demand, const DeviceInfo& device, const Measured& measured) {
-  const double bytes = demand.bytes_in + demand.bytes_out;
-  const double working_set = demand.working_set > 0 ? std::min(demand.working_set, bytes) : bytes;
+double seconds_to_move(const Demand& demand, double working_set, const Measured& measured) {
   const double both_ways = most_from(measured.update_curve, working_set);
   const double reads = std::max({most_from(measured.cache_curve, working_set), measured.stream, both_ways / 2});
   // Writes may ride along with reads, so whichever of the two limits is the tighter holds.
-  const double seconds = std::max(demand.bytes_in / reads, bytes / std::max(reads, both_ways));
-  const auto level = std::ranges::find_if(
-      measured.caches, [&](const CacheLevel& cache) { return working_set <= static_cast<double>(cache.bytes); });
+  return std::max(demand.bytes_in / reads, (demand.bytes_in + demand.bytes_out) / std::max(reads, both_ways));
+}
+
+/// The last level also stands for a set that one core cannot keep there, but all together can.
+std::string level_name(double working_set, bool is_cached, const std::vector<CacheLevel>& caches) {
+  size_t level = 0;
+  while (level < caches.size() && working_set > static_cast<double>(caches[level].bytes)) ++level;
+  if (caches.empty() || (level == caches.size() && !is_cached)) return "memory";
+  return fmt::format("L{}", std::min(level + 1, caches.size()));
+}
+
+Bound memory_bound(const Demand& demand, const DeviceInfo& device, const Measured& measured) {
+  const double bytes = demand.bytes_in + demand.bytes_out;
+  if (bytes <= 0 || measured.stream <= 0) return {};
+  const double working_set = demand.working_set > 0 ? std::min(demand.working_set, bytes) : bytes;
+  const double seconds = seconds_to_move(demand, working_set, measured);
+  const bool is_cached = cached_gain * seconds < seconds_to_move(demand, INFINITY, measured);
   // The curve steps by factors of two, and a driver may report too little, so take the larger with room to spare.
   const int64_t cache = std::max({device.cache_bytes, 2 * measured.cache_bytes, int64_t{16} << 20});
   const bool streams = bytes >= static_cast<double>(std::min(4 * cache, device.streaming_bytes())) * 0.99;
-  return {level == measured.caches.end() ? "memory bandwidth"
-                                         : fmt::format("L{} bandwidth", level - measured.caches.begin() + 1),
-          Bound::Kind::memory, bytes, reads > 0 ? bytes / seconds : 0, streams && !demand.bytes_are_estimated};
+  return {level_name(working_set, is_cached, measured.caches) + " bandwidth", Bound::Kind::memory, bytes,
+          bytes / seconds, streams && !demand.bytes_are_estimated};
 }
 
 Bound popcount_bound(const Demand& demand, const Measured& measured) {

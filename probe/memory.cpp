@@ -21,8 +21,6 @@ constexpr int64_t smallest_ring = 4 << 10, largest_ring = 512 << 20, window_byte
 /// Some runtimes cut longer loops short.
 constexpr int64_t most_chase_turns = 1 << 15;
 constexpr int64_t smallest_read = 16 << 10, smallest_update = 256 << 10;
-/// How much faster than memory a working set must read to count as cached.
-constexpr double cached_gain = 1.3;
 
 class Memory {
  public:

@@ -23,10 +23,11 @@ struct Vector {
 
 /// One kernel for each, from one build.
 std::vector<cl::Kernel> peak_kernels(Session& session, const std::vector<Vector>& vectors) {
-  std::string text =
+  std::string text = vectors[0].scalar == "half" ? "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" : "";
+  if (vectors[0].name() == "half2") text += "#define PAIRS_OF_HALVES\n";
+  text +=
 #include "peaks.cl.inc"
       ;
-  if (vectors[0].scalar == "half") text += "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
   for (const Vector& vector : vectors) text += fmt::format("PEAK(peak_{0}, {1}, {0})\n", vector.name(), vector.scalar);
   std::vector<cl::Kernel> kernels;
   kernels.reserve(vectors.size());
@@ -77,8 +78,8 @@ int64_t items_in_step(Meter& meter, const cl::Kernel& scalar) {
   return width;
 }
 
-/// Returns the lanes of the vector type that reaches the peak.
-int64_t measure_floats(Meter& meter, Measured& measured) {
+/// Finds the warp, and returns the lanes of the vector type that reaches the peak with its benchmark.
+std::pair<int64_t, Benchmark> fastest_floats(Meter& meter, Measured& measured) {
   std::vector<Vector> vectors;
   for (int64_t lanes = 1; lanes <= (meter.device().is_cpu() ? 16 : 4); lanes *= 2) vectors.push_back({"float", lanes});
   const std::vector<cl::Kernel> kernels = peak_kernels(meter.session(), vectors);
@@ -90,33 +91,40 @@ int64_t measure_floats(Meter& meter, Measured& measured) {
   size_t narrowest = 0;
   while (gain_of_real_lanes * rates[narrowest] < rates[fastest]) ++narrowest;
   measured.warp = narrowest > 0 ? vectors[narrowest].lanes : items_in_step(meter, kernels[0]);
-
+  measured.peaks["fp32"] = rates[fastest];
   benchmarks[fastest].path = "peaks.fp32";
-  measured.peaks["fp32"] = std::max(rates[fastest], meter.rate(benchmarks[fastest]));
-  return vectors[narrowest > 0 ? fastest : 0].lanes;
+  return {vectors[narrowest > 0 ? fastest : 0].lanes, benchmarks[fastest]};
 }
 
 }  // namespace
 
 void measure_peaks(Meter& meter, Measured& measured) {
-  const int64_t lanes = measure_floats(meter, measured);
-  const auto measure = [&](const std::vector<std::pair<std::string, Vector>>& types) {
+  measured.peaks.clear();
+  const auto [lanes, floats] = fastest_floats(meter, measured);
+  std::vector<std::string> names{"fp32"};
+  std::vector<Benchmark> benchmarks{floats};
+  const auto add = [&](const std::vector<std::pair<std::string, Vector>>& types) {
     std::vector<Vector> vectors(types.size());
     std::ranges::transform(types, vectors.begin(), [](const auto& type) { return type.second; });
     const std::vector<cl::Kernel> kernels = peak_kernels(meter.session(), vectors);
-    for (size_t i = 0; i < types.size(); ++i)
-      measured.peaks[types[i].first] = meter.rate(full_load(meter, "peaks." + types[i].first, kernels[i], vectors[i]));
+    for (size_t i = 0; i < types.size(); ++i) {
+      benchmarks.push_back(full_load(meter, "peaks." + types[i].first, kernels[i], vectors[i]));
+      names.push_back(types[i].first);
+    }
   };
   // Each in vectors of as many bits as the floats'.
   const int64_t wide_lanes = std::max<int64_t>(lanes / 2, 1);
   std::vector<std::pair<std::string, Vector>> types{{"int32", {"uint", lanes}}};
   if (meter.device().int64) types.push_back({"int64", {"ulong", wide_lanes}});
   if (meter.device().has("cl_khr_fp64")) types.push_back({"fp64", {"double", wide_lanes}});
-  measure(types);
+  add(types);
   try {
-    measure({{"fp16", {"half", std::min<int64_t>(2 * lanes, 16)}}});
+    add({{"fp16", {"half", std::min<int64_t>(2 * lanes, 16)}}});
   } catch (const BuildFailure&) {  // Some compilers take half without announcing it, so it is always tried.
   }
+  // In turns, so that a neighbour's burst slows no single type.
+  const std::vector<double> rates = meter.rates(benchmarks);
+  for (size_t i = 0; i < names.size(); ++i) measured.peaks[names[i]] = std::max(measured.peaks[names[i]], rates[i]);
 }
 
 }  // namespace hnstune

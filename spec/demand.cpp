@@ -23,12 +23,14 @@ double size_in_bytes(const Spec& spec, const Argument& argument, const Shape& sh
 /// The bytes of the arguments that a kernel gets or gives.
 struct Traffic {
   double all = 0, read = 0, written = 0;
+  bool is_complete = true;  ///< the data decides the size of none
 };
 
 Traffic traffic_of(const Spec& spec, const Shape& shape) {
   Traffic traffic;
   for (const Argument& argument : spec.arguments) {
     const double bytes = argument.check.count.empty() ? size_in_bytes(spec, argument, shape) : 0;
+    if (argument.access != Access::scratch && reads_data(argument.size)) traffic.is_complete = false;
     traffic.all += bytes;
     if (argument.access != Access::write_only) traffic.read += bytes;
     if (argument.access == Access::write_only || argument.checked) traffic.written += bytes;
@@ -63,7 +65,7 @@ Demand SpecWorkload::demand(const Config& /*config*/, const Shape& shape) const 
   const double share_out = traffic.all > 0 ? traffic.written / (traffic.read + traffic.written) : 0.5;
   Demand demand{.bytes_in = counted.bytes * (1 - share_out),
                 .bytes_out = counted.bytes * share_out,
-                .working_set = traffic.all,
+                .working_set = traffic.is_complete ? traffic.all : 0,
                 .bytes_are_estimated = counted.bytes_are_estimated};
   for (const auto& [type, rule] : spec_.arithmetic)
     demand.arithmetic[type] = amount_of(spec_, rule, "Arithmetic." + type, shape);

@@ -2,8 +2,8 @@ find_package(doctest REQUIRED)
 add_library(test_main OBJECT unit/main.cpp)
 target_link_libraries(test_main PUBLIC doctest::doctest)
 add_executable(unit_tests
-  unit/catalog_test.cpp unit/distance_test.cpp unit/expression_test.cpp unit/family_test.cpp unit/fuzz_test.cpp
-  unit/lookup_rule_test.cpp unit/plan_test.cpp unit/policy_test.cpp unit/reach_test.cpp unit/space_test.cpp
+  unit/catalog_test.cpp unit/ceilings_test.cpp unit/distance_test.cpp unit/expression_test.cpp unit/family_test.cpp unit/fuzz_test.cpp
+  unit/lookup_rule_test.cpp unit/plan_test.cpp unit/policy_test.cpp unit/reach_test.cpp unit/size_range_test.cpp unit/space_test.cpp
   unit/statistics_test.cpp unit/strategy_test.cpp unit/weights_test.cpp)
 target_link_libraries(unit_tests PRIVATE test_main hnstune_engine)
 target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR})

@@ -54,7 +54,7 @@ void thin_out(std::vector<Dot>& dots) {
 void read_trials(const Database& database, Searched& searched, const std::set<Config>& winners) {
   double least = INFINITY;
   int64_t stride = 1;
-  for (const Trial& trial : database.trials(searched.question)) {
+  database.each_trial(searched.question, [&](const Trial& trial) {
     const double seconds = trial.ok() ? trial.seconds() : INFINITY;
     ++searched.trial_count;
     if (!trial.ok() && searched.failure_count++ < static_cast<int64_t>(most_failures_listed))
@@ -73,7 +73,7 @@ void read_trials(const Database& database, Searched& searched, const std::set<Co
                          .first->second;
       cell = std::min(cell, seconds);
     }
-  }
+  });
 }
 
 }  // namespace

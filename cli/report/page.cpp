@@ -34,7 +34,8 @@ std::string size_html(const Shape& shape) {
 std::string gauge(const Result& result) {
   if (result.ceiling.empty()) return "";
   return fmt::format(R"(<span class="track gauge"><i class="best" style="width:{:.0f}%"></i></span> {} {})",
-                     100 * std::min(result.ceiling_share, 1.0), share_text(result), html(ceiling_word(result.ceiling)));
+                     100 * std::min(result.ceiling_share, 1.0), html(share_text(result)),
+                     html(ceiling_word(result.ceiling)));
 }
 
 std::string summary_table(const DeviceReport& report) {

@@ -50,7 +50,8 @@ class Hnstune:
     def __init__(self, folder):
         self.folder = folder
         self.db = folder / "test.db"
-        self.env = {**os.environ, "HNSTUNE_DB": str(self.db), "HNSTUNE_LOCK_DIR": str(folder)}
+        # Measuring the ceilings takes seconds, so only the tests that are about them do.
+        self.env = {**os.environ, "HNSTUNE_DB": str(self.db), "HNSTUNE_LOCK_DIR": str(folder), "HNSTUNE_CEILINGS": "0"}
 
     def start(self, *arguments, **options):
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "errors": "replace"}
@@ -116,11 +117,8 @@ class Hnstune:
             BUILD / "libfake_icd.so", *others, FAKE_BACKEND=runtime("pocl"), FAKE_DEVICE=device, **variables
         )
 
-    def go_without_ceilings(self):
-        """Measuring them takes seconds."""
-        none = json.dumps({"units": {"mma": 0, "vpopcnt": 0}})
-        for device in self.json("probe", "--brief")["devices"]:
-            self.sql("REPLACE INTO ceilings VALUES (?, ?, ?, 0)", device["model"], device["driver"], none)
+    def measure_ceilings_on_need(self):
+        del self.env["HNSTUNE_CEILINGS"]
 
     def write_spec(self, body, parameters, *, count=4096, reference="2 * i", **kernel):
         """A kernel `twice(in, out)` with in[i] = i, which should give out[i] = 2 * i."""
@@ -200,6 +198,7 @@ def tuned_once(tmp_path_factory):
         if not kept.exists() or kept.stat().st_mtime < max(file.stat().st_mtime for file in BUILD.glob("hnstune*")):
             program = Hnstune(tmp_path_factory.mktemp("tuned"))
             program.use_runtimes(runtime("pocl"))
+            program.measure_ceilings_on_need()
             program.run("tune", *TINY_ADD, "--max-trials", 4)
             program.run("tune", "--spec", ROOT / "examples/first/saxpy.json", "--size", 5000, "--max-trials", 3)
             shutil.copy(program.db, kept)

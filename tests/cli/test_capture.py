@@ -87,7 +87,6 @@ def test_a_list_makes_a_constant_a_parameter_and_the_reference_catches_what_that
     spec.write_text(
         spec.read_text().replace('"Values": [3]', '"Values": [3, 4]').replace("1, 2, 4, 8, 16, 32, 64, 128", "16, 32")
     )
-    hnstune.go_without_ceilings()
     result = hnstune.run("tune", spec, "--budget", 4, "--strategy", "exhaustive")
     assert "never reaches" not in result.stderr
     hnstune.check(spec, GROUP_X=32)

@@ -22,7 +22,6 @@ def test_the_guide_hands_a_winner_to_the_library(hnstune):
     # Below a size that depends on the device's maker, CLBlast launches another kernel. These are above it for all.
     script = "\n".join(commands).replace("4096", "2048" if is_gpu else "1024").replace("-O2", "-O0")
     script = script.replace("--budget 58", "--max-trials 2 --budget 2")
-    hnstune.go_without_ceilings()
     env = {**hnstune.env, "PATH": f"{BUILD}:{hnstune.env['PATH']}"}
     result = subprocess.run(["sh", "-ec", script], cwd=guide, env=env, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr

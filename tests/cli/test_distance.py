@@ -254,7 +254,6 @@ def test_launch_that_the_driver_skips_proves_nothing(hnstune):
 
 
 def test_stored_winner_is_used(hnstune):
-    hnstune.go_without_ceilings()
     hnstune.run("tune", "--kernel", "xor-distance", "--size", "n=900,run=300,bits=64", "--max-trials", 2, "--budget", 2)
     run = hnstune.run("distance", "-", "--engine", "device", feed=quadratic_residue(47))
     assert "stored winner" in run.stderr

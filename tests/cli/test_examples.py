@@ -96,7 +96,7 @@ def test_spec_passes_the_schema_and_a_mistyped_key_does_not(spec):
 
 
 @needs_data("schemas")
-def test_example_without_extensions_passes_the_schema_of_t1():
+def test_first_example_passes_the_schema_of_t1():
     files = (EXAMPLES / "first/saxpy.json", DATA / "schemas/t1-input.json")
     jsonschema.validate(*(json.loads(file.read_text()) for file in files))
 

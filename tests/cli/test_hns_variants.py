@@ -41,7 +41,6 @@ def refusal(cpu, name, *operands):
 
 
 def test_first_guess_is_wide(cpu):
-    cpu.go_without_ceilings()
     cpu.run("tune", "--kernel", "hns-scale", "--size", 9001, "--max-trials", 2)
     assert cpu.json("best", "--kernel", "hns-scale")["results"][0]["config"]["width"] == "wide"
 

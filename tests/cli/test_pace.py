@@ -137,7 +137,6 @@ def test_large_outputs_are_judged_in_place_as_the_full_check_would(hnstune, devi
 
 def test_round_trip_tries_a_stored_winner_that_a_search_would_leave_out(hnstune):
     hnstune.use_runtimes(runtime("pocl"))
-    hnstune.go_without_ceilings()
     tune = ("tune", "--kernel", "xor-weights", "--size", "n=500,k=12", "--max-trials", 2)
     hnstune.run(*tune)
     wide = {"word": "uint", "fold": 0, "pack": 1, "steps": 64, "rows": "global", "work_group": 1}

@@ -1,12 +1,11 @@
-"""The probe and the kernels on real and imitated drivers."""
+"""The kernels on real and imitated drivers."""
 
-import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, ROOT, TINY_ADD, needs_program, runtime
+from conftest import BUILD, ROOT, TINY_ADD, runtime
 from test_weights import brute_force, random_rows
 
 KERNELS = [
@@ -21,48 +20,6 @@ KERNELS = [
     "xor-tanimoto",
     "xor-distance",
 ]
-
-
-@needs_program("clinfo")
-def test_properties_agree_with_clinfo(hnstune):
-    hnstune.use_runtimes(runtime("pocl"))
-    raw = subprocess.run(["clinfo", "--raw"], env=hnstune.env, capture_output=True, text=True, check=True).stdout
-    theirs = dict(re.findall(r"^(?:\[\w+/0\])? +(CL_\w+) *(.*?) *$", raw, re.MULTILINE))
-    (device,) = hnstune.json("probe")["devices"]
-    compared = 0
-    for name, value in device["properties"].items():
-        # clinfo spells enumerations and bit fields out, and PoCL's memory sizes follow what is free.
-        if (
-            name not in theirs
-            or (theirs[name].startswith("CL_") and not isinstance(value, bool))
-            or name.endswith(("GLOBAL_MEM_SIZE", "ALLOC_SIZE"))
-        ):
-            continue
-        if isinstance(value, bool):
-            assert theirs[name] == ("CL_TRUE" if value else "CL_FALSE"), name
-        elif isinstance(value, int):
-            assert int(theirs[name] or "0", 0) == value, name
-        else:
-            assert theirs[name].split() == (" ".join(map(str, value)) if isinstance(value, list) else value).split(), (
-                name
-            )
-        compared += 1
-    assert compared > 80
-
-
-def test_probe_measures_and_advises(hnstune):
-    (device,) = hnstune.json("probe", "--device", 0, "--measure")["devices"]
-    assert sorted(device["kernels"]) == sorted(KERNELS)
-    assert all(kernel["CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"] > 0 for kernel in device["kernels"].values())
-    assert set(device["memory_flags"].values()) == {"ok"}
-    measured = device["measured"]
-    assert set(measured["bandwidth"]) == {"long", "long2", "long4", "long8", "long16"}
-    assert (
-        min(*measured["popcounts"].values(), measured["local_atomics"], measured["global_atomics"], measured["stream"])
-        > 0
-    )
-    assert measured["transfers"]["plain"]["verdict"] == "copied"
-    assert "Advice:" in hnstune.run("probe", "--device", 0).stdout
 
 
 @pytest.mark.parametrize(
@@ -83,13 +40,14 @@ def test_imitated_devices_tune_within_their_limits(hnstune, key, title, warp, so
     assert (device["warp"], device["warp_source"][: len(source)]) == (warp, source)
     assert not any("error" in kernel for kernel in device["kernels"].values())
     assert ("CL_DEVICE_PCIE_ID_AMD" in device["failed_queries"]) == (key == "radeon")
-    if key not in ("apple", "videocore"):  # Theirs are the false clock and the tightest limits.
-        hnstune.go_without_ceilings()
+    if key in ("apple", "videocore"):  # Theirs are the false clock and the tightest limits.
+        hnstune.measure_ceilings_on_need()
     for result in hnstune.json(
         "tune", "--kernel", "xor-weights", "--kernel", "hns-sum", "--size", "n=20", "--max-trials", 3
     )["results"]:
         assert (result["device"], set(result["trials"])) == (title, {"ok"})
         assert result["clock"] == "host" or key != "apple"
+        assert bool(result["ceiling"]) == (key in ("apple", "videocore"))
 
 
 @pytest.mark.parametrize("fault", ["crash", "hang"])
@@ -166,11 +124,6 @@ def test_zero_event_times_fall_back_to_the_host_clock(hnstune):
     assert hnstune.json("tune", "--spec", hnstune.write_good_spec())["results"][0]["clock"] == "host"
 
 
-def test_rate_far_above_the_ceiling_is_implausible_unless_it_fits_in_cache(tuned):
-    assert "2 implausible" in tuned.error("tune", "--spec", tuned.write_good_spec(Bytes=10**13), status=4)
-    tuned.run("tune", "--spec", tuned.write_good_spec(Bytes=10**7))
-
-
 def test_drift_is_noticed(hnstune):
     hnstune.use_fake("intel", fault="slow", after=70)
     assert "drifted" in hnstune.run("tune", "--spec", write_long_search(hnstune)).stderr
@@ -212,7 +165,6 @@ def test_job_refuses_a_device_that_computes_nothing(hnstune):
 
 def test_rusticl_gives_right_answers_by_the_host_clock(hnstune):
     hnstune.use_runtimes(runtime("rusticl"), RUSTICL_ENABLE="llvmpipe")
-    hnstune.go_without_ceilings()
     rows = random_rows(500, 17)
     assert hnstune.run("weights", "-", "--engine", "device", feed="\n".join(rows)).stdout == brute_force(rows)
     distance = hnstune.run("distance", "-", "--engine", "device", feed="\n".join(rows[:9])).stdout

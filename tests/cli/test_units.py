@@ -21,6 +21,7 @@ def tune_search(hnstune, *more):
 
 
 def test_every_unit_of_the_device_is_right_and_has_its_ceiling(hnstune):
+    hnstune.measure_ceilings_on_need()
     spaces = hnstune.json("tune", "--kernel", "xor-tanimoto", "--dry-run")["spaces"]
     (units,) = [parameter["values"] for parameter in spaces[0]["parameters"] if parameter["name"] == "unit"]
     for unit in units:
@@ -66,7 +67,6 @@ def test_portable_unit_runs_on_a_cpu_with_narrower_registers(hnstune, library, c
 
 def test_compiler_that_aborts_on_a_unit_costs_only_that(hnstune):
     hnstune.use_fake("intel", fault="abort_on_units")
-    hnstune.go_without_ceilings()
     assert {result["config"]["unit"] for result in tune_search(hnstune)} <= {"plain", "scalar"}
     assert {unit for unit, verdict in units_of(hnstune).items() if "died" in verdict} == {"mma", "vpopcnt"}
     assert {trial["outcome"] for trial in hnstune.json("trials")["trials"]} == {"ok"}
@@ -83,7 +83,6 @@ def test_trial_that_is_killed_is_made_again(hnstune):
 
 def test_winner_on_a_unit_makes_way_for_a_portable_one_elsewhere(hnstune):
     hnstune.use_fake("intel")
-    hnstune.go_without_ceilings()
     size = ("--kernel", "xor-hamming", "--size", "n=20000,bits=192,queries=300,top=3")
     winner = hnstune.json("tune", *size, "--max-trials", 3)["results"][0]
     if winner["config"]["unit"] != "vpopcnt":
@@ -123,7 +122,6 @@ def test_winner_on_a_unit_makes_way_for_a_portable_one_elsewhere(hnstune):
 def test_winner_without_the_variants_is_withdrawn_once_it_is_wrong(hnstune):
     hnstune.use_fake("mali", fault="skip")
     hnstune.db.write_bytes(RELEASED.read_bytes())
-    hnstune.go_without_ceilings()
     size = ("--kernel", "xor-weights", "--size", "n=500,k=18")
     assert hnstune.json("best", *size)["results"][0]["match"] == "exact"
     hnstune.run("tune", *size, "--max-trials", 2, status=4)
@@ -133,7 +131,6 @@ def test_winner_without_the_variants_is_withdrawn_once_it_is_wrong(hnstune):
 def test_winner_without_the_variants_stands_until_it_is_tuned_with_them(hnstune):
     hnstune.use_fake("mali")
     hnstune.db.write_bytes(RELEASED.read_bytes())
-    hnstune.go_without_ceilings()
     stored = [json.loads(row[0]) for row in hnstune.sql("SELECT result FROM winners")]
     old = next(result for result in stored if result["kernel"] == "xor-weights")
     hnstune.sql("UPDATE winners SET result = json_set(result, '$.config.work_group', 2, '$.plan.config.work_group', 2)")

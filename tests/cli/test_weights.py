@@ -159,7 +159,6 @@ def test_killed_run_resumes_from_its_checkpoint(hnstune):
 
 
 def test_stored_winner_runs_other_lengths(hnstune):
-    hnstune.go_without_ceilings()
     hnstune.run("tune", "--kernel", "xor-weights", "--size", "n=500,k=18", "--max-trials", 3)
     for rows in (random_rows(40, 14), random_rows(9000, 13)):
         result = hnstune.run("weights", "-", "--engine", "device", feed="\n".join(rows))

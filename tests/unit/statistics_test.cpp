@@ -2,7 +2,6 @@
 
 #include <doctest/doctest.h>
 
-#include "probe/ceilings.hpp"
 #include "worker/sampling.hpp"
 
 namespace hnstune {
@@ -44,16 +43,8 @@ TEST_CASE("samples are spent where they decide") {
   CHECK(sampled_from({0.004, 0.003, 0.002}, 0) == std::vector<double>(9, 0.002));
 }
 
-TEST_CASE("memory bandwidth bounds only data that is beyond the cache") {
-  DeviceInfo device;
-  device.type = "gpu";
-  device.cache_bytes = 4 << 20;
-  device.global_bytes = device.max_allocation = int64_t{1} << 34;
-  Measured measured;
-  measured.stream = 1e12;
-  measured.cache_bytes = 32 << 20;
-  CHECK(least_time({1e9, 0}, Scenario::resident, device, measured).seconds == doctest::Approx(1e-3));
-  CHECK(least_time({40e6, 0}, Scenario::resident, device, measured).ceiling.empty());
+TEST_CASE("the spread of a ceiling ignores the slowest quarter of its runs") {
+  CHECK(spread_below_best({1.0, 1.25, 1.1, 50.0, 1.2}) == doctest::Approx(0.2));
 }
 
 }  // namespace
