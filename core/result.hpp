@@ -1,6 +1,7 @@
 // The answer to a question: its winner, and the facts that make the figure trustworthy.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/plan.hpp"
@@ -108,6 +109,9 @@ struct Result {
   /// Once it has its time.
   void set_bounds(std::vector<Bound> found) {
     bounds = std::move(found);
+    // A run that is mostly not its launch is held back by something else.
+    if (bounds.size() > 1 && bounds[0].kind == Bound::Kind::launch && time.median > 2 * bounds[0].seconds())
+      std::ranges::rotate(bounds, bounds.begin() + 1);
     ceiling = bounds.empty() ? "" : bounds[0].ceiling;
     ceiling_share = bounds.empty() ? 0 : bounds[0].seconds() / time.median;
   }

@@ -43,9 +43,9 @@ void advise_on_words(const DeviceInfo& device, const Measured& measured, std::ve
       &Choice::name);
   const bool misleads = preferred != words.end() && clearly_beats(leaders[0], *preferred);
   const Choice poor = misleads ? *preferred : std::ranges::min(words, {}, &Choice::rate);
-  lines.push_back(fmt::format("Load {} for bandwidth; {}{} reaches {:.0f}% of that.", fmt::join(names, " or "),
-                              poor.name, misleads ? ", which the driver prefers," : "",
-                              100 * poor.rate / leaders[0].rate));
+  lines.push_back(fmt::format("Load {}{} for bandwidth; {}{} reaches {:.0f}% of that.",
+                              names.size() > 1 ? "any of " : "", fmt::join(names, ", "), poor.name,
+                              misleads ? ", which the driver prefers," : "", 100 * poor.rate / leaders[0].rate));
 }
 
 void advise_on_buffers(const Measured& measured, std::vector<std::string>& lines) {

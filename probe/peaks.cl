@@ -4,23 +4,12 @@
 // the compiler cannot know, so two steps cancel and each turn adds exactly 1 to each chain, even in half precision.
 // For floats it is the addend too, since a GPU cannot read three different doubles at full speed. Integers would be factored.
 
-#if defined(PAIRS_OF_HALVES) && defined(__NV_CL_C_VERSION)
-// This compiler takes a half2 apart, although the hardware has an instruction for it.
-half2 multiply_add(half2 x, half2 factor, half2 addend) {
-  union { half2 halves; uint bits; } a = {x}, b = {factor}, c = {addend};
-  __asm__("fma.rn.f16x2 %0, %0, %1, %2;" : "+r"(a.bits) : "r"(b.bits), "r"(c.bits));
-  return a.halves;
-}
-#else
-#define multiply_add(x, factor, addend) (x * factor + addend)
-#endif
-
 #define CHAINS(do) do(0) do(1) do(2) do(3) do(4) do(5) do(6) do(7) do(8) do(9) do(10) do(11)
 #define FIVE(steps) steps steps steps steps steps
 
 #define START(j) x##j = starts[get_global_id(0) % 4 + j],
-#define STEP(j) x##j = multiply_add(x##j, factor, low);
-#define LAST_STEP(j) x##j = multiply_add(x##j, factor, high);
+#define STEP(j) x##j = x##j * factor + low;
+#define LAST_STEP(j) x##j = x##j * factor + high;
 #define GAIN(j) total += x##j - starts[get_global_id(0) % 4 + j];
 
 #define PEAK(name, Scalar, Type)                                                                             \

@@ -23,11 +23,10 @@ struct Vector {
 
 /// One kernel for each, from one build.
 std::vector<cl::Kernel> peak_kernels(Session& session, const std::vector<Vector>& vectors) {
-  std::string text = vectors[0].scalar == "half" ? "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" : "";
-  if (vectors[0].name() == "half2") text += "#define PAIRS_OF_HALVES\n";
-  text +=
+  std::string text =
 #include "peaks.cl.inc"
       ;
+  if (vectors[0].scalar == "half") text += "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
   for (const Vector& vector : vectors) text += fmt::format("PEAK(peak_{0}, {1}, {0})\n", vector.name(), vector.scalar);
   std::vector<cl::Kernel> kernels;
   kernels.reserve(vectors.size());

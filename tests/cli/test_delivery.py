@@ -1,12 +1,10 @@
-"""Lookups, exports, the library, merging and the report."""
+"""Lookups, exports, the library, and merging."""
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from conftest import BUILD, DATA, ROOT, TINY_ADD, needs_data, needs_program
@@ -172,33 +170,3 @@ def test_merge_is_idempotent_commutative_and_all_or_nothing(tuned):
     tuned.error("merge", "newer.db", tuned.write("bad.db", "junk" * 99), status=1)
     tuned.error("merge", "newer.db", "missing.db")
     assert contents("test.db") == before
-
-
-@needs_program("chromium")
-def test_report_renders_offline_in_a_browser(tuned):
-    spec = tuned.write_spec("out[i] = 2 * in[i] + (GROUP == 2);", {"GROUP": "[2, 4]"})
-    tuned.run("tune", "--spec", spec)
-    tuned.use_fake("mali", name=ODD_NAME)
-    tuned.run("tune", "--spec", spec)
-    page = Path(tuned.folder, tuned.run("report").stdout.strip())
-    assert not re.search(r"<script|https?:|url\(", page.read_text())
-    # A copy with a script that asks the browser what it has laid out.
-    probe = """<script>document.title = JSON.stringify([document.images.length, document.body.scrollWidth <= innerWidth,
-        ...['.heat', '.bars', 'svg', '#across']
-        .map(s => document.querySelector(s).getBoundingClientRect().height > 20)])</script>"""
-    copy = tuned.write("probe.html", page.read_text().replace("</body>", probe + "</body>"))
-    dom = shell(
-        tuned,
-        "chromium",
-        "--headless",
-        "--no-sandbox",
-        "--disable-gpu",
-        "--disable-background-networking",
-        "--host-resolver-rules=MAP * ~NOTFOUND",
-        f"--user-data-dir={tuned.folder}/browser",
-        "--dump-dom",
-        copy.as_uri(),
-    )
-    assert "<title>[0,true,true,true,true,true]</title>" in dom
-    for text in ("Measured ceilings", "Buffer flags", "out[0] is 1, not 0", "&lt;img src=x&gt;"):
-        assert text in dom

@@ -147,7 +147,7 @@ def test_header_that_a_macro_names_is_found_and_watched(hnstune):
 def test_integer_argument_never_loses_its_fraction(hnstune):
     source = "kernel void twice(int given, global int* o) { o[get_global_id(0)] = given * PARTS; }"
     arguments = [scalar("int", "n / PARTS"), vector("o", "int", "WriteOnly")]
-    log = hnstune.run("tune", "--spec", write_kernel(hnstune, source, arguments, {"PARTS": "[3, 2]"}))
+    log = hnstune.run("tune", "--spec", write_kernel(hnstune, source, arguments, {"PARTS": "[3, 2]"}), "--details")
     assert ("PARTS=3 are left out" in log.stderr, "1 ok (the whole space)" in log.stdout) == (True, True)
     assert "'given'" in hnstune.error("tune", "--spec", write_kernel(hnstune, source, arguments, {"PARTS": "[3, 5]"}))
 

@@ -62,7 +62,7 @@ def test_tuning_measured_the_ceilings_that_it_needed_and_no_others(tuned):
 
 def test_tune_prints_a_line_for_each_result_and_one_table(measured):
     spec = measured.write_spec("out[i] = 2 * in[i] + (GROUP == 2);", {"GROUP": "[2, 4]"}, Bytes="8 * n")
-    command = ("tune", spec, "--size", 1024, "--size", 512)
+    command = ("tune", spec, "--size", 512, "--size", 1024)
     before, table = measured.run(*command).stdout.split("\n\n")
     assert len(re.findall(r"twice, resident, n=\d+: .* a run; trials: 1 ok, 1 wrong\n", before + "\n")) == 2
     title, *rows = (re.split(r"  +", line) for line in table.splitlines()[:3])

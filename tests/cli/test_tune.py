@@ -68,7 +68,7 @@ def test_every_builtin_tunes_and_a_second_run_reuses_it(hnstune):
 
 def test_more_effort_continues_and_force_starts_again(tuned):
     count = tuned.trial_count()
-    assert "Each value's rate" in tuned.run("tune", *TINY_ADD, "--max-trials", 5).stdout
+    assert "Each value's rate" in tuned.run("tune", *TINY_ADD, "--max-trials", 5, "--details").stdout
     assert count < tuned.trial_count() <= count + 2
     tuned.run("tune", *TINY_ADD, "--max-trials", 3, "--force")
     assert tuned.trial_count() >= count + 7

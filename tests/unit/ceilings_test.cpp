@@ -99,6 +99,18 @@ TEST_CASE("the ceiling that allows the least is the one that binds") {
   check(binding({.bytes_in = 1e9, .bytes_out = 1e9}, Scenario::roundtrip), "download rate", 0.2);
 }
 
+TEST_CASE("the launch binds only a run that is mostly its launch") {
+  const auto ceiling_at = [](double seconds) {
+    Result result;
+    result.time.median = seconds;
+    result.set_bounds(
+        bounds_of({.arithmetic = {{"fp32", 50e6}}}, Scenario::resident, invented_gpu(), invented_ceilings()));
+    return fmt::format("{:.2f} {}", result.ceiling_share, result.ceiling);
+  };
+  CHECK(ceiling_at(2.5e-6) == "0.80 launch rate");
+  CHECK(ceiling_at(10e-6) == "0.10 fp32 peak");
+}
+
 TEST_CASE("only counted data beyond the cache can prove a timing false") {
   CHECK(binding({.bytes_in = 1e9}).is_firm);
   CHECK_FALSE(binding({.bytes_in = 40e6}).is_firm);
