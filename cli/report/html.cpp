@@ -14,9 +14,21 @@ std::string html(const std::string& text) {
   return escaped;
 }
 
+std::string breakable_html(const std::string& text) {
+  std::string marked;
+  for (const char c : html(text)) marked.append(1, c).append(c == ',' ? "<wbr>" : "");
+  return marked;
+}
+
 std::string facts_html(const Facts& facts) {
   std::string list;
-  for (const auto& [label, value] : facts) list += fmt::format("<dt>{}</dt><dd>{}</dd>", html(label), html(value));
+  for (const auto& [label, value] : facts) {
+    constexpr size_t longest_unfolded = 250;
+    list +=
+        fmt::format("<dt>{}</dt><dd>{}</dd>", html(label),
+                    value.size() > longest_unfolded ? "<details><summary>show</summary>" + html(value) + "</details>"
+                                                    : html(value));
+  }
   return list.empty() ? "" : "<dl>" + list + "</dl>";
 }
 
@@ -55,7 +67,7 @@ std::string bar_chart(const std::vector<Bar>& bars, double longest) {
                                                    : "";
     rows += fmt::format(
         R"(<span>{}</span><span class="track"><i class="{}" style="width:{:.1f}%"></i>{}</span><span>{}</span>)",
-        html(bar.label), bar.kind, percent(bar.value), whisker, html(bar.text));
+        breakable_html(bar.label), bar.kind, percent(bar.value), whisker, html(bar.text));
   }
   return longest > 0 && !bars.empty() ? R"(<div class="bars">)" + rows + "</div>" : "";
 }

@@ -7,6 +7,8 @@
 namespace hnstune::cli {
 
 std::string html(const std::string& text);
+/// The same, with leave to break a line after each comma.
+std::string breakable_html(const std::string& text);
 // Each of these is nothing where it has no contents.
 std::string facts_html(const Facts& facts);
 std::string figure(const std::string& caption, const std::string& body);

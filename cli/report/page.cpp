@@ -25,12 +25,6 @@ std::string badges(const Searched& searched) {
   return all;
 }
 
-/// Long sizes may break after their commas.
-std::string size_html(const Shape& shape) {
-  const std::string text = html(to_string(shape));
-  return fmt::format("{}", fmt::join(split(text, ","), ",<wbr>"));
-}
-
 std::string gauge(const Result& result) {
   if (result.ceiling.empty()) return "";
   return fmt::format(R"(<span class="track gauge"><i class="best" style="width:{:.0f}%"></i></span> {} {})",
@@ -48,7 +42,7 @@ std::string summary_table(const DeviceReport& report) {
         is_on_roofline(searched) ? std::to_string(++marks) : "",
         fmt::format(R"(<a href="#q{}">{}</a>{})", question.id(), html(question.kernel),
                     question.scenario == Scenario::roundtrip ? R"( <span class="note">round&nbsp;trip</span>)" : ""),
-        size_html(question.shape)});
+        breakable_html(to_string(question.shape))});
     if (const auto& result = searched.result) {
       results.push_back(*result);
       row.insert(row.end(),

@@ -4,6 +4,8 @@
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
+#include <ranges>
 
 #include "cli/report/html.hpp"
 #include "cli/report/plot.hpp"
@@ -27,6 +29,8 @@ struct Mark {
   bool counts_arithmetic = false;
   const Result* result = nullptr;
 };
+
+double distance_between(Spot a, Spot b) { return std::hypot(a.x - b.x, a.y - b.y); }
 
 const Bound* bound_of_kind(const Result& result, Bound::Kind kind) {
   const auto found = std::ranges::find(result.bounds, kind, &Bound::kind);
@@ -86,35 +90,66 @@ void draw_roofs(Plot& plot, const Axis& x, const Axis& y, const Roofs& slopes, c
     if (from >= to) continue;
     plot.line({{from, from * rate}, {to, to * rate}}, "roof");
     const Spot a = plot.place({from, from * rate}), b = plot.place({to, to * rate});
-    plot.text({0.45 * a.x + 0.55 * b.x - 2, 0.45 * a.y + 0.55 * b.y - 3}, name, "middle", "",
+    // The lowest slope has room below it.
+    const double aside = rate == std::ranges::min(slopes | std::views::values) ? label_height * 0.7 : -2;
+    plot.text({std::lerp(a.x, b.x, 0.75) + aside, std::lerp(a.y, b.y, 0.75) + aside}, name, "middle", "",
               std::atan2(b.y - a.y, b.x - a.x) * 180 / std::numbers::pi);
   }
   for (const auto& [name, rate] : from_the_top(flats, plot, x)) {
     plot.line({{slopes.empty() ? x.low : std::max(x.low, rate / highest(slopes).second), rate}, {x.high, rate}},
               "roof");
     const Spot end = plot.place({x.high, rate});
-    plot.text({end.x - 30, end.y - 3}, name, "end");
+    plot.text({end.x, end.y - 3}, name, "end");
+  }
+}
+
+/// Marks that touch, under one label.
+struct Cluster {
+  Spot at;
+  std::string numbers;
+};
+
+/// On the side that has the most room.
+void label_clusters(Plot& plot, const std::vector<Cluster>& clusters) {
+  constexpr double half_a_letter = 3.2, gap = 7;
+  std::vector<Spot> taken(clusters.size());
+  std::ranges::transform(clusters, taken.begin(), &Cluster::at);
+  for (size_t i = 0; i < clusters.size(); ++i) {
+    const auto& [at, numbers] = clusters[i];
+    const double reach = gap + half_a_letter * static_cast<double>(numbers.size());
+    const auto room = [&, &at = at](Spot centre) {
+      double least = 2 * label_height;
+      for (const Spot other : taken) {
+        if (other.x != at.x || other.y != at.y) least = std::min(least, distance_between(centre, other));
+      }
+      return least;
+    };
+    const Spot centre = std::ranges::max(
+        {Spot{at.x + reach, at.y}, Spot{at.x - reach, at.y}, Spot{at.x, at.y + label_height}}, {}, room);
+    plot.text({centre.x, centre.y + label_height / 3}, numbers, "middle", "strong");
+    taken.push_back(centre);
   }
 }
 
 void draw_marks(Plot& plot, const std::vector<Mark>& marks) {
-  std::vector<std::pair<Spot, std::string>> labels;
+  std::vector<Cluster> clusters;
+  for (const auto& [spot, counts_arithmetic, result] : marks)
+    plot.line({spot, {spot.x, spot.y / result->ceiling_share}}, "limit");
   for (size_t i = 0; i < marks.size(); ++i) {
     const auto& [spot, counts_arithmetic, result] = marks[i];
-    plot.line({spot, {spot.x, spot.y / result->ceiling_share}}, "limit");
     plot.dot(spot, counts_arithmetic ? "winner" : "hollow",
              fmt::format("{}: {} of the {}", heading(result->question), share_text(*result), result->ceiling));
     const Spot at = plot.place(spot);
-    const auto near = std::ranges::find_if(labels, [&](const auto& label) {
-      return std::abs(label.first.x - at.x) < 2 * label_height && std::abs(label.first.y - at.y) < label_height;
-    });
-    if (near == labels.end()) {
-      labels.emplace_back(at, std::to_string(i + 1));
+    const auto near = std::ranges::find_if(
+        clusters, [&](const Cluster& cluster) { return distance_between(cluster.at, at) < 0.7 * label_height; });
+    if (near == clusters.end()) {
+      clusters.push_back({at, std::to_string(i + 1)});
     } else {
-      near->second += fmt::format(",{}", i + 1);
+      near->at = {std::midpoint(near->at.x, at.x), std::midpoint(near->at.y, at.y)};
+      near->numbers += fmt::format(",{}", i + 1);
     }
   }
-  for (const auto& [at, numbers] : labels) plot.text({at.x, at.y + 14}, numbers, "middle", "strong");
+  label_clusters(plot, clusters);
 }
 
 }  // namespace
@@ -148,8 +183,10 @@ std::string roofline(const DeviceReport& report) {
     mark.spot.x = most * roofline_margin;
     has_unbounded = true;
   }
-  const Axis x = logarithmic_axis("operations a byte", least / roofline_margin,
-                                  most * roofline_margin * (has_unbounded ? roofline_margin : 1));
+  // The right has room for the names of the flat roofs.
+  const double span = most / least * std::pow(roofline_margin, has_unbounded ? 3 : 2);
+  const Axis x =
+      logarithmic_axis("operations a byte", least / roofline_margin, least / roofline_margin * std::pow(span, 1.1));
   const Axis y = logarithmic_axis("operations a second", std::ranges::min(ys) / roofline_margin,
                                   std::ranges::max(ys) * roofline_margin);
   Plot plot(x, y, 320);
