@@ -28,6 +28,9 @@ install(FILES packaging/hnstune.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES packaging/hnstune.service DESTINATION lib/systemd/system)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+# The manual links to these two by their places in the source tree.
+install(FILES api/include/hnstune/hnstune.h DESTINATION ${CMAKE_INSTALL_DOCDIR}/api/include/hnstune)
+install(FILES db/schema_1.sql DESTINATION ${CMAKE_INSTALL_DOCDIR}/db)
 install(DIRECTORY scripts/slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/hnstune USE_SOURCE_PERMISSIONS)
 
 set(CPACK_GENERATOR DEB)
