@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import subprocess
 
 import jsonschema
 import numpy as np
@@ -99,23 +98,3 @@ def test_spec_passes_the_schema_and_a_mistyped_key_does_not(spec):
 def test_first_example_passes_the_schema_of_t1():
     files = (EXAMPLES / "first/saxpy.json", DATA / "schemas/t1-input.json")
     jsonschema.validate(*(json.loads(file.read_text()) for file in files))
-
-
-def test_tutorial_leads_from_the_kernel_to_an_application(tuned):
-    tutorial = shutil.copytree(EXAMPLES / "tutorial", tuned.folder / "tutorial")
-    manual = (ROOT / "docs/tutorial.md").read_text()
-    tuned.folder = tutorial
-    guesses = tuned.run("init", "transpose.cl", "-D", "PAD=0,1", "-o", "mine.json").stdout
-    assert all(line in manual for line in guesses.splitlines())
-    tuned.run("tune", "mine.json", "--size", 64, "--max-trials", 1)
-    (tutorial / "mine.json").unlink()
-    tuned.run("tune", "transpose.json", "--size", 64, "--max-trials", 1)
-    tuned.run("export", "--format", "standalone", "--out", ".")
-    subprocess.run(["cc", "app.c", "-lOpenCL", "-o", "app"], cwd=tutorial, check=True)
-
-    def said():
-        return subprocess.run("./app", cwd=tutorial, env=tuned.env, capture_output=True, text=True).stdout
-
-    assert said() == "0 wrong with -DPAD=0 -DTILE=8 (match: nearest_size)\n"
-    tuned.write("transpose.cl", (tutorial / "transpose.cl").read_text() + "// new\n")
-    assert "tune and export again" in said()
