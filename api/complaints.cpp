@@ -42,10 +42,10 @@ void warn_of_search(const Verdict& verdict, const Result& result, const Notify& 
   if (!wrong.empty()) tell(wrong, "gave a wrong result");
   if (2 * failed.size() > all) tell(failed, "failed to build or run");
   if (result.has_drifted()) {
-    warn(
-        fmt::format("The device's speed drifted while {} was searched: a control's time changed by {:+.0f}%. "
-                    "If it was throttling or busy, tune again with --force.",
-                    kernel, 100 * result.drift));
+    warn(fmt::format(
+        "The device's speed drifted while {} was searched: the time of one configuration changed by {:+.0f}%. "
+        "If it was throttling or busy, tune again with --force.",
+        kernel, 100 * result.drift));
   }
 }
 

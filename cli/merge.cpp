@@ -8,7 +8,8 @@ void run_merge(Context& context, const std::vector<std::string>& files) {
   const Database database = context.write_db();
   database.merge({files.begin(), files.end()});
   if (context.json) return print_json({{"merged", files}});
-  print(fmt::format("Merged {} database(s) into {}.\n", files.size(), context.db_path().string()));
+  print(fmt::format("Merged {} database{} into {}.\n", files.size(), files.size() == 1 ? "" : "s",
+                    context.db_path().string()));
 }
 
 }  // namespace

@@ -63,7 +63,7 @@ std::string speedup_text(const Result& result) {
 std::string share_text(const Result& result) {
   constexpr double least_shown = 0.001;
   if (result.ceiling.empty()) return "";
-  if (result.ceiling_share < least_shown && !share_is_estimated(result)) return "<0.1%";
+  if (result.ceiling_share < least_shown) return share_is_estimated(result) ? "0%+" : "<0.1%";
   return fmt::format("{:.{}f}%{}", 100 * result.ceiling_share, result.ceiling_share < 0.01 ? 1 : 0,
                      share_is_estimated(result) ? "+" : "");
 }

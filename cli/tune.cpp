@@ -142,7 +142,7 @@ void add_tune(CLI::App& app, Context& context) {
       add_command(app, context, "tune", "Search, check and store the fastest settings", run_tune);
   add_device_option(*command, options->device);
   command->add_option("--kernel", options->kernels, "A kernel's name; may be repeated");
-  command->add_option("SPEC,--spec", options->specs, "T1 files that describe your own kernels");
+  command->add_option("SPEC,--spec", options->specs, "Specs (T1 files) of your own kernels");
   command->add_option("--size", options->sizes, "One number, or named ones such as n=500,k=32; repeat it for a family")
       ->allow_extra_args(false);
   command->add_option("--budget", options->tuning.effort.seconds, "Seconds for the whole search")->check(above_zero());
@@ -153,7 +153,7 @@ void add_tune(CLI::App& app, Context& context) {
       ->add_option("--build-workers", options->tuning.build_workers,
                    "Programs to build at once; else as suits the device")
       ->check(CLI::Range(1, 64));
-  command->add_option("--samples", options->tuning.samples, "Timings of every candidate; else as many as it deserves")
+  command->add_option("--samples", options->tuning.samples, "Timings of every candidate; else fewer for slower ones")
       ->check(CLI::Range(1, 10000));
   command->add_option("--seed", options->tuning.seed, "Of the search and the inputs");
   command->add_option("--strategy", options->tuning.strategy, "How to search; model unless a spec says otherwise")

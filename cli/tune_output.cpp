@@ -26,8 +26,7 @@ std::string details_for(const Result& result) {
          (worth.empty()
               ? ""
               : "  Each value's rate, as a share of the winner's (~: not raced against it, so perhaps too low):\n" +
-                    facts_text(worth)) +
-         "\n";
+                    facts_text(worth));
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ void run_verify(Context& context, const VerifyOptions& options) {
   if (const auto bad = std::count_if(rows.begin(), rows.end(), [](const Json& row) { return row["status"] != "ok"; });
       bad > 0) {
     fail(Status::failed,
-         "{} of {} winners are wrong, slow or stale; run 'hnstune tune', with --force for the slow ones.", bad,
+         "Winners that are wrong, slow or stale: {} of {}. Run 'hnstune tune', with --force for the slow ones.", bad,
          rows.size());
   }
 }

@@ -10,7 +10,7 @@ namespace {
 constexpr size_t plateau_points = 3;
 constexpr double plateau_flatness = 1.25;
 /// A smaller step between plateaus comes from address translation, and not from another level.
-constexpr double level_step = 1.6;
+constexpr double level_step = 1.9;
 
 /// Noise only ever adds time, and a larger set is never truly faster.
 Curve rising(Curve curve) {

@@ -10,8 +10,8 @@
 namespace hnstune {
 namespace {
 
-/// Of which the start and the end of a launch are under a hundredth.
-constexpr double long_run = 4e-3;
+/// Of which the start and the end of a launch are under a hundredth. A CPU's threads take longer to wake.
+constexpr double long_run = 1.5e-3, long_run_on_a_cpu = 4e-3;
 /// So many runs are enough if they are within `steady` of each other.
 constexpr size_t fewest_runs = 3;
 constexpr double steady = 0.01;
@@ -53,7 +53,7 @@ Benchmark Meter::grow(int64_t most, const std::function<Benchmark(int64_t)>& mak
   for (int64_t scale = 1;; scale *= 2) {
     Benchmark benchmark = make(scale);
     // A slow run may be a stall, or the driver compiling late, so it takes two to stop.
-    const auto is_long = [&] { return once(benchmark.launches) >= long_run; };
+    const auto is_long = [&] { return once(benchmark.launches) >= (device().is_cpu() ? long_run_on_a_cpu : long_run); };
     if (scale >= most || (is_long() && is_long())) return benchmark;  // NOLINT(misc-redundant-expression)
   }
 }

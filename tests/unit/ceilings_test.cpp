@@ -52,6 +52,14 @@ TEST_CASE("neither a stalled point nor a small step is a cache level") {
   Curve latency = latencies_up_to({{48 * kib, 1}, {256 * kib, 4}, {mib, 5}, {32 * mib, 15}, {256 * mib, 90}});
   latency[2].second *= 10;
   CHECK(cache_sizes_in(latency) == std::vector{48 * kib, mib, 32 * mib});
+  // Measured on a busy EPYC, whose second level slows down where its pages outnumber the nearest table.
+  CHECK(cache_sizes_in(latencies_up_to({{32 * kib, 1.7},
+                                        {128 * kib, 4.3},
+                                        {384 * kib, 7},
+                                        {512 * kib, 12.2},
+                                        {4 * mib, 16.5},
+                                        {8 * mib, 85},
+                                        {128 * mib, 145}})) == std::vector{32 * kib, 384 * kib, 4 * mib});
   CHECK(cache_sizes_in(latencies_up_to({{64 * mib, 100}})).empty());
   CHECK(cache_sizes_in({}).empty());
 }
