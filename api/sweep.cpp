@@ -78,10 +78,9 @@ double SweepPoint::seconds(Scenario scenario) const {
 
 std::optional<Shape> Sweep::overtakes(Scenario scenario) const {
   std::optional<Shape> from;
-  for (auto point = points.rbegin(); point != points.rend(); ++point) {
-    if (point->seconds(scenario) == 0 || point->host_seconds == 0) continue;
-    if (point->seconds(scenario) >= point->host_seconds) break;
-    from = point->size;
+  for (const SweepPoint& point : points) {
+    if (point.seconds(scenario) == 0 || point.host_seconds == 0) continue;
+    from = point.seconds(scenario) < point.host_seconds ? std::optional(from.value_or(point.size)) : std::nullopt;
   }
   return from;
 }

@@ -31,6 +31,7 @@ std::vector<Choice> leaders_of(std::vector<Choice> choices) {
 
 void advise_on_words(const DeviceInfo& device, const Measured& measured, std::vector<std::string>& lines) {
   std::vector<Choice> words;
+  words.reserve(measured.bandwidth.size());
   for (const auto& [word, rate] : measured.bandwidth)
     words.push_back({word, rate, measured.spread_of("bandwidth." + word)});
   const std::vector<Choice> leaders = leaders_of(words);
@@ -50,6 +51,7 @@ void advise_on_words(const DeviceInfo& device, const Measured& measured, std::ve
 
 void advise_on_buffers(const Measured& measured, std::vector<std::string>& lines) {
   std::vector<Choice> strategies;
+  strategies.reserve(measured.transfers.size());
   for (const auto& [name, rates] : measured.transfers)
     strategies.push_back({name, std::min(rates.upload, rates.download), measured.spread_of("transfers." + name)});
   const auto plain = std::ranges::find(strategies, transfer_names[0], &Choice::name);

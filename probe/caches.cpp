@@ -47,10 +47,7 @@ std::vector<CacheLevel> cache_levels(const Curve& latency, const Curve& bandwidt
 
 double most_from(const Curve& curve, double bytes) {
   double most = 0;
-  for (auto point = curve.rbegin(); point != curve.rend(); ++point) {
-    most = std::max(most, point->second);
-    if (static_cast<double>(point->first) <= bytes) break;
-  }
+  for (const auto& [size, figure] : curve) most = static_cast<double>(size) <= bytes ? figure : std::max(most, figure);
   return most;
 }
 

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
-#include <ranges>
 
 #include "cli/report/html.hpp"
 #include "cli/report/plot.hpp"
@@ -90,8 +89,7 @@ void draw_roofs(Plot& plot, const Axis& x, const Axis& y, const Roofs& slopes, c
     if (from >= to) continue;
     plot.line({{from, from * rate}, {to, to * rate}}, "roof");
     const Spot a = plot.place({from, from * rate}), b = plot.place({to, to * rate});
-    // The lowest slope has room below it.
-    const double aside = rate == std::ranges::min(slopes | std::views::values) ? label_height * 0.7 : -2;
+    const double aside = name == "memory" ? label_height * 0.7 : -2;  // The lowest has room below it.
     plot.text({std::lerp(a.x, b.x, 0.75) + aside, std::lerp(a.y, b.y, 0.75) + aside}, name, "middle", "",
               std::atan2(b.y - a.y, b.x - a.x) * 180 / std::numbers::pi);
   }
@@ -114,8 +112,7 @@ void label_clusters(Plot& plot, const std::vector<Cluster>& clusters) {
   constexpr double half_a_letter = 3.2, gap = 7;
   std::vector<Spot> taken(clusters.size());
   std::ranges::transform(clusters, taken.begin(), &Cluster::at);
-  for (size_t i = 0; i < clusters.size(); ++i) {
-    const auto& [at, numbers] = clusters[i];
+  for (const auto& [at, numbers] : clusters) {
     const double reach = gap + half_a_letter * static_cast<double>(numbers.size());
     const auto room = [&, &at = at](Spot centre) {
       double least = 2 * label_height;
