@@ -27,29 +27,32 @@ bool Ceilings::measure(Suite suite) {
     }
     measured_.suites.insert(name);
   } catch (const Error& error) {
-    control.warn(fmt::format("The suite '{}' could not be measured on {}, so its ceilings are missing: {}", name,
-                             device_.info().title(), error.what()));
+    control.warn(
+        fmt::format("The suite '{}' could not be measured on {}: {}", name, device_.info().title(), error.what()));
     device_.replace_worker();
     doubted_.insert(suite);
     return false;
   }
+  return true;
+}
+
+void Ceilings::store() {
   try {
     if (stores_) database_.save_measured(device_.info(), measured_);
   } catch (const Error& error) {
-    control.warn(fmt::format("The ceilings were not stored. {}", error.what()));
+    device_.control().warn(fmt::format("The ceilings were not stored. {}", error.what()));
     stores_ = false;
   }
-  return true;
 }
 
 bool Ceilings::measure_all(const std::function<void(double, const std::string&)>& progress, bool stores) {
   stores_ = stores;
-  measured_ = {};
   bool complete = true;
   for (size_t suite = 0; suite < suite_names.size(); ++suite) {
     progress(static_cast<double>(suite) / suite_names.size(), fmt::format("measuring {}", suite_names.at(suite)));
     complete = measure(static_cast<Suite>(suite)) && complete;
   }
+  store();
   return complete;
 }
 
@@ -60,17 +63,27 @@ bool Ceilings::lacks(Suite suite) const {
 
 std::vector<Bound> Ceilings::bounds(const Demand& demand, Scenario scenario) {
   for (const Suite suite : suites_for(demand, scenario, device_.info())) {
-    if (tried_.insert(suite).second && lacks(suite) && measures_on_need()) measure(suite);
+    if (tried_.insert(suite).second && lacks(suite) && measures_on_need() && measure(suite)) store();
   }
   return bounds_of(demand, scenario, device_.info(), measured_);
 }
 
 bool Ceilings::doubt(const Demand& demand, Scenario scenario) {
-  bool measured_again = false;
+  const Measured before = measured_;
   for (const Suite suite : suites_for(demand, scenario, device_.info())) {
-    if (measures_on_need() && doubted_.insert(suite).second && measure(suite)) measured_again = true;
+    if (measures_on_need() && doubted_.insert(suite).second) measure(suite);
   }
-  return measured_again;
+  const auto least_seconds = [&](const Measured& measured) {
+    double sum = 0;
+    for (const Bound& bound : bounds_of(demand, scenario, device_.info(), measured)) sum += bound.seconds();
+    return sum;
+  };
+  if (least_seconds(measured_) >= least_seconds(before)) {
+    measured_ = before;
+    return false;
+  }
+  store();
+  return true;
 }
 
 }  // namespace hnstune

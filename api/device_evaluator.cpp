@@ -199,7 +199,8 @@ void DeviceEvaluator::judge_plausibility(Trial& trial) {
   } else if (broken_bound()) {
     device_.ceilings().doubt(workload_.demand(trial.config, problem_.shape), scenario_);
     if (const auto broken = broken_bound())
-      trial.cause = fmt::format("{:.1f} times the measured {}", broken->seconds() / trial.seconds(), broken->ceiling);
+      trial.cause = fmt::format("{:.1f} times the measured {}{}", broken->seconds() / trial.seconds(), broken->ceiling,
+                                workload_.traits().spec.empty() ? "" : "; lower the spec's Bytes if a run moves fewer");
   }
   if (!trial.cause.empty()) trial.outcome = Outcome::implausible;
 }

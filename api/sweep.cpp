@@ -38,8 +38,13 @@ std::vector<SweepPoint> points_on(const Instance& instance, const Workspace& wor
     if (warned.insert(sentence).second) workspace.control.warn(sentence);
   };
   std::vector<std::vector<BenchSubject>> subjects;
-  for (const Shape& size : parse_size_range(options.selection.size))
+  for (Shape size : parse_size_range(options.selection.size)) {
+    // What the range leaves out stays as it is at the first size.
+    const Shape first = subjects.empty() ? Shape{} : subjects[0][0].shape;
+    if (std::ranges::all_of(size, [&](const auto& part) { return first.contains(part.first); }))
+      size.insert(first.begin(), first.end());
     subjects.push_back(subjects_at(instance.info, database, workload, options, size, control.warn));
+  }
 
   const os::HostLock turn = take_turn(instance, control);
   RemoteDevice device(instance, options.timeout, database, control);

@@ -158,7 +158,7 @@ class Tuning {
     const Json before = result;
     result.work = workload_.work(question_.shape);
     if (auto bounds = evaluator_.bounds(result.plan.config); !bounds.empty()) result.set_bounds(std::move(bounds));
-    if (Json(result) != before) database_.amend(result);
+    if (Json(result) != before) database_.restate(result);
     // Once an edit is undone, lookups by name must come back to this winner.
     const Catalog catalog({}, database_.entries({question_.model, question_.kernel}));
     if (!catalog.current_hashes(question_.model, question_.kernel).contains(question_.hash) ||

@@ -42,7 +42,7 @@ class MeasuredFacts {
   }
 
   void add_arithmetic() {
-    add("warp", fmt::format("{} lanes of 32 bits", measured_.warp), measured_.warp > 0);
+    add("warp", fmt::format("{} lanes of 32 bits", measured_.warp), measured_.warp > 1);
     add_rates("peaks", "peaks", measured_.peaks, "op/s", "; a multiply-add is two");
     add_rates("matrix units", "matrix_peaks", measured_.matrix_peaks, "op/s");
     add_rates("popcounts", "popcounts", measured_.popcounts, "/s", ", counted by lane");

@@ -30,12 +30,17 @@ std::string sizes_text(const Result& result) {
 std::string ceiling_text(const Result& result) {
   if (result.ceiling.empty()) return "not measured; 'hnstune probe --measure' and then 'hnstune tune' add it";
   std::string text = fmt::format("{} of the measured {}", share_text(result), result.ceiling);
+  if (!result.bounds.empty() && result.bounds[0].kind != Bound::Kind::launch) {
+    const Bound& bound = result.bounds[0];
+    text += fmt::format(" ({} of {}{}/s)", with_prefix(bound.amount / result.time.median), with_prefix(bound.rate),
+                        bound.kind == Bound::Kind::operations ? "op" : "B");
+  }
   for (size_t i = 1; i < result.bounds.size(); ++i) {
     const Bound& other = result.bounds[i];
     if (other.kind != Bound::Kind::launch)
       append(text, fmt::format("{:.0f}% of the {}", 100 * other.seconds() / result.time.median, other.ceiling));
   }
-  return text;
+  return text + (result.beats_ceiling() ? "; so it was measured too low, or a spec counts too much" : "");
 }
 
 }  // namespace

@@ -13,8 +13,14 @@ namespace {
 constexpr size_t few_settings = 5;
 
 bool share_is_estimated(const Result& result) {
-  return result.work.bytes_are_estimated && !result.bounds.empty() &&
-         result.bounds[0].kind != Bound::Kind::operations && !result.beats_ceiling();
+  return result.work.bytes_are_estimated && !result.bounds.empty() && !result.beats_ceiling() &&
+         (result.bounds[0].kind == Bound::Kind::memory || result.bounds[0].kind == Bound::Kind::transfer);
+}
+
+bool may_be_bound_by_arithmetic(const Result& result) {
+  constexpr double low_share = 0.1;
+  return !result.spec.empty() && !result.bounds.empty() && result.ceiling_share < low_share &&
+         std::ranges::count(result.bounds, Bound::Kind::operations, &Bound::kind) == 0;
 }
 
 }  // namespace
@@ -28,15 +34,16 @@ std::vector<Caveat> caveats_of(const Result& result) {
     if (applies) caveats.push_back({label, meaning});
   };
   add(wrong > 0, "some wrong", "other candidates gave wrong results; 'hnstune trials --outcome wrong' has them");
+  add(result.count(Outcome::implausible) > 0, "some too fast",
+      "other candidates were faster than the device can be, as when a spec's Bytes is too high; 'hnstune trials' has "
+      "them");
   add(2 * (all - wrong - result.count(Outcome::ok) - result.count(Outcome::timeout)) > all, "most failed",
       "most candidates did not build or run; 'hnstune trials' has the causes");
   add(result.weak_check, "weak check", "outputs were compared only with the default's; give the spec a reference");
   add(result.uncertain, "noisy", "another configuration may be faster; tune with --force when the machine is quiet");
   add(result.has_drifted(), "drift", "the device's speed changed during the search; tune with --force if it was busy");
   add(result.beats_ceiling(), "over ceiling",
-      result.spec.empty()
-          ? "the ceiling was measured too low; run 'hnstune probe --measure' when the machine is quiet"
-          : "the spec's Bytes or Arithmetic are missing or too high, or the ceiling was measured under load");
+      "a spec's Bytes or Arithmetic is too high, or 'hnstune probe --measure' must be run on a quiet machine");
   return caveats;
 }
 
@@ -78,6 +85,8 @@ std::vector<Caveat> legend_for(const std::vector<Result>& results) {
   for (const Result& result : results) {
     if (winner_text(result).ends_with(ellipsis)) add({std::string(ellipsis), "the other settings are the default's"});
     if (share_is_estimated(result)) add({"+", "or more: the spec has no Bytes, so each argument is counted once"});
+    if (may_be_bound_by_arithmetic(result))
+      add({"low share", "if arithmetic limits the kernel, count it in the spec's Arithmetic"});
   }
   for (const Result& result : results) std::ranges::for_each(caveats_of(result), add);
   return legend;

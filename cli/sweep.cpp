@@ -11,7 +11,7 @@ namespace {
 std::string time_cell(double seconds) { return seconds > 0 ? duration_text(seconds) : ""; }
 
 Cells sweep_row(const SweepPoint& point) {
-  Cells row{to_string(point.size), point.is_tuned ? "winner" : "default"};
+  Cells row{to_string(point.size)};
   if (!point.results.empty() && point.results[0].time.median > 0) {
     const Result& first = point.results[0];
     row.insert(row.end(),
@@ -20,9 +20,19 @@ Cells sweep_row(const SweepPoint& point) {
                 ceiling_word(first.ceiling), time_cell(point.results.size() > 1 ? point.results[1].time.median : 0),
                 time_cell(point.host_seconds)});
   }
-  row.resize(9);
+  row.resize(8);
   row.emplace_back(point.failure.empty() ? "right" : "failed");
   return row;
+}
+
+std::string settings_text(const std::vector<Result>& results) {
+  std::string text;
+  for (size_t i = 0; i < results.size(); ++i) {
+    if (i == 0 || results[i].plan.config != results[i - 1].plan.config)
+      text += fmt::format("Settings from {} on: {}\n", to_string(results[i].question.shape),
+                          to_string(results[i].plan.config));
+  }
+  return text;
 }
 
 std::string crossing_text(const Sweep& sweep, Scenario scenario) {
@@ -50,7 +60,7 @@ std::string sweep_text(const Sweep& sweep, const std::string& kernel, const Devi
     if (!point.results.empty()) results.push_back(point.results[0]);
   }
   std::string out = fmt::format("{} on {}\n", kernel, device.title()) + table_text({{"Size", folding},
-                                                                                    {"Settings"},
+
                                                                                     {"Time", number},
                                                                                     {"Rate", number},
                                                                                     {"Bandwidth", number},
@@ -61,9 +71,12 @@ std::string sweep_text(const Sweep& sweep, const std::string& kernel, const Devi
                                                                                     {"Check"}},
                                                                                    rows);
   for (const Caveat& entry : legend_for(results)) out += fmt::format("  {}: {}.\n", entry.label, entry.meaning);
+  out += settings_text(results);
   const std::string crossings = crossing_text(sweep, Scenario::resident) + crossing_text(sweep, Scenario::roundtrip);
   if (!crossings.empty()) return out + fmt::format("The host is {}.\n{}", sweep.host, crossings);
-  return sweep.host.empty() ? out + "No host is timed beside it: for a spec that takes a GPU and a CPU device.\n" : out;
+  return sweep.host.empty()
+             ? out + "To compare a spec with the host, sweep it on a GPU beside which there is a CPU device.\n"
+             : out;
 }
 
 Json sweep_json(const Sweep& sweep, const std::string& kernel, const DeviceInfo& device) {

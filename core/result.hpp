@@ -109,6 +109,11 @@ struct Result {
   /// Once it has its time.
   void set_bounds(std::vector<Bound> found) {
     bounds = std::move(found);
+    // A run that is far too fast for the sizes of its arguments touches only a part of them.
+    const auto is_far_beaten = [&](const Bound& bound) {
+      return bound.kind == Bound::Kind::memory && bound.seconds() > 2 * time.high;
+    };
+    if (work.bytes_are_estimated && std::erase_if(bounds, is_far_beaten) > 0) work.bytes = 0;
     // A run that is mostly not its launch is held back by something else.
     if (bounds.size() > 1 && bounds[0].kind == Bound::Kind::launch && time.median > 2 * bounds[0].seconds())
       std::ranges::rotate(bounds, bounds.begin() + 1);

@@ -236,6 +236,13 @@ void Database::amend(const Result& result) const {
                   {dump(result), microseconds_now(), result.question.id()});
 }
 
+void Database::restate(const Result& result) const {
+  connection_.run(
+      "UPDATE winners SET result = json_set(?, '$.amended', coalesce(json_extract(result, '$.amended'), 0)), "
+      "finished = finished + 1 WHERE question = ?",
+      {dump(result), result.question.id()});
+}
+
 std::optional<Result> Database::result(const Question& question) const {
   std::optional<Result> found;
   connection_.run("SELECT result FROM winners WHERE question = ?", {question.id()},

@@ -69,6 +69,8 @@ class Database {
   void renew(const Question& question) const;
   /// Changes a stored winner. A merge takes it as new, but it does not become the latest of its kernel.
   void amend(const Result& result) const;
+  /// The same for a change that makes the winner no newer in a merge, such as its share of a ceiling.
+  void restate(const Result& result) const;
   [[nodiscard]] std::optional<Result> result(const Question& question) const;
   /// Without the winners whose size was tuned again with another setup.
   [[nodiscard]] std::vector<Entry> entries(const Filter& filter) const;

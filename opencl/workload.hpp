@@ -1,6 +1,8 @@
 // The seam between the tuner and a kernel. Only what takes a session needs a driver.
 #pragma once
 
+#include <cmath>
+
 #include "core/result.hpp"
 #include "core/schedule.hpp"
 #include "core/space.hpp"
@@ -36,6 +38,7 @@ struct Demand {
   std::map<std::string, double> arithmetic;  ///< operations by type, such as fp32 or matrix_fp16
   double working_set = 0;                    ///< where some bytes are moved more than once
   bool bytes_are_estimated = false;
+  double most_uploaded = INFINITY, most_downloaded = INFINITY;  ///< where less crosses the bus than the kernel moves
 };
 
 struct Traits {

@@ -14,14 +14,20 @@ namespace {
 /// As in access.cl.
 constexpr int64_t local_reads_a_turn = 16, pixels_an_item = 16, increments_a_turn = 4, counter_count = 65536;
 constexpr int64_t pixel_bytes = 16;
-/// Half of the tile. All of it takes 8 KiB at most, which any device has.
-constexpr int64_t half_tile_bytes = 4096;
+/// Of the tile in local memory, where that takes no more than half of it.
+constexpr int64_t usual_tile_bytes = 8192;
 /// Every device with images has these sides, and 1 GiB is beyond any cache.
 constexpr int64_t image_width = 8192, most_image_rows = 8192;
 constexpr cl_uint most_access_turns = 256;
 
-int64_t local_words(const DeviceInfo& device) { return device.is_cpu() ? 16 : 4; }
-int64_t tile_entries(const DeviceInfo& device) { return half_tile_bytes / 4 / local_words(device); }
+int64_t tile_bytes(const DeviceInfo& device) {
+  return std::min(usual_tile_bytes, static_cast<int64_t>(std::bit_floor<uint64_t>(device.local_bytes / 2)));
+}
+int64_t local_words(const DeviceInfo& device) {
+  return device.is_cpu() && tile_bytes(device) == usual_tile_bytes ? 16 : 4;
+}
+/// Of each half of the tile.
+int64_t tile_entries(const DeviceInfo& device) { return tile_bytes(device) / 2 / 4 / local_words(device); }
 bool has_images(const DeviceInfo& device) {
   return device.property("CL_DEVICE_IMAGE_SUPPORT") == 1 && device.property("CL_DEVICE_IMAGE2D_MAX_WIDTH") > 0;
 }

@@ -12,6 +12,8 @@ namespace {
 constexpr double least_noise = 0.05;
 /// A launch of so many times its latency loses 5% to it.
 constexpr double launches_of_work = 20;
+/// A quiet CPU has a few percent.
+constexpr double spread_under_load = 0.25;
 
 struct Choice {
   std::string name;
@@ -68,6 +70,9 @@ void advise_on_buffers(const Measured& measured, std::vector<std::string>& lines
 
 std::vector<std::string> advice(const DeviceInfo& device, const Measured& measured) {
   std::vector<std::string> lines;
+  const auto is_wide = [](const auto& spread) { return spread.second > spread_under_load; };
+  if (2 * std::ranges::count_if(measured.spread, is_wide) > std::ssize(measured.spread))
+    lines.emplace_back("Measure again when the machine is quiet: most figures varied widely, so they may be too low.");
   advise_on_words(device, measured, lines);
   advise_on_buffers(measured, lines);
   if (measured.warp > 1) {

@@ -59,6 +59,14 @@ Bound popcount_bound(const Demand& demand, const Measured& measured) {
           true};
 }
 
+Bound arithmetic_bound(std::string type, double count, const Measured& measured) {
+  // Halves can always be worked on as floats.
+  if (type == "fp16" && rate_in(measured.peaks, "fp16") < rate_in(measured.peaks, "fp32")) type = "fp32";
+  return {type + " peak", Bound::Kind::operations, count,
+          type.starts_with(matrix_prefix) ? rate_in(measured.matrix_peaks, type.substr(matrix_prefix.size()))
+                                          : rate_in(measured.peaks, type)};
+}
+
 }  // namespace
 
 std::pair<std::string, double> highest(const std::map<std::string, double>& rates) {
@@ -82,19 +90,15 @@ std::vector<Suite> suites_for(const Demand& demand, Scenario scenario, const Dev
 std::vector<Bound> bounds_of(const Demand& demand, Scenario scenario, const DeviceInfo& device,
                              const Measured& measured) {
   std::vector<Bound> bounds{memory_bound(demand, device, measured), popcount_bound(demand, measured)};
-  for (const auto& [type, count] : demand.arithmetic) {
-    bounds.push_back({type + " peak", Bound::Kind::operations, count,
-                      type.starts_with(matrix_prefix)
-                          ? rate_in(measured.matrix_peaks, type.substr(matrix_prefix.size()))
-                          : rate_in(measured.peaks, type)});
-  }
+  for (const auto& [type, count] : demand.arithmetic) bounds.push_back(arithmetic_bound(type, count, measured));
   if (crosses_a_bus(scenario, device)) {
     TransferRates best;
     for (const auto& [name, rates] : measured.transfers)
       best = {std::max(best.upload, rates.upload), std::max(best.download, rates.download)};
-    bounds.push_back({"upload rate", Bound::Kind::transfer, demand.bytes_in, best.upload, !demand.bytes_are_estimated});
-    bounds.push_back(
-        {"download rate", Bound::Kind::transfer, demand.bytes_out, best.download, !demand.bytes_are_estimated});
+    bounds.push_back({"upload rate", Bound::Kind::transfer, std::min(demand.bytes_in, demand.most_uploaded),
+                      best.upload, !demand.bytes_are_estimated});
+    bounds.push_back({"download rate", Bound::Kind::transfer, std::min(demand.bytes_out, demand.most_downloaded),
+                      best.download, !demand.bytes_are_estimated});
   }
   std::erase_if(bounds, [](const Bound& bound) { return bound.amount <= 0 || bound.rate <= 0; });
   if (!bounds.empty() && measured.kernel_seconds > 0)

@@ -1,6 +1,8 @@
 // The peak rate of arithmetic on each type, and the width of the lanes that reach it.
 #include <fmt/format.h>
 
+#include <bit>
+
 #include "core/scalar.hpp"
 #include "probe/measure.hpp"
 
@@ -13,6 +15,8 @@ constexpr int64_t peak_chains = 12, operations_a_turn = 2 * 16 * peak_chains, st
 constexpr cl_uint most_peak_turns = 1024;
 /// Twice the lanes at no cost would double the rate, and lanes that the hardware lacks would leave it as it is.
 constexpr double gain_of_real_lanes = 1.4;
+/// Below it, the gain comes from sharing the cost of a work-group's start.
+constexpr int64_t narrowest_warp = 4;
 
 struct Vector {
   std::string scalar;
@@ -54,9 +58,16 @@ Benchmark multiply_adds(const Meter& meter, const std::string& path, const cl::K
           }};
 }
 
+/// So many chains may need more registers than a usual work-group can have.
+int64_t group_for(const Meter& meter, const cl::Kernel& kernel) {
+  const size_t limit = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(meter.session().device());
+  return std::min(meter.group(), static_cast<int64_t>(std::bit_floor(limit)));
+}
+
 Benchmark full_load(const Meter& meter, const std::string& path, const cl::Kernel& kernel, const Vector& vector) {
-  return meter.grow_loop(most_peak_turns,
-                         [&](Load load) { return multiply_adds(meter, path, kernel, vector, load, meter.group()); });
+  return meter.grow_loop(most_peak_turns, [&](Load load) {
+    return multiply_adds(meter, path, kernel, vector, load, group_for(meter, kernel));
+  });
 }
 
 /// Where scalars are as fast as vectors, work-items are the lanes: a work-group costs the same until it fills a warp.
@@ -68,13 +79,13 @@ int64_t items_in_step(Meter& meter, const cl::Kernel& scalar) {
   int64_t turns = 1;
   Benchmark narrow = meter.grow(most_peak_turns, [&](int64_t scale) { return with(1, turns = scale); });
   int64_t width = 1;
-  for (; width < meter.group(); width *= 2) {
+  for (; width < group_for(meter, scalar); width *= 2) {
     const Benchmark wide = with(2 * width, turns);
     const std::vector<double> rates = meter.rates({narrow, wide});
     if (rates[1] < gain_of_real_lanes * rates[0]) break;
     narrow = wide;
   }
-  return width;
+  return width < narrowest_warp ? 1 : width;
 }
 
 /// Finds the warp, and returns the lanes of the vector type that reaches the peak with its benchmark.

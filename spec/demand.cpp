@@ -1,4 +1,5 @@
 // What one run of a user's kernel does, by its spec's counts or else by the sizes of its arguments.
+#include "core/error.hpp"
 #include "core/expression.hpp"
 #include "core/text.hpp"
 #include "spec/workload.hpp"
@@ -38,13 +39,23 @@ Traffic traffic_of(const Spec& spec, const Shape& shape) {
   return traffic;
 }
 
-/// The narrowest floats among the arguments, which have the highest peak; single precision without any.
+/// The narrowest floats among the arguments, which have the highest peak as a rule; single precision without any.
 std::string float_type(const Spec& spec) {
   std::set<size_t> sizes;
   for (const Argument& argument : spec.arguments) {
     if (argument.is_memory() && argument.layout.type.kind == 'f') sizes.insert(argument.layout.type.bytes);
   }
   return fmt::format("fp{}", sizes.empty() ? 32 : 8 * *sizes.begin());
+}
+
+/// For units such as FLOP, GFLOPS and MFLOP/s; zero for any other.
+double flop_in(const std::string& unit) {
+  double factor = 1;
+  for (const char* prefix : {"", "k", "m", "g", "t"}) {
+    if (lower(unit).starts_with(prefix + std::string("flop"))) return factor;
+    factor *= 1000;
+  }
+  return 0;
 }
 
 }  // namespace
@@ -66,12 +77,15 @@ Demand SpecWorkload::demand(const Config& /*config*/, const Shape& shape) const 
   Demand demand{.bytes_in = counted.bytes * (1 - share_out),
                 .bytes_out = counted.bytes * share_out,
                 .working_set = traffic.is_complete ? traffic.all : 0,
-                .bytes_are_estimated = counted.bytes_are_estimated};
-  for (const auto& [type, rule] : spec_.arithmetic)
-    demand.arithmetic[type] = amount_of(spec_, rule, "Arithmetic." + type, shape);
-  const std::string unit = lower(spec_.unit);
-  if (spec_.arithmetic.empty() && (unit == "flop" || unit == "flops"))
-    demand.arithmetic[float_type(spec_)] = counted.operations;
+                .bytes_are_estimated = counted.bytes_are_estimated,
+                .most_uploaded = traffic.read,
+                .most_downloaded = traffic.written};
+  for (const auto& [type, rule] : spec_.arithmetic) {
+    if ((demand.arithmetic[type] = amount_of(spec_, rule, "Arithmetic." + type, shape)) < 0)
+      refuse("{}.Arithmetic.{} is negative; give the operations of one run.", spec_.document.kernel().where(), type);
+  }
+  if (spec_.arithmetic.empty() && spec_.operations != "1" && flop_in(spec_.unit) > 0)
+    demand.arithmetic[float_type(spec_)] = counted.operations * flop_in(spec_.unit);
   return demand;
 }
 

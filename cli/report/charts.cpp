@@ -34,6 +34,7 @@ std::string value_label(const std::string& parameter, const Value& value) {
 double headline_amount(const Work& work) {
   return work.counts_only_runs() && work.bytes > 0 ? work.bytes : work.operations;
 }
+bool has_rate(const Result* result) { return headline_amount(result->work) > 0; }
 std::string headline_unit(const Work& work) {
   return (work.counts_only_runs() && work.bytes > 0 ? "bytes" : work.unit) + " a second";
 }
@@ -127,7 +128,7 @@ std::string curve_plot(const Curve& curve, double scale, const std::string& titl
 }  // namespace
 
 std::string rate_against_size(const std::vector<const Result*>& results) {
-  if (results.size() < 2) return "";
+  if (results.size() < 2 || !std::ranges::all_of(results, has_rate)) return "";
   const std::string what =
       fmt::format("{}, {}: rate against size", results[0]->question.kernel, to_string(results[0]->question.scenario));
   if (const std::string name = results.size() < fewest_sizes ? "" : rising_size(results); !name.empty())
@@ -138,11 +139,11 @@ std::string rate_against_size(const std::vector<const Result*>& results) {
     bars.push_back({to_string(result->question.shape), amount / result->time.median, headline_rate(*result), "best",
                     amount / result->time.high, amount / result->time.low});
   }
-  return figure(what, bar_chart(bars));
+  return figure(what, bar_chart(bars, std::ranges::max(bars, {}, &Bar::high).high));
 }
 
 std::string search_progress(const Searched& searched) {
-  if (!searched.result || searched.dots.size() < fewest_dots) return "";
+  if (!searched.result || !has_rate(&*searched.result) || searched.dots.size() < fewest_dots) return "";
   const Work& work = searched.result->work;
   std::vector<double> rates;
   rates.reserve(searched.dots.size());

@@ -152,7 +152,8 @@ void draw_marks(Plot& plot, const std::vector<Mark>& marks) {
 }  // namespace
 
 bool is_on_roofline(const Searched& searched) {
-  return searched.is_current() && searched.question.scenario == Scenario::resident && !searched.result->bounds.empty();
+  return searched.is_current() && searched.question.scenario == Scenario::resident &&
+         !searched.result->bounds.empty() && mark_of(*searched.result).spot.y > 0;
 }
 
 std::string roofline(const DeviceReport& report) {

@@ -35,7 +35,8 @@ Json serve_best(const View::Contents& view, const httplib::Request& request) {
       results.emplace_back(answer_json(answer, device)).erase("spec");
     }
   }
-  if (results.empty()) fail(Status::no_result, "Nothing is stored for this kernel and device.");
+  if (results.empty())
+    fail(Status::no_result, "No winner is stored for this kernel and device that is known to be right at this size.");
   return {{"results", std::move(results)}};
 }
 

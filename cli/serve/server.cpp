@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/json.hpp"
+#include "core/text.hpp"
 
 namespace hnstune::cli {
 namespace {
@@ -76,8 +77,20 @@ std::string error_answer(const HttpError& error, bool without_body) {
       without_body ? "" : body);
 }
 
+/// httplib would keep only what follows a value's last equals sign, and so read `size=n=500,k=32` as 32.
+httplib::Params parameters_of(std::string_view target) {
+  const auto decoded = [](std::string_view text) { return httplib::detail::decode_url(std::string(text), true); };
+  httplib::Params parameters;
+  for (const std::string_view pair : split(target.substr(std::min(target.find('?'), target.size() - 1) + 1), "&")) {
+    const size_t equals = std::min(pair.find('='), pair.size());
+    parameters.emplace(decoded(pair.substr(0, equals)), decoded(pair.substr(std::min(equals + 1, pair.size()))));
+  }
+  return parameters;
+}
+
 /// Takes out of a request what httplib would do badly, and returns whether another may follow it.
 bool prepare_request(httplib::Request& request) {
+  request.params = parameters_of(request.target);
   request.ranges.clear();           // It would cut up errors too, and two requests may see different data.
   request.headers.erase("Expect");  // No body is wanted.
   // Its Brotli packs about a megabyte a second.

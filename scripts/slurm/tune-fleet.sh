@@ -15,6 +15,7 @@ takes_jobs="^(idle|mixed|allocated|completing|planned${SBATCH_RESERVATION:+|rese
 # Reasons for waiting that only an administrator can end.
 hopeless='^(Partition(Down|Inactive|Config|NodeLimit|TimeLimit)|BadConstraints|JobHeldAdmin|.*NotAllowed|launch failed.*)$'
 longest_pause=30 # seconds between looks at the queue, to spare the controller
+finished=Finished. # the last line in the log of a job that succeeds
 
 declare -A states partitions jobs
 # Sets each node's state, and the partitions through which it takes jobs now, with the default one first.
@@ -43,7 +44,7 @@ submit() {
   rm -f "$parts/$node.log"
   for partition in ${partitions[$node]}; do
     job=$(sbatch --parsable --job-name=hnstune-tune --partition="$partition" --nodelist="$node" --exclusive \
-      --output="$parts/$node.log" --wrap "$(printf '%q ' "$hnstune" tune --device all --db "$parts/$node.db" "$@")") ||
+      --output="$parts/$node.log" --wrap "$(printf '%q ' "$hnstune" tune --device all --db "$parts/$node.db" "$@") && echo $finished") ||
       continue
     jobs[${job%;*}]=$node
     return
@@ -85,7 +86,9 @@ fi
 # One failed node does not hold back the others' results; its log says why.
 status=0
 for node in "${jobs[@]}"; do
-  if grep -H '^hnstune: ' "$parts/$node.log" >&2; then status=1; fi
+  grep -qsx $finished "$parts/$node.log" && continue
+  grep -sH '^hnstune: ' "$parts/$node.log" >&2 || echo "The job on $node died; see $parts/$node.log and sacct." >&2
+  status=1
 done
 "$hnstune" merge --db "$database" "$parts"/*.db
 exit $status

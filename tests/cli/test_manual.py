@@ -48,8 +48,8 @@ MASKS = {
 SAME_EVERYWHERE = ("Kernel", "Size", "checked", "match")
 # Another device or another run may print none of these.
 VERDICTS = re.compile(
-    r"  (noisy:|drift:|noise) |  L\d cache| +int64 |  (Load|Move|Make|Give|Time) "
-    r"|With its data resident|Counting transfers"
+    r"  (noisy:|drift:|low share:|noise) |  L\d cache| +int64 |  (Measure|Load|Move|Make|Give|Time) "
+    r"|With its data resident|Counting transfers|Settings from"
 )
 
 

@@ -99,3 +99,11 @@ def test_probe_prints_with_a_read_only_database(tuned):
     assert "a + b stream" in done.stdout
     assert "not stored" in done.stderr
     assert tuned.db.read_bytes() == before
+
+
+def test_peaks_keep_to_a_kernels_limit_on_work_groups(hnstune):
+    """The fake driver aborts beyond it."""
+    hnstune.use_fake("intel", kernel_limit=16)
+    hnstune.measure_ceilings_on_need()
+    spec = hnstune.write_good_spec(Bytes=0, Arithmetic={"int32": "n"})
+    assert hnstune.json("tune", spec)["results"][0]["ceiling"] == "int32 peak"

@@ -57,3 +57,11 @@ def test_report_draws_no_chart_for_which_there_is_too_little(hnstune):
     page = (hnstune.folder / hnstune.run("report").stdout.strip()).read_text()
     assert "GROUP=4" in page
     assert not re.search(r'<svg|class="heat"|class="effects"|id="across"', page)
+
+
+def test_result_that_counts_no_operation_is_left_out_of_the_charts(tuned):
+    spec = tuned.write_spec("out[i] = 2 * in[i];", {"GROUP": "[1, 2, 4, 8, 16, 32]"}, Operations=0, Bytes="8 * n")
+    tuned.run("tune", spec, "--size", 64, "--size", 128, "--size", 256)
+    page = (tuned.folder / tuned.run("report").stdout.strip()).read_text()
+    assert "twice, resident, n=256" in page
+    assert not re.search(r"\b(nan|inf)\b|twice, resident: rate against", page)

@@ -2,17 +2,23 @@
 
 import json
 import re
+import shutil
 
 import pytest
 from conftest import TINY_ADD, runtime
 
 
-@pytest.fixture()
-def measured(hnstune):
-    """With invented ceilings, against which any real kernel is slow."""
+def invent_ceilings(hnstune):
+    """Any real kernel is slow against them."""
     (device,) = hnstune.json("probe", "--device", 0, "--brief")["devices"]
     ceilings = {"suites": ["memory", "peaks"], "stream": 1e15, "peaks": {"fp32": 1e16, "int32": 1e14}}
+    ceilings["transfers"] = {"plain": {"upload": 1e15, "download": 1e15}}
     hnstune.sql("REPLACE INTO ceilings VALUES (?, ?, ?, 0)", device["model"], device["driver"], json.dumps(ceilings))
+
+
+@pytest.fixture()
+def measured(hnstune):
+    invent_ceilings(hnstune)
     return hnstune
 
 
@@ -27,6 +33,7 @@ def tune(hnstune, **keys):
         ({"Bytes": "80 * n", "Arithmetic": {"int32": "n"}}, "memory bandwidth", 80 * 4096 / 1e15),
         ({"Arithmetic": {"INT32": "10 * n", "fp32": "100 * n"}}, "int32 peak", 10 * 4096 / 1e14),
         ({"Operations": "1000 * n", "Unit": "FLOP"}, "fp32 peak", 1000 * 4096 / 1e16),
+        ({"Operations": "n / 1e6", "Unit": "GFLOPS"}, "fp32 peak", 1000 * 4096 / 1e16),
     ],
 )
 def test_spec_is_held_against_the_ceiling_that_binds_it(measured, keys, ceiling, least):
@@ -42,7 +49,37 @@ def test_arithmetic_can_be_added_without_tuning_again(measured):
     assert measured.json("best")["results"][0]["ceiling"] == "int32 peak"
 
 
-def test_unknown_type_of_arithmetic_is_refused(hnstune):
+def test_new_ceiling_makes_no_winner_newer_in_a_merge(measured):
+    tune(measured)
+    shutil.copy(measured.db, measured.folder / "newer.db")
+    (newer,) = measured.json("tune", "twice.json", "--force", "--db", "newer.db")["results"]
+    assert tune(measured, Arithmetic={"int32": "10 * n"})["reused"]
+    measured.run("merge", "newer.db")
+    assert measured.json("best")["results"][0]["run"] == newer["run"]
+
+
+def test_kernel_that_reads_little_of_its_arguments_gets_no_bandwidth(measured):
+    measured.sql("UPDATE ceilings SET measured = json_set(measured, '$.stream', 1e3)")
+    result = tune(measured, Arithmetic={"int32": "n"})
+    assert (result["ceiling"], result["bytes_per_second"]) == ("int32 peak", None)
+
+
+def test_ceiling_that_is_measured_again_is_never_lowered(measured):
+    measured.measure_ceilings_on_need()
+    before = measured.sql("SELECT * FROM ceilings")
+    assert "over ceiling" in tune(measured, Bytes=0, Arithmetic={"int32": 10**14})["warnings"]
+    assert measured.sql("SELECT * FROM ceilings") == before
+
+
+def test_only_the_arguments_cross_the_bus(hnstune):
+    hnstune.use_fake("radeon")
+    invent_ceilings(hnstune)
+    _, round_trip = hnstune.json("tune", hnstune.write_good_spec(Bytes="100 * n", BufferFlags=["plain"]))["results"]
+    assert [bound["amount"] for bound in round_trip["bounds"] if bound["kind"] == "transfer"] == [4 * 4096] * 2
+
+
+def test_unknown_type_or_negative_count_of_arithmetic_is_refused(hnstune):
+    assert "is negative" in hnstune.error("tune", hnstune.write_good_spec(Arithmetic={"fp32": "-n"}))
     assert "fp32" in hnstune.error("tune", hnstune.write_good_spec(Arithmetic={"float": "n"}))
 
 
@@ -51,7 +88,8 @@ def test_count_that_beats_the_peak_earns_a_warning(measured):
 
 
 def test_rate_far_above_the_ceiling_is_implausible_unless_it_fits_in_cache(tuned):
-    assert "2 implausible" in tuned.error("tune", "--spec", tuned.write_good_spec(Bytes=10**13), status=4)
+    message = tuned.error("tune", "--spec", tuned.write_good_spec(Bytes=10**13), status=4)
+    assert re.search("2 implausible.*lower the spec's Bytes", message)
     tuned.run("tune", "--spec", tuned.write_good_spec(Bytes=10**7))
 
 
@@ -85,7 +123,7 @@ def test_sweep_times_each_size_beside_the_host(tuned):
             ahead = (ahead or point["size"]) if point[scenario] < point["host"] else None
         assert size == ahead
     text = tuned.run("bench", *TINY_ADD[:3], "50..100", "--rounds", 1).stdout
-    assert re.search(r"\nn=100 +winner .*B/s .* right\n", text)
+    assert re.search(r"\nn=100 .*B/s .* right\n(  .*\n)*Settings from n=50 on: carry=", text)
     assert "Counting transfers, the device" in text
 
 
@@ -94,6 +132,13 @@ def test_sweep_of_a_spec_takes_a_cpu_for_the_host(hnstune):
     (sweep,) = hnstune.json("bench", "--spec", hnstune.write_good_spec(), "--size", "64..128", "--rounds", 1)["sweeps"]
     assert sweep["host"].startswith("the same kernel on ")
     assert all(point["host"] > 0 and point["resident"] > 0 for point in sweep["sizes"])
+
+
+def test_sweep_keeps_the_sizes_that_its_range_leaves_out(hnstune):
+    spec = hnstune.write_good_spec(Sizes={"n": 64, "m": 1})
+    hnstune.run("tune", spec, "--size", "n=128,m=7")
+    (sweep,) = hnstune.json("bench", "--spec", spec, "--size", "n=64..256", "--rounds", 0)["sweeps"]
+    assert [point["size"] for point in sweep["sizes"]] == [{"m": 1, "n": n} for n in (64, 128, 256)]
 
 
 def test_size_that_is_wrong_in_a_sweep_gets_no_time_and_stops_no_other(hnstune):

@@ -343,3 +343,10 @@ def test_writer_that_keeps_its_lock_holds_up_neither_lookups_nor_the_stop(stored
         service.ask("/")
         assert [service.get(route)[0] for route in ("/v1/health", LOOKUP)] == [200, 200]
         service.stop()
+
+
+def test_named_sizes_need_no_escaping(stored, serve):
+    service = serve()
+    for size in ("n=500,k=32", "n%3D500%2Ck%3D32"):
+        (result, *_) = service.json(f"/v1/best?device=Mali&size={size}&kernel=xor-weights")["results"]
+        assert result["asked_size"] == {"n": 500, "k": 32}

@@ -20,10 +20,10 @@ CLUSTER = {
     "pending": [],
     "arrays": [],
 }
-# Tuning is tested elsewhere. Here it leaves a database, or fails on the node that FAILING names.
+# Tuning is tested elsewhere. Here it leaves a database, or fails or dies on the nodes that FAILING and DYING name.
 PROGRAM = f"""#!/bin/sh
 [ "$1" = tune ] || exec '{BUILD}/hnstune' "$@"
-case $5 in */"$FAILING".db) echo 'hnstune: There is no device.'; exit 3; esac
+case $5 in */"$FAILING".db) echo 'hnstune: There is no device.'; exit 3;; */"$DYING".db) kill -9 $$; esac
 cp '{DATABASE}' "$5"
 """
 
@@ -67,9 +67,10 @@ def test_fleet_is_tuned_once_on_each_node_that_takes_jobs(hnstune, partition, ch
     assert hnstune.trial_count() > 0
 
 
-def test_failed_node_fails_the_run_but_the_others_are_merged(hnstune):
-    hnstune.env.update(SBATCH_PARTITION="main", FAILING="a")
-    assert "a.log:hnstune: There is no" in run_script(hnstune, "tune-fleet.sh", hnstune.db, status=1)[0].stderr
+@pytest.mark.parametrize(("fate", "said"), [("FAILING", "a.log:hnstune: There is no"), ("DYING", "The job on a died")])
+def test_failed_node_fails_the_run_but_the_others_are_merged(hnstune, fate, said):
+    hnstune.env.update({"SBATCH_PARTITION": "main", fate: "a"})
+    assert said in run_script(hnstune, "tune-fleet.sh", hnstune.db, status=1)[0].stderr
     assert hnstune.trial_count() > 0
 
 

@@ -99,6 +99,7 @@ TEST_CASE("the ceiling that allows the least is the one that binds") {
   check(binding({.bytes_in = 1e9, .arithmetic = {{"fp32", 1e11}}}), "fp32 peak", 2e-3);
   check(binding({.bytes_in = 1e9, .arithmetic = {{"fp32", 1e11}, {"fp64", 1e11}}}), "fp64 peak", 4e-3);
   check(binding({.arithmetic = {{"matrix_fp16", 1e12}}}), "matrix_fp16 peak", 2e-3);
+  check(binding({.arithmetic = {{"fp16", 1e11}}}), "fp32 peak", 2e-3);
   check(binding({.bytes_in = 16e6}), "L1 bandwidth", 4e-6);
   check(binding({.bytes_in = 1e9, .working_set = 16e6}), "L1 bandwidth", 250e-6);
   check(binding({.bytes_in = 40e6}), "L1 bandwidth", 10e-6);  // The curve cannot tell that it does not fit.
@@ -128,7 +129,7 @@ TEST_CASE("only counted data beyond the cache can prove a timing false") {
 
 TEST_CASE("what was not measured bounds nothing") {
   CHECK(bounds_of({.bytes_in = 1e9, .arithmetic = {{"fp32", 1e9}}}, Scenario::roundtrip, invented_gpu(), {}).empty());
-  CHECK(bounds_of({.arithmetic = {{"fp16", 1e9}}}, Scenario::resident, invented_gpu(), invented_ceilings()).empty());
+  CHECK(bounds_of({.arithmetic = {{"int64", 1e9}}}, Scenario::resident, invented_gpu(), invented_ceilings()).empty());
 }
 
 TEST_CASE("a tuning waits only for the suites that its kernel needs") {
@@ -150,6 +151,7 @@ std::string advice_for(double long2, double pinned, double spread) {
 TEST_CASE("advice is given only where a difference is beyond the noise") {
   CHECK(advice_for(103, 103, 0).empty());
   CHECK(advice_for(125, 125, 0.2).empty());
+  CHECK(advice_for(125, 125, 0.4).starts_with("Measure again"));
   CHECK(advice_for(125, 103, 0.01) == "Load long2 for bandwidth; long, which the driver prefers, reaches 80% of that.");
   CHECK(advice_for(103, 200, 0.01).starts_with("Move data with pinned buffers (CL_MEM_ALLOC_HOST_PTR"));
 }
