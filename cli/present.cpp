@@ -32,8 +32,8 @@ std::string ceiling_text(const Result& result) {
   std::string text = fmt::format("{} of the measured {}", share_text(result), result.ceiling);
   if (!result.bounds.empty() && result.bounds[0].kind != Bound::Kind::launch) {
     const Bound& bound = result.bounds[0];
-    text += fmt::format(" ({} of {}{}/s)", with_prefix(bound.amount / result.time.median), with_prefix(bound.rate),
-                        bound.kind == Bound::Kind::operations ? "op" : "B");
+    text += fmt::format(" ({0}{2}/s of {1}{2}/s)", with_prefix(bound.amount / result.time.median),
+                        with_prefix(bound.rate), bound.kind == Bound::Kind::operations ? "op" : "B");
   }
   for (size_t i = 1; i < result.bounds.size(); ++i) {
     const Bound& other = result.bounds[i];

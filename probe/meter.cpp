@@ -10,8 +10,10 @@
 namespace hnstune {
 namespace {
 
-/// Of which the start and the end of a launch are under a hundredth. A CPU's threads take longer to wake.
-constexpr double long_run = 1.5e-3, long_run_on_a_cpu = 4e-3;
+/// Of which the start and the end of a launch are under a hundredth.
+constexpr double long_run = 4e-3;
+/// The same on a GPU, where no loop has to fill it first.
+constexpr double short_run = 1.5e-3;
 /// So many runs are enough if they are within `steady` of each other.
 constexpr size_t fewest_runs = 3;
 constexpr double steady = 0.01;
@@ -50,10 +52,14 @@ double Meter::once(const Timer::Launches& launches) const {
 }
 
 Benchmark Meter::grow(int64_t most, const std::function<Benchmark(int64_t)>& make) const {
+  return grow_to(device().is_cpu() ? long_run : short_run, most, make);
+}
+
+Benchmark Meter::grow_to(double seconds, int64_t most, const std::function<Benchmark(int64_t)>& make) const {
   for (int64_t scale = 1;; scale *= 2) {
     Benchmark benchmark = make(scale);
     // A slow run may be a stall, or the driver compiling late, so it takes two to stop.
-    const auto is_long = [&] { return once(benchmark.launches) >= (device().is_cpu() ? long_run_on_a_cpu : long_run); };
+    const auto is_long = [&] { return once(benchmark.launches) >= seconds; };
     if (scale >= most || (is_long() && is_long())) return benchmark;  // NOLINT(misc-redundant-expression)
   }
 }
@@ -61,7 +67,7 @@ Benchmark Meter::grow(int64_t most, const std::function<Benchmark(int64_t)>& mak
 Benchmark Meter::grow_loop(cl_uint most_turns, const std::function<Benchmark(Load)>& make) const {
   // A CPU's threads end together only if each takes several groups.
   const int64_t items = group_ * device().compute_units * (device().is_cpu() ? 8 : 1);
-  return grow(most_turns * most_groups, [&](int64_t scale) {
+  return grow_to(long_run, most_turns * most_groups, [&](int64_t scale) {
     const int64_t turns = std::min<int64_t>(scale, most_turns);
     return make({items * scale / turns, static_cast<cl_uint>(turns)});
   });

@@ -57,6 +57,8 @@ class Meter {
   double rate(const Benchmark& benchmark) { return rates({benchmark})[0]; }
 
  private:
+  [[nodiscard]] Benchmark grow_to(double seconds, int64_t most, const std::function<Benchmark(int64_t)>& make) const;
+
   Session& session_;
   Measured& measured_;
   Timer timer_;
