@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cli/summary.hpp"
 #include "core/os/host.hpp"
 #include "core/text.hpp"
 
@@ -20,7 +21,7 @@ Cells fold_cell(std::string_view text, size_t width) {
   Cells lines(1);
   while (!text.empty()) {
     std::string_view piece = text.substr(0, std::min(text.find_first_of(" ,"), text.size() - 1) + 1);
-    if (text.substr(piece.size()) == "...") piece = text;  // It stays with the last word.
+    if (text.substr(piece.size()) == ellipsis) piece = text;  // It stays with the last word.
     text.remove_prefix(piece.size());
     if (!lines.back().empty() && !trim(piece).empty() && lines.back().size() + trim(piece).size() > width)
       lines.emplace_back();

@@ -124,7 +124,9 @@ def reader(tuned):
     (tuned.folder / "build").mkdir()
     tuned.write("build/hnstune", WRAPPER).chmod(0o755)
     tuned.env.update(PATH=f"{tuned.folder}/build:{tuned.env['PATH']}", no_proxy="127.0.0.1")
-    tuned.env.update(HNSTUNE_PROGRAM=str(BUILD / "hnstune"), PYTHONPATH=str(ROOT / "python"))
+    tuned.env.update(
+        HNSTUNE_PROGRAM=str(BUILD / "hnstune"), PYTHONPATH=os.pathsep.join([str(ROOT / "python"), *sys.path])
+    )
     return tuned
 
 

@@ -4,7 +4,7 @@ import html
 import json
 import re
 
-from conftest import needs_program
+from conftest import needs_program, runtime
 from test_delivery import ODD_NAME, shell
 
 # Chromium's window has a least width, so the page is laid out in frames.
@@ -53,6 +53,7 @@ def test_report_renders_offline_in_a_wide_and_a_narrow_browser(tuned):
 
 
 def test_report_draws_no_chart_for_which_there_is_too_little(hnstune):
+    hnstune.use_runtimes(runtime("pocl"))
     hnstune.run("tune", hnstune.write_spec("out[i] = 2 * in[i];", {"GROUP": "[4]"}))
     page = (hnstune.folder / hnstune.run("report").stdout.strip()).read_text()
     assert "GROUP=4" in page
