@@ -1,29 +1,13 @@
 #!/usr/bin/env python3
-"""How far results can be trusted: bandwidth beside clpeak's, and the spread of winners over fresh tunings."""
+"""How far results can be trusted: the spread of winners over fresh tunings."""
 
 import argparse
 import json
-import re
 import statistics
 
 from common import HNSTUNE, Cold, giga, row
 
 KERNELS = ("hns-add", "xor-weights")
-
-
-def bandwidth(rounds: int) -> None:
-    ours, theirs, seconds = [], [], []
-    for _ in range(rounds):
-        cold = Cold()
-        (device,) = cold.json("probe", "--device", 0, "--measure")["devices"]
-        seconds.append(cold.seconds)
-        ours.append(max(device["measured"]["bandwidth"].values()))
-        printed = cold.call("clpeak", "--global-bandwidth", "--use-event-timer").stdout
-        section = printed.split("Device: " + device["name"])[1].split("Platform:")[0]
-        theirs.append(1e9 * max(map(float, re.findall(r"float\d* +: ([\d.]+)", section))))
-    share = statistics.median(a / b for a, b in zip(ours, theirs, strict=True))
-    row(device["name"], f"probe --measure from cold {max(seconds):.1f} s")
-    row(f"{giga(statistics.median(ours))} GB/s", f"clpeak {giga(statistics.median(theirs))} GB/s", f"{share:.1%}")
 
 
 def repeatability(tunings: int, rounds: int) -> None:
@@ -57,6 +41,5 @@ if __name__ == "__main__":
     parser.add_argument("--tunings", type=int, default=10)
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
-    bandwidth(options.rounds)
     if options.tunings:
         repeatability(options.tunings, options.rounds)
