@@ -116,7 +116,7 @@ struct Result {
     if (work.bytes_are_estimated && std::erase_if(bounds, is_far_beaten) > 0) work.bytes = 0;
     // A run that is mostly not its launch is held back by something else.
     if (bounds.size() > 1 && bounds[0].kind == Bound::Kind::launch && time.median > 2 * bounds[0].seconds())
-      std::ranges::rotate(bounds, bounds.begin() + 1);
+      std::rotate(bounds.begin(), bounds.begin() + 1, bounds.end());
     ceiling = bounds.empty() ? "" : bounds[0].ceiling;
     ceiling_share = bounds.empty() ? 0 : bounds[0].seconds() / time.median;
   }

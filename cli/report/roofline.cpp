@@ -122,7 +122,7 @@ void label_clusters(Plot& plot, const std::vector<Cluster>& clusters) {
       return least;
     };
     const Spot centre = std::ranges::max(
-        {Spot{at.x + reach, at.y}, Spot{at.x - reach, at.y}, Spot{at.x, at.y + label_height}}, {}, room);
+        std::array{Spot{at.x + reach, at.y}, Spot{at.x - reach, at.y}, Spot{at.x, at.y + label_height}}, {}, room);
     plot.text({centre.x, centre.y + label_height / 3}, numbers, "middle", "strong");
     taken.push_back(centre);
   }
@@ -174,7 +174,8 @@ std::string roofline(const DeviceReport& report) {
     ys.insert(ys.end(), {mark.spot.y, mark.spot.y / mark.result->ceiling_share});
     if (std::isfinite(mark.spot.x)) xs.push_back(mark.spot.x);
   }
-  const auto [least, most] = xs.empty() ? std::ranges::minmax({1.0}) : std::ranges::minmax(xs);
+  if (xs.empty()) xs.push_back(1);
+  const auto [least, most] = std::ranges::minmax(xs);
   bool has_unbounded = false;
   for (Mark& mark : marks) {
     if (std::isfinite(mark.spot.x)) continue;
