@@ -123,9 +123,9 @@ Result with_steps(Result result, const Workload& workload) {
   return result;
 }
 
-DeviceResults results_for_export(const Catalog& catalog, const DeviceInfo& device,
-                                 const std::function<KernelRef(const Result&)>& kernel_of) {
-  DeviceResults results{device, {}, {}};
+void each_current_winner(const Catalog& catalog, const DeviceInfo& device,
+                         const std::function<KernelRef(const Result&)>& kernel_of,
+                         const std::function<void(Result, const KernelRef&)>& visit) {
   // Each spec is read once, however many sizes it has. Nothing for a version that is stale.
   std::map<std::array<std::string, 3>, std::optional<KernelRef>> current;
   for (const Entry* entry : catalog.entries_of(device.model())) {
@@ -139,10 +139,17 @@ DeviceResults results_for_export(const Catalog& catalog, const DeviceInfo& devic
       if (kernel->workload) kernel->workload = on_device(kernel->workload, device);
       if (!kernel->is_current(question, catalog, device)) kernel.reset();
     }
-    if (!kernel) continue;
-    (question.driver == device.driver ? results.current : results.other_drivers)
-        .push_back(kernel->workload ? with_steps(std::move(result), *kernel->workload) : std::move(result));
+    if (kernel) visit(std::move(result), *kernel);
   }
+}
+
+DeviceResults results_for_export(const Catalog& catalog, const DeviceInfo& device,
+                                 const std::function<KernelRef(const Result&)>& kernel_of) {
+  DeviceResults results{device, {}, {}};
+  each_current_winner(catalog, device, kernel_of, [&](Result result, const KernelRef& kernel) {
+    auto& list = result.question.driver == device.driver ? results.current : results.other_drivers;
+    list.push_back(kernel.workload ? with_steps(std::move(result), *kernel.workload) : std::move(result));
+  });
   // So that the same winners give the same file, whichever trials have been made since.
   std::erase_if(results.device.units, [&](const auto& unit) {
     const auto needs_it = [&](const Result& result) { return special_unit_of(result.plan) == unit.first; };

@@ -71,5 +71,9 @@ Result with_steps(Result result, const Workload& workload);
 /// The device's own winners for the kernels as they are now.
 DeviceResults results_for_export(const Catalog& catalog, const DeviceInfo& device,
                                  const std::function<KernelRef(const Result&)>& kernel_of);
+/// Those winners one by one, under any driver, each with its kernel.
+void each_current_winner(const Catalog& catalog, const DeviceInfo& device,
+                         const std::function<KernelRef(const Result&)>& kernel_of,
+                         const std::function<void(Result, const KernelRef&)>& visit);
 
 }  // namespace hnstune

@@ -65,9 +65,10 @@ std::vector<SweepPoint> points_on(const Instance& instance, const Workspace& wor
 }
 
 std::optional<Instance> other_cpu(const Instance& instance, const Workspace& workspace) {
+  if (instance.info.is_cpu()) return std::nullopt;
   for (const Snapshot& snapshot : survey_host(workspace.read_db(), {workspace.control.stop}).devices) {
     const Instance& other = snapshot.instance;
-    if (other.info.is_cpu() && other.unusable.empty() && !instance.info.is_cpu()) return other;
+    if (other.info.is_cpu() && other.unusable.empty()) return other;
   }
   return std::nullopt;
 }

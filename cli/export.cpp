@@ -115,20 +115,10 @@ std::vector<T4Search> current_searches(const Catalog& catalog, const DeviceInfo&
                                        const std::function<KernelRef(const Result&)>& kernel_of,
                                        const std::function<bool(const Result&)>& is_wanted) {
   std::vector<T4Search> searches;
-  std::map<std::array<std::string, 3>, bool> is_current;  // Each spec is read once, however many sizes it has.
-  for (const Entry* entry : catalog.entries_of(device.model())) {
-    const Result result = entry->result();
-    if (result.revoked) continue;
-    const Question& question = entry->question;
-    const auto [known, added] = is_current.try_emplace({question.kernel, question.version(), result.spec});
-    if (added) {
-      KernelRef kernel = kernel_of(result);
-      if (kernel.workload) kernel.workload = on_device(kernel.workload, device);
-      known->second = kernel.is_current(question, catalog, device);
-    }
-    if (known->second && question.driver == device.driver && is_wanted(result))
+  each_current_winner(catalog, device, kernel_of, [&](const Result& result, const KernelRef& /*kernel*/) {
+    if (result.question.driver == device.driver && is_wanted(result))
       searches.push_back({result.question, result.weak_check});
-  }
+  });
   return searches;
 }
 

@@ -59,8 +59,8 @@ std::string winner_text(const Result& result) {
 }
 
 std::string headline_rate(const Result& result) {
-  return result.work.counts_only_runs() && result.work.bytes > 0 ? byte_rate(result.bytes_per_second())
-                                                                 : rate_text(result.rate(), result.work.unit);
+  return result.work.is_rated_in_bytes() ? byte_rate(result.bytes_per_second())
+                                         : rate_text(result.rate(), result.work.unit);
 }
 
 std::string speedup_text(const Result& result) {
@@ -90,6 +90,12 @@ std::vector<Caveat> legend_for(const std::vector<Result>& results) {
   }
   for (const Result& result : results) std::ranges::for_each(caveats_of(result), add);
   return legend;
+}
+
+std::string legend_text(const std::vector<Result>& results) {
+  std::string text;
+  for (const Caveat& entry : legend_for(results)) text += fmt::format("  {}: {}.\n", entry.label, entry.meaning);
+  return text;
 }
 
 }  // namespace hnstune::cli

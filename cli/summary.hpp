@@ -23,5 +23,7 @@ std::string share_text(const Result& result);
 std::string ceiling_word(const std::string& ceiling);
 /// What the marks and the labels in the cells of these results mean.
 std::vector<Caveat> legend_for(const std::vector<Result>& results);
+/// The same as lines below a table in the terminal.
+std::string legend_text(const std::vector<Result>& results);
 
 }  // namespace hnstune::cli

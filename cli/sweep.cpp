@@ -60,7 +60,6 @@ std::string sweep_text(const Sweep& sweep, const std::string& kernel, const Devi
     if (!point.results.empty()) results.push_back(point.results[0]);
   }
   std::string out = fmt::format("{} on {}\n", kernel, device.title()) + table_text({{"Size", folding},
-
                                                                                     {"Time", number},
                                                                                     {"Rate", number},
                                                                                     {"Bandwidth", number},
@@ -70,8 +69,7 @@ std::string sweep_text(const Sweep& sweep, const std::string& kernel, const Devi
                                                                                     {"Host", number},
                                                                                     {"Check"}},
                                                                                    rows);
-  for (const Caveat& entry : legend_for(results)) out += fmt::format("  {}: {}.\n", entry.label, entry.meaning);
-  out += settings_text(results);
+  out += legend_text(results) + settings_text(results);
   const std::string crossings = crossing_text(sweep, Scenario::resident) + crossing_text(sweep, Scenario::roundtrip);
   if (!crossings.empty()) return out + fmt::format("The host is {}.\n{}", sweep.host, crossings);
   return sweep.host.empty()

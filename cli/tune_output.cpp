@@ -64,18 +64,17 @@ std::string TuneOutput::table() const {
     row.insert(row.end(), {winner_text(result), headline_rate(result), speedup_text(result), share_text(result),
                            ceiling_word(result.ceiling), fmt::format("{}", fmt::join(caveat_labels(result), ", "))});
   }
-  std::string out = table_text({{"Device", folding},
-                                {"Kernel"},
-                                {"Size", folding},
-                                {"Winner", folding},
-                                {"Rate", number},
-                                {"Speed-up", number},
-                                {"Share", number},
-                                {"of ceiling"},
-                                {"Warning", folding}},
-                               rows);
-  for (const Caveat& entry : legend_for(results)) out += fmt::format("  {}: {}.\n", entry.label, entry.meaning);
-  return out;
+  const std::string out = table_text({{"Device", folding},
+                                      {"Kernel"},
+                                      {"Size", folding},
+                                      {"Winner", folding},
+                                      {"Rate", number},
+                                      {"Speed-up", number},
+                                      {"Share", number},
+                                      {"of ceiling"},
+                                      {"Warning", folding}},
+                                     rows);
+  return out + legend_text(results);
 }
 
 void TuneOutput::finish() const {

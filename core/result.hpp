@@ -19,6 +19,7 @@ struct Work {
   bool bytes_are_estimated = false;  ///< as those of the arguments, each counted once
 
   [[nodiscard]] bool counts_only_runs() const { return unit == "runs" && operations == 1; }
+  [[nodiscard]] bool is_rated_in_bytes() const { return counts_only_runs() && bytes > 0; }
 };
 
 /// What one measured ceiling allows a run.

@@ -31,13 +31,9 @@ std::string value_label(const std::string& parameter, const Value& value) {
 }
 
 /// What `headline_rate` counts, in one run.
-double headline_amount(const Work& work) {
-  return work.counts_only_runs() && work.bytes > 0 ? work.bytes : work.operations;
-}
+double headline_amount(const Work& work) { return work.is_rated_in_bytes() ? work.bytes : work.operations; }
 bool has_rate(const Result* result) { return headline_amount(result->work) > 0; }
-std::string headline_unit(const Work& work) {
-  return (work.counts_only_runs() && work.bytes > 0 ? "bytes" : work.unit) + " a second";
-}
+std::string headline_unit(const Work& work) { return (work.is_rated_in_bytes() ? "bytes" : work.unit) + " a second"; }
 
 /// The first name whose number rises from each result to the next; empty if there is none.
 std::string rising_size(const std::vector<const Result*>& results) {

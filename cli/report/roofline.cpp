@@ -39,9 +39,9 @@ const Bound* bound_of_kind(const Result& result, Bound::Kind kind) {
 Mark mark_of(const Result& result) {
   const Bound* arithmetic = bound_of_kind(result, Bound::Kind::operations);
   const Work& work = result.work;
-  const double operations = arithmetic != nullptr                       ? arithmetic->amount
-                            : work.counts_only_runs() && work.bytes > 0 ? work.bytes / bytes_an_operation
-                                                                        : work.operations;
+  const double operations = arithmetic != nullptr      ? arithmetic->amount
+                            : work.is_rated_in_bytes() ? work.bytes / bytes_an_operation
+                                                       : work.operations;
   return {{operations / work.bytes, operations / result.time.median}, arithmetic != nullptr, &result};
 }
 

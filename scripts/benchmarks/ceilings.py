@@ -9,7 +9,6 @@ from common import ROOT, Cold, giga, row
 
 # hnstune's figure, and the heading of clpeak's.
 SECTIONS = {
-    "fp16": "Half-precision compute",
     "fp32": "Single-precision compute",
     "fp64": "Double-precision compute",
     "int32": "Integer compute (",

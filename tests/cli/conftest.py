@@ -17,6 +17,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HNSTUNE_BUILD", ROOT / "build")).resolve()
 DATA = Path(os.environ.get("HNSTUNE_DATA", ROOT.parent / "shared" / "data")).resolve()
 VENDORS = Path("/etc/OpenCL/vendors")
+# Before a command, so that root too is bound by write protection.
+POWERLESS = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
 TINY_ADD = ("--kernel", "hns-add", "--size", 5000)
 
 

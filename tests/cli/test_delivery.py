@@ -1,13 +1,12 @@
 """Lookups, exports, the library, and merging."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
 
 import pytest
-from conftest import BUILD, DATA, ROOT, TINY_ADD, needs_data, needs_program
+from conftest import BUILD, DATA, POWERLESS, ROOT, TINY_ADD, needs_data, needs_program
 
 FIXTURES = ROOT / "tests/fixtures"
 ODD_NAME = "a\"b'</h2><img src=x>*/ ??/ $(x) \\ \u00e9;--"
@@ -52,10 +51,9 @@ def test_similar_device_gets_only_what_it_can_run(hnstune):
 def test_read_only_database_serves_lookups(tuned):
     tuned.db.chmod(0o444)
     before = tuned.db.read_bytes()
-    powerless = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
-    assert "exact" in shell(tuned, *powerless, BUILD / "hnstune", "best")
+    assert "exact" in shell(tuned, *POWERLESS, BUILD / "hnstune", "best")
     assert (
-        shell(tuned, *powerless, BUILD / "hnstune", "hns", "sum", tuned.write("a", "1\n2"), "--engine", "device")
+        shell(tuned, *POWERLESS, BUILD / "hnstune", "hns", "sum", tuned.write("a", "1\n2"), "--engine", "device")
         == "3\n"
     )
     assert tuned.db.read_bytes() == before

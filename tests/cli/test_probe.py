@@ -1,11 +1,10 @@
 """What the probe reports and measures."""
 
-import os
 import re
 import subprocess
 
 import pytest
-from conftest import BUILD, needs_program, runtime
+from conftest import BUILD, POWERLESS, needs_program, runtime
 from test_runtimes import KERNELS
 
 
@@ -92,8 +91,7 @@ def test_runtime_that_only_the_variable_names_is_found(hnstune, in_folder):
 def test_probe_prints_with_a_read_only_database(tuned):
     tuned.db.chmod(0o444)
     before = tuned.db.read_bytes()
-    powerless = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
-    command = [*powerless, BUILD / "hnstune", "probe", "--brief"]
+    command = [*POWERLESS, BUILD / "hnstune", "probe", "--brief"]
     done = subprocess.run(command, env=tuned.env, capture_output=True, text=True, check=True)
     assert "Device 0" in done.stdout
     assert "a + b stream" in done.stdout

@@ -9,11 +9,10 @@ import sys
 from datetime import datetime
 
 import pytest
-from conftest import BUILD, ROOT, wait_until, workers_of
+from conftest import BUILD, POWERLESS, ROOT, wait_until, workers_of
 
 DATABASE = ROOT / "tests/fixtures/v1/winners/hnstune.db"
 (EXPORT,) = DATABASE.parent.glob("*.json")
-POWERLESS = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
 MISSING = object()
 
 
