@@ -28,7 +28,7 @@ std::vector<BenchSubject> subjects_at(const DeviceInfo& device, const Database& 
 
 std::vector<SweepPoint> points_on(const Instance& instance, const Workspace& workspace,
                                   const std::shared_ptr<const Workload>& any_workload, const BenchOptions& options,
-                                  const Progress& progress) {
+                                  const std::vector<Shape>& sizes, const Progress& progress) {
   const Database database = workspace.read_db();
   const auto workload = on_device(any_workload, instance.info);
   // Every size would repeat them.
@@ -38,7 +38,7 @@ std::vector<SweepPoint> points_on(const Instance& instance, const Workspace& wor
     if (warned.insert(sentence).second) workspace.control.warn(sentence);
   };
   std::vector<std::vector<BenchSubject>> subjects;
-  for (Shape size : parse_size_range(options.selection.size)) {
+  for (Shape size : sizes) {
     // What the range leaves out stays as it is at the first size.
     const Shape first = subjects.empty() ? Shape{} : subjects[0][0].shape;
     if (std::ranges::all_of(size, [&](const auto& part) { return first.contains(part.first); }))
@@ -102,13 +102,15 @@ Sweep sweep(const Instance& instance, const Workspace& workspace, const std::sha
     };
   };
   Sweep found{is_built_in ? "hnstune's plain C++ on all cores" : "",
-              points_on(instance, workspace, any_workload, options, pass(0))};
+              points_on(instance, workspace, any_workload, options, sizes, pass(0))};
   if (!cpu) return found;
-  const BenchOptions on_host{.selection = {.size = options.selection.size, .scenario = to_string(Scenario::resident)},
-                             .rounds = options.rounds,
-                             .timeout = options.timeout};
+  const BenchOptions on_host{
+      .selection = {.scenario = to_string(Scenario::resident)}, .rounds = options.rounds, .timeout = options.timeout};
+  // The host's own winners and defaults might fill in other sizes than the device's did.
+  std::vector<Shape> timed(sizes.size());
+  std::ranges::transform(found.points, timed.begin(), &SweepPoint::size);
   try {
-    const std::vector<SweepPoint> points = points_on(*cpu, workspace, any_workload, on_host, pass(sizes.size()));
+    const std::vector<SweepPoint> points = points_on(*cpu, workspace, any_workload, on_host, timed, pass(sizes.size()));
     for (size_t i = 0; i < points.size(); ++i) found.points[i].host_seconds = points[i].seconds(Scenario::resident);
     found.host = "the same kernel on " + cpu->info.title();
   } catch (const Error& error) {

@@ -134,6 +134,16 @@ def test_sweep_of_a_spec_takes_a_cpu_for_the_host(hnstune):
     assert all(point["host"] > 0 and point["resident"] > 0 for point in sweep["sizes"])
 
 
+def test_host_runs_the_very_sizes_that_the_device_did(hnstune):
+    """The kernel is wrong at the spec's own m, which only the device has a winner to replace."""
+    hnstune.use_fake("intel", runtime("pocl"))
+    body, launch = "out[i] = 2 * in[i] + (get_global_size(1) == 1);", {"X": "n", "Y": "m"}
+    spec = hnstune.write_spec(body, {"GROUP": "[4]"}, Sizes={"n": 64, "m": 1}, GlobalSize=launch)
+    hnstune.run("tune", spec, "--size", "n=64,m=7")
+    (sweep,) = hnstune.json("bench", "--spec", spec, "--size", "n=64..128", "--rounds", 1)["sweeps"]
+    assert [(point["size"]["m"], point["host"] is not None) for point in sweep["sizes"]] == [(7, True)] * 2
+
+
 def test_sweep_keeps_the_sizes_that_its_range_leaves_out(hnstune):
     spec = hnstune.write_good_spec(Sizes={"n": 64, "m": 1})
     hnstune.run("tune", spec, "--size", "n=128,m=7")
